@@ -22,8 +22,8 @@ from pathlib import Path
 import click
 from workload import TENSORMARK
 
-from tensormark_tools._cores import usable_cores
 from tensormark_tools._rehearse.measure import run_measured
+from tensormark_tools._runs.pool import usable_cores
 
 _REPEATS = 5
 _BUSY_REPEATS = 20

@@ -17,8 +17,8 @@ import torch
 from accuracies import accuracies
 from perplexities import DEV, TEST, TRAIN, VOCAB_SIZE, perplexities
 
-from tensormark._errors import CourseError
-from tensormark._grader import DEVICES
+from tensormark._grading.grader import DEVICES
+from tensormark._support.errors import CourseError
 from tensormark._worker.packages import choose_device
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

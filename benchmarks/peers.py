@@ -18,7 +18,7 @@ import click
 from graders import TOOLS, Tensormark, Tool
 from workload import Submission, make_class, run
 
-from tensormark_tools._cores import usable_cores
+from tensormark_tools._runs.pool import usable_cores
 
 PEERS = ("otter-grader==7.0.0", "nbgrader==0.9.6", "gradescope-utils==0.5.0", "ipykernel")
 

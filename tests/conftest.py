@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import helpers
-from tensormark_tools._scaffold import new_assignment
+from tensormark_tools._course.scaffold import new_assignment
 
 settings.register_profile(
     "seeded",

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import jsonschema
 
-from tensormark._grader import Grader
-from tensormark._report import grade
-from tensormark_tools._course.cache import load_current
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 from tensormark_tools._course.variants import splice, write_sources
+from tensormark_tools._runs.keys import load_current
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 _RESULTS_SCHEMA = json.loads((REPOSITORY / "tests/results.schema.json").read_text())

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from helpers import REPOSITORY, bench
-from tensormark._errors import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import files_under, find_assignments
 from tensormark_tools._course.source import read_source

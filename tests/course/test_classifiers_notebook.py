@@ -6,7 +6,7 @@ import pytest
 
 from helpers import REPOSITORY, bench
 from kernels import errors, execute, printed, read_notebook, verdicts
-from tensormark._terminal import summary
+from tensormark._render.terminal import summary
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import Layout
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._codec import Opaque
-from tensormark._text import printable, shorten
+from tensormark._protocol import Opaque
+from tensormark._support import printable, shorten
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlist = _BRIEF.maxtuple = 12

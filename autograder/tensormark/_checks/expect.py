@@ -21,11 +21,11 @@ from tensormark._checks.compare import (
 from tensormark._checks.describe import form_of, show
 from tensormark._checks.frequencies import allowed_surprise, surprise
 from tensormark._checks.gradients import gradient_errors, numerical_gradients
-from tensormark._checks.sketch import fingerprint, same_inputs, sketch
+from tensormark._checks.signatures import fingerprint, same_inputs, signature
+from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
-from tensormark._checks.trial import TestEnded, Trial
-from tensormark._codec import TensorArray, decode, encode
-from tensormark._jobs import Margin
+from tensormark._model import Margin
+from tensormark._protocol import TensorArray, TestEnded, decode, encode
 
 Shape = Sequence[int | None]
 _KINDS = {"float": "f", "int": "iu"}
@@ -33,8 +33,8 @@ _EXACT = Tolerance(0, 0)
 
 
 class Expect:
-    def __init__(self, trial: Trial, modules: Collection[str]) -> None:
-        self._trial = trial
+    def __init__(self, state: TestState, modules: Collection[str]) -> None:
+        self._state = state
         self._modules = modules
         self._uses: Counter[str] = Counter()
 
@@ -47,17 +47,17 @@ class Expect:
         atol: float | None = None,
         hint: str = "",
     ) -> bool:
-        trial, label = self._trial, self._label(label)
+        state, label = self._state, self._label(label)
         self._uses[label] += 1
-        address, inputs = f"{label} #{self._uses[label]}", fingerprint(trial.requests)
-        if trial.expected is None:
+        address, inputs = f"{label} #{self._uses[label]}", fingerprint(state.requests)
+        if state.expected is None:
             value = base64.b64encode(encode(actual)).decode()
-            record = {"value": value, "inputs": inputs, "is_answer": not trial.had_inputs}
-            trial.outcome.recording.values[address] = record
+            record = {"value": value, "inputs": inputs, "is_answer": not state.had_inputs}
+            state.outcome.recording.values[address] = record
         else:
-            record = trial.expected.values.get(address, {})
+            record = state.expected.values.get(address, {})
             if not record or not same_inputs(record["inputs"], inputs):  # type: ignore[arg-type]
-                trial.fault(
+                state.fault(
                     f'the inputs that lead to "{label}" are not those that the reference had. '
                     "They may depend only on rng, literals and data files."
                 )
@@ -76,7 +76,7 @@ class Expect:
     ) -> bool:
         tolerance = Tolerance(rtol, atol)
         failure = difference(actual, expected, self._label(label), tolerance)
-        return self._record(failure, hint, failure and sketch(actual, expected, tolerance))
+        return self._record(failure, hint, failure and signature(actual, expected, tolerance))
 
     def one_of(
         self,
@@ -119,7 +119,7 @@ class Expect:
 
     def unchanged_inputs(self, *, hint: str = "") -> bool:
         advice = "The caller still needs it: `-=`, `*=` and `x[...] = ` write into the original."
-        lines = [f"{change}." for change in self._trial.changed]
+        lines = [f"{change}." for change in self._state.changed]
         return self._record(" ".join([*lines, advice]) if lines else None, hint)
 
     def gradients(
@@ -136,14 +136,14 @@ class Expect:
         measured = numerical_gradients(lambda point: self._finite(loss(point), "the loss"), params)
         failure = gradient_errors(claimed, measured, batch_size, rtol, atol)
         return self._record(
-            failure, hint, failure and sketch(claimed, measured, Tolerance(rtol, atol))
+            failure, hint, failure and signature(claimed, measured, Tolerance(rtol, atol))
         )
 
     def repeatable(self, run: Callable[[Student], Any], label: str = "", *, hint: str = "") -> bool:
-        trial = self._trial
-        first = run(Student(trial, trial.caller, self._modules))
-        with trial.caller.elsewhere() as caller:
-            second = run(Student(trial, caller, self._modules))
+        state = self._state
+        first = run(Student(state, state.caller, self._modules))
+        with state.caller.elsewhere() as caller:
+            second = run(Student(state, caller, self._modules))
         change = difference(second, first, "the second run's value", Tolerance())
         failure = f"{self._label(label)} is not the same in two new Python processes: {change}"
         return self._record(change and failure, hint)
@@ -167,7 +167,7 @@ class Expect:
         counts = np.bincount(draws.ravel().astype(int), minlength=len(expected))
         worst, found = surprise(counts, expected / expected.sum())
         allowed = allowed_surprise(len(expected), false_alarm)
-        self._trial.outcome.margins.append(Margin(f"surprise at {label}", found, allowed, True))
+        self._state.outcome.margins.append(Margin(f"surprise at {label}", found, allowed, True))
         failure = (
             f"In {label}, {worst} came up {counts[worst]} times in {draws.size}, where about "
             f"{expected[worst] * draws.size:.0f} were expected. That is too far off to be chance."
@@ -211,15 +211,15 @@ class Expect:
         return list(actual)
 
     def _label(self, label: str) -> str:
-        return label or f"the result of {self._trial.subject}"
+        return label or f"the result of {self._state.subject}"
 
     def _record(self, failure: str | None, hint: str, telling: object = None) -> bool:
         if failure is None:
-            self._trial.outcome.observations.append(True)
+            self._state.outcome.observations.append(True)
             return True
         if failure.startswith(("the ", "your ")):
             failure = failure[0].upper() + failure[1:]
-        self._trial.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
+        self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
         return False
 
     def _require(self, failure: str | None, hint: str) -> None:
@@ -243,7 +243,7 @@ class Expect:
         if array is None or array.size != 1:
             return self._record(f"{label} is {form_of(value)}, but should be a number.", hint)
         number = float(array.item())
-        self._trial.outcome.margins.append(Margin(label, number, float(bound), at_most))
+        self._state.outcome.margins.append(Margin(label, number, float(bound), at_most))
         met = number <= bound if at_most else number >= bound
         side = "most" if at_most else "least"
         failure = f"{label} is {number:.5g}, but should be at {side} {bound:.5g}."

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tensormark._assignment import Assignment
 from tensormark._checks.expect import Expect
+from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
-from tensormark._checks.trial import Trial
+from tensormark._model import Assignment
 
 
 @dataclass(frozen=True)
 class Context:
-    trial: Trial
+    state: TestState
     assignment: Assignment
     device: str
 
@@ -24,7 +25,9 @@ class Context:
 CONTEXT = pytest.StashKey[Context]()
 
 
-def pytest_configure(config: pytest.Config) -> None:
+def register_fixtures(config: pytest.Config) -> None:
+    if not config.pluginmanager.is_registered(sys.modules[__name__]):
+        config.pluginmanager.register(sys.modules[__name__])
     config.addinivalue_line("markers", "limits(**limits): change the limits for this test")
 
 
@@ -36,19 +39,19 @@ def _context(request: pytest.FixtureRequest) -> Context:
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Student:
     context = _context(request)
-    return Student(context.trial, context.trial.caller, context.assignment.modules)
+    return Student(context.state, context.state.caller, context.assignment.modules)
 
 
 @pytest.fixture
 def expect(request: pytest.FixtureRequest) -> Expect:
     context = _context(request)
-    return Expect(context.trial, context.assignment.modules)
+    return Expect(context.state, context.assignment.modules)
 
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.RandomState:
     # RandomState is the only stream that numpy promises to keep. The 1 parts it from the worker's.
-    return np.random.RandomState([_context(request).trial.seed, 1])
+    return np.random.RandomState([_context(request).state.seed, 1])
 
 
 @pytest.fixture

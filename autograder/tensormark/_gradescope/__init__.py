@@ -1,1 +1,12 @@
 """What `setup.sh` and `run_autograder` run. Students' releases leave this package out."""
+
+from typing import TYPE_CHECKING
+
+from tensormark._support import import_on_use
+
+if TYPE_CHECKING:
+    from tensormark._gradescope.run import METADATA_NAME, RESULTS_PATH
+else:
+    __getattr__ = import_on_use(__name__)
+
+__all__ = ["METADATA_NAME", "RESULTS_PATH"]

@@ -5,18 +5,10 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 from typing import Any
 
-from tensormark._gradescope.metadata import (
-    Earlier,
-    Metadata,
-    as_list,
-    as_number,
-    as_table,
-    as_time,
-)
-from tensormark._gradescope.policies import Attempts
-from tensormark._key import VISIBILITIES, Key
-from tensormark._results import FORMAT
-from tensormark._text import points, printable
+from tensormark._gradescope.metadata import Earlier, Metadata, as_list, as_number, as_table, as_time
+from tensormark._model import VISIBILITIES, Attempts, Key
+from tensormark._render import RESULTS_FORMAT
+from tensormark._support import points, printable
 
 _FREE_STATUSES = ("grader_error", "no_submission")
 _FORMATS = ("text", "html", "simple_format", "md", "ansi")
@@ -69,7 +61,7 @@ class History:
             "tests": tests,
             "leaderboard": _leaderboard_of(earlier),
             "extra_data": {
-                "format": FORMAT,
+                "format": RESULTS_FORMAT,
                 "status": "graded",
                 "attempts": {**self._record(self.free), "kept_from": earlier.time.isoformat()},
             },

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from tensormark._gradescope.metadata import Member, Metadata
-from tensormark._gradescope.policies import Late
+from tensormark._model import Late
 
 _DAY = timedelta(days=1)
 

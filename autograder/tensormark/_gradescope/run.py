@@ -11,19 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tensormark._assignment import Assignment
-from tensormark._errors import CourseError
-from tensormark._files import json_bytes, write_atomically
-from tensormark._grader import Grader
 from tensormark._gradescope.attempts import History
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import Metadata, as_number, read_metadata
-from tensormark._gradescope.policies import Policies, load_policies
-from tensormark._key import Key, load_release
-from tensormark._report import Report, grade
-from tensormark._results import to_results
-from tensormark._terminal import summary, tolerate_any_console
-from tensormark._text import points, printable
+from tensormark._grading import Grader, grade
+from tensormark._model import Assignment, Key, Policies, Report, load_policies, load_release
+from tensormark._render import summary, to_results, tolerate_any_console
+from tensormark._support import CourseError, json_bytes, points, printable, write_atomically
 
 METADATA_NAME = "submission_metadata.json"
 RESULTS_PATH = "results/results.json"

@@ -6,12 +6,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from tensormark._errors import CourseError
-from tensormark._gradescope.policies import load_policies
 from tensormark._gradescope.run import grade_under
-from tensormark._key import load_release
-from tensormark._terminal import tolerate_any_console
-from tensormark._text import points
+from tensormark._model import load_policies, load_release
+from tensormark._render import tolerate_any_console
+from tensormark._support import CourseError, points
 
 
 def main(root: Path) -> None:

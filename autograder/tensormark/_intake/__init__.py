@@ -1,6 +1,38 @@
 """Find a student's work in whatever was handed in, and stage it as clean modules."""
 
-from .pipeline import take_in
-from .result import Intake, Origin
+from typing import TYPE_CHECKING
 
-__all__ = ["Intake", "Origin", "take_in"]
+from tensormark._support import import_on_use
+
+if TYPE_CHECKING:
+    from tensormark._intake.cells import join_cells
+    from tensormark._intake.files import ARCHIVE_SUFFIXES
+    from tensormark._intake.folders import list_folder
+    from tensormark._intake.junk import is_junk
+    from tensormark._intake.limits import MAX_DATA_BYTES, MB, Budget, Refusal
+    from tensormark._intake.names import declares_code, is_named_for, module_of
+    from tensormark._intake.notebooks import Cell
+    from tensormark._intake.pipeline import take_in
+    from tensormark._intake.sources import REDEFINED
+    from tensormark._intake.ungraded import as_python, is_ungraded
+else:
+    __getattr__ = import_on_use(__name__)
+
+__all__ = [
+    "ARCHIVE_SUFFIXES",
+    "MAX_DATA_BYTES",
+    "MB",
+    "REDEFINED",
+    "Budget",
+    "Cell",
+    "Refusal",
+    "as_python",
+    "declares_code",
+    "is_junk",
+    "is_named_for",
+    "is_ungraded",
+    "join_cells",
+    "list_folder",
+    "module_of",
+    "take_in",
+]

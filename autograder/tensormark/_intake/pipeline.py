@@ -98,7 +98,8 @@ def _take_in(
         notes += source.notes_on(wanted[module])
     if unopened := [file.shown for file in _inner_archives(listing, reserved)]:
         notes.append(f"Not opened, since your work was found elsewhere: {listed(unopened)}.")
-    return Intake(stage.origins, missing, bounded(notes))
+    modules = {module_of(name): module_of(name) for name in choice.taken}
+    return Intake(stage.origins, missing, bounded(notes), modules=modules)
 
 
 def _search(

@@ -1,7 +1,7 @@
 """What intake hands to the rest of the runtime."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,6 @@ class Intake:
     missing: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     refusal: str | None = None  # set when nothing could be taken
+    home: str = ""  # The staged folder that Python starts in, or "" for the top.
+    # Where each required module that was found is staged. Its path from `home` is its import name.
+    modules: dict[str, str] = field(default_factory=dict)

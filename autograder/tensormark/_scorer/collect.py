@@ -13,10 +13,9 @@ from typing import Any
 
 import pytest
 
-from tensormark._assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
-from tensormark._errors import CourseError
-from tensormark._key import VISIBILITIES, Case
-from tensormark._suites.discovery import left_after
+from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Assignment, Case, Limits, Problem
+from tensormark._scorer.suites.discovery import left_after
+from tensormark._support import CourseError
 
 
 def id_of(item: pytest.Item, folder: Path) -> str:

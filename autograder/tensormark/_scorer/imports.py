@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from tensormark._assignment import HIDDEN_FOLDER, Assignment
+from tensormark._model import HIDDEN_FOLDER, Assignment
 
 
 class _AssignmentFinder(importlib.abc.MetaPathFinder):

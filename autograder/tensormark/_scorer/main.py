@@ -10,12 +10,15 @@ import threading
 import traceback
 from typing import IO
 
-from tensormark._errors import CourseError
-from tensormark._files import remove_tree
-from tensormark._frames import read_frame, write_frame
-from tensormark._interpreter import claim_standard_streams
-from tensormark._jobs import Job, Setup
-from tensormark._scorer.launch import Launcher
+from tensormark._model import Job, Setup
+from tensormark._sandbox import Launcher
+from tensormark._support import (
+    CourseError,
+    claim_standard_streams,
+    read_frame,
+    remove_tree,
+    write_frame,
+)
 
 
 def main() -> None:
@@ -31,7 +34,7 @@ def main() -> None:
             write_frame(replies, pickle.dumps(event))
 
     try:
-        from tensormark._scorer.session import run_session  # Late, so the template starts first.
+        from tensormark._scorer.plugin import run_session  # Late, so the template starts first.
 
         run_session(launcher, iter(jobs.get, object()), send)
         send(RuntimeError("A test ended pytest's session."))

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from tensormark._checks.trial import TestEnded, Trial
-from tensormark._jobs import Outcome
+from tensormark._checks import TestState
+from tensormark._model import Outcome
+from tensormark._protocol import TestEnded
 from tensormark._scorer.collect import decoration, layers, weight_of
-from tensormark._text import printable, shorten
+from tensormark._support import printable, shorten
 
 _SET_BY_TESTS = ("__score__", "__leaderboard_value__")
 
@@ -26,10 +27,12 @@ def forget_scores(item: pytest.Item) -> None:
                 delattr(layer, name)
 
 
-def decide(item: pytest.Item, trial: Trial, error: BaseException | None, folder: Path) -> Outcome:
-    outcome = trial.outcome
+def decide(
+    item: pytest.Item, state: TestState, error: BaseException | None, folder: Path
+) -> Outcome:
+    outcome = state.outcome
     if error is not None and not isinstance(error, TestEnded):
-        _account_for(error, trial, folder)
+        _account_for(error, state, folder)
     score, weight = decoration(item, "__score__"), weight_of(item)
     if outcome.fault:
         outcome.credit = 0.0
@@ -53,7 +56,7 @@ def _is_finite(value: object) -> bool:
     return isinstance(value, numbers.Real) and math.isfinite(value)
 
 
-def _account_for(error: BaseException, trial: Trial, folder: Path) -> None:
+def _account_for(error: BaseException, state: TestState, folder: Path) -> None:
     """Tell an assertion, or a crash on an odd value from the student, from a fault in the test."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [
@@ -61,14 +64,14 @@ def _account_for(error: BaseException, trial: Trial, folder: Path) -> None:
     ]
     text = printable(shorten(str(error), 1500))
     if any(Path(frame.filename).parent == Path(__file__).parent for frame in frames):
-        trial.outcome.fault = f"{trial.outcome.test}: {type(error).__name__}: {text}"  # No worker.
+        state.outcome.fault = f"{state.outcome.test}: {type(error).__name__}: {text}"  # No worker.
     elif own and isinstance(error, (AssertionError, pytest.fail.Exception)):
         # pytest adds its own analysis below the message of an assertion that has one.
-        trial.fail(text.partition("\nassert ")[0] or f"This does not hold: {own[-1].line}")
-    elif surprise := trial.surprise():
-        trial.fail(f"The test could not go on: {surprise}.")
-    elif not trial.outcome.failures:
-        place = f"{own[-1].filename}, line {own[-1].lineno}" if own else trial.outcome.test
+        state.fail(text.partition("\nassert ")[0] or f"This does not hold: {own[-1].line}")
+    elif surprise := state.surprise():
+        state.fail(f"The test could not go on: {surprise}.")
+    elif not state.outcome.failures:
+        place = f"{own[-1].filename}, line {own[-1].lineno}" if own else state.outcome.test
         if isinstance(error, pytest.FixtureLookupError):
             text = f"there is no fixture named {error.argname}"
-        trial.outcome.fault = f"{place}: the test itself raised {type(error).__name__}: {text}"
+        state.outcome.fault = f"{place}: the test itself raised {type(error).__name__}: {text}"

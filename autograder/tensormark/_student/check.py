@@ -7,13 +7,11 @@ from pathlib import Path
 
 import click
 
-from tensormark._assignment import Assignment
-from tensormark._errors import CourseError
-from tensormark._grader import DEVICES, Grader
-from tensormark._key import Key, load_release
-from tensormark._report import Report, grade
+from tensormark._grading import DEVICES, Grader, grade
+from tensormark._model import Assignment, Key, Report, load_release
+from tensormark._render import summary, tolerate_any_console
 from tensormark._student.pack import pack
-from tensormark._terminal import summary, tolerate_any_console
+from tensormark._support import CourseError
 
 
 def check_problems(grader: Grader, key: Key, work: Path, problems: tuple[str, ...]) -> Report:

@@ -14,14 +14,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tensormark._errors import CourseError
-from tensormark._grader import DEVICES, Grader
-from tensormark._intake.sources import REDEFINED
-from tensormark._key import load_release
-from tensormark._report import Report
+from tensormark._grading import DEVICES, Grader
+from tensormark._intake import REDEFINED
+from tensormark._model import Report, load_release
+from tensormark._render import summary
 from tensormark._student.check import check_problems
 from tensormark._student.pack import own_modules
-from tensormark._terminal import summary
+from tensormark._support import CourseError
 
 
 class Checker:

@@ -6,10 +6,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from tensormark._assignment import RELEASE_NAMES
-from tensormark._errors import CourseError
-from tensormark._files import write_atomically
-from tensormark._key import load_release
+from tensormark._model import RELEASE_NAMES, load_release
+from tensormark._support import CourseError, write_atomically
 
 
 def pack(folder: Path) -> tuple[Path, list[str]]:

@@ -15,21 +15,15 @@ from pathlib import Path
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
 
-from tensormark._checks import fixtures
-from tensormark._checks.trial import Caller, Reply, TestEnded, Trial, seed_for
-from tensormark._codec import decode
-from tensormark._errors import CourseError
-from tensormark._files import remove_tree
-from tensormark._grader import make_workspace
+from tensormark._checks import CONTEXT, Caller, Context, TestState, register_fixtures, seed_for
+from tensormark._grading import make_workspace
 from tensormark._intake import take_in
-from tensormark._jobs import Job, Setup
-from tensormark._key import load_release
-from tensormark._scorer.collect import id_of
-from tensormark._scorer.launch import Launcher
-from tensormark._scorer.submission import Submission, Visit
-from tensormark._worker import state
-from tensormark._worker.calls import perform
-from tensormark._worker.packages import prepare_packages
+from tensormark._model import Job, Setup, load_release
+from tensormark._protocol import Reply, TestEnded, decode
+from tensormark._sandbox import Connection, GradingSession, Launcher
+from tensormark._scorer import id_of
+from tensormark._support import CourseError, remove_tree
+from tensormark._worker import perform, prepare_packages, preserved, seed_generators
 
 
 def register(config: pytest.Config, folder: Path) -> None:
@@ -43,8 +37,7 @@ def register(config: pytest.Config, folder: Path) -> None:
     config.args = [os.path.relpath(a) if "[" in a and os.path.exists(a) else a for a in config.args]
     config.pluginmanager.register(plugin)
     config.add_cleanup(plugin.scratch.cleanup)
-    if not config.pluginmanager.is_registered(fixtures):
-        config.pluginmanager.register(fixtures)
+    register_fixtures(config)
 
 
 class _InProcess:
@@ -75,10 +68,10 @@ class _InProcess:
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
             deadline = time.monotonic() + self.assignment.limits.total_seconds
-            submission = Submission(launcher, Job(self.folder, [], {}), deadline)
+            submission = GradingSession(launcher, Job(self.folder, [], {}), deadline)
             stack.callback(submission.close)
             yield stack.enter_context(
-                Visit(submission, self.assignment.limits, self.seed).elsewhere()
+                Connection(submission, self.assignment.limits, self.seed).elsewhere()
             )
 
     @pytest.hookimpl(tryfirst=True)
@@ -86,22 +79,22 @@ class _InProcess:
         if item.path.resolve().is_relative_to(self.folder):
             test = id_of(item, self.folder)
             self.seed = seed_for(test, 0)
-            trial = Trial(test, self, self.key.recordings.get(test), self.seed)
-            item.stash[fixtures.CONTEXT] = fixtures.Context(trial, self.assignment, self.device)
+            test_state = TestState(test, self, self.key.recordings.get(test), self.seed)
+            item.stash[CONTEXT] = Context(test_state, self.assignment, self.device)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
-        if fixtures.CONTEXT not in item.stash:
+        if CONTEXT not in item.stash:
             return (yield)
-        outcome = item.stash[fixtures.CONTEXT].trial.outcome
-        with state.preserved(str(self.folder)), contextlib.suppress(TestEnded):
+        outcome = item.stash[CONTEXT].state.outcome
+        with preserved(str(self.folder)), contextlib.suppress(TestEnded):
             sys.path[:0] = [self.scratch.name, str(self.folder)]
             for module in self.assignment.modules:
                 sys.modules.pop(module, None)
                 with contextlib.suppress(Exception):  # A test that uses it will show why.
                     importlib.import_module(module)
-            state.seed_generators(self.seed, self.device)
+            seed_generators(self.seed, self.device)
             yield
         if outcome.fault or outcome.failures:
             pytest.fail("\n".join(outcome.failures) or outcome.fault, pytrace=False)

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from tensormark._codec import CodecError, encode
+from tensormark._protocol import CodecError, encode
 from tensormark._worker.errors import UnavailableError
 
 

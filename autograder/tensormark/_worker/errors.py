@@ -6,7 +6,7 @@ import os
 import traceback
 from typing import Any
 
-from tensormark._text import shorten
+from tensormark._support import shorten
 
 
 class UnavailableError(Exception):

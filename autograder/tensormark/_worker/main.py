@@ -10,9 +10,7 @@ import socket
 import sys
 from typing import IO
 
-from tensormark._errors import CourseError
-from tensormark._frames import read_frame, write_frame
-from tensormark._interpreter import claim_standard_streams
+from tensormark._support import CourseError, claim_standard_streams, read_frame, write_frame
 
 
 def main() -> None:

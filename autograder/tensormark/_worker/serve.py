@@ -17,10 +17,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from tensormark._codec import decode, encode
-from tensormark._files import remove_tree
-from tensormark._frames import read_frame, write_frame
-from tensormark._procfs import children_of, thread_count
+from tensormark._protocol import decode, encode
+from tensormark._support import children_of, read_frame, remove_tree, thread_count, write_frame
 from tensormark._worker import state
 from tensormark._worker.calls import perform
 from tensormark._worker.errors import describe

@@ -9,7 +9,7 @@ import socket
 from collections.abc import Callable
 from typing import IO, NoReturn
 
-from tensormark._procfs import children_of
+from tensormark._support import children_of
 from tensormark._worker.guards.kernel import adopt_orphans, use_huge_pages
 
 _FORKS_BEFORE_HUGE_PAGES = 24  # Gathering them costs about as much as it saves over this many.

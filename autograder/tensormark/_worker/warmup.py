@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._codec import decode, encode
+from tensormark._protocol import decode, encode
 from tensormark._worker.calls import perform
 from tensormark._worker.state import seed_generators
 from tensormark._worker.statements import compile_statements

@@ -10,8 +10,7 @@ import time
 import traceback
 from typing import Any
 
-OUT_OF_TIME = 97
-OUT_OF_MEMORY = 98
+from tensormark._protocol import OUT_OF_MEMORY, OUT_OF_TIME
 
 
 def _peak_megabytes() -> float:

@@ -12,14 +12,14 @@ import pytest
 
 from helpers import REPOSITORY, edit, run, tensormark, unzip, valid_results, write_files
 from tensormark._gradescope.run import seconds_for
-from tensormark._results import to_results
+from tensormark._render.results import to_results
 from tensormark_tools._build.contents import render
 from tensormark_tools._build.gradescope import script_values
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.config import read_config
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.scaffold import new_assignment
 from tensormark_tools._course.variants import write_sources
-from tensormark_tools._scaffold import new_assignment
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Gradescope's scripts need bash")
 

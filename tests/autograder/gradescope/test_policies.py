@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import edit, valid_results
-from tensormark._errors import CourseError
-from tensormark._files import json_bytes
 from tensormark._gradescope.attempts import History
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import parse_metadata
-from tensormark._gradescope.policies import Attempts, Late
-from tensormark._key import Case, Key
+from tensormark._model.key import Case, Key
+from tensormark._model.policies import Attempts, Late
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes
 from tensormark_tools._course.config import read_config
 
 DUE = "2026-03-07T23:59:00.000000-08:00"  # The night before Pacific time moves to -07:00.

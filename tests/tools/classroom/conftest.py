@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from tensormark_tools._cli import main
-from tensormark_tools._course.cache import load_current
 from tensormark_tools._course.layout import Layout
-from tensormark_tools._scaffold import new_assignment
+from tensormark_tools._course.scaffold import new_assignment
+from tensormark_tools._runs.keys import load_current
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tensormark._errors import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.gradebook import read_gradebook
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 

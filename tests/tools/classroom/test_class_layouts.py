@@ -5,7 +5,7 @@ import os
 import pytest
 
 from helpers import write_files
-from tensormark._errors import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.download import open_download
 from tensormark_tools._classroom.platforms import read_roster
 from tensormark_tools._classroom.roster import folder_names

@@ -10,12 +10,12 @@ import zipfile
 import pytest
 
 from helpers import valid_results, write_files
-from tensormark._jobs import Run
-from tensormark._report import make_report
+from tensormark._grading.scoring import make_report
+from tensormark._model.jobs import Run
 from tensormark_tools._classroom import local, store
 from tensormark_tools._classroom.roster import Roster
-from tensormark_tools._course.cache import load_current
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._runs.keys import load_current
 
 
 @pytest.fixture(scope="module")

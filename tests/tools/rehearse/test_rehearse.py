@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from helpers import edit, tensormark, write_files
-from tensormark._errors import CourseError
 from tensormark._gradescope.metadata import parse_metadata
+from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._rehearse.container import first_submission, upload

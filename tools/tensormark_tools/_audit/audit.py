@@ -6,19 +6,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from typing import Any
 
-from tensormark._key import Key
+from tensormark._model import Key
 from tensormark_tools._audit.findings import Audit, Catch, Proof
 from tensormark_tools._audit.mutants import generate_mutants, read_waivers
 from tensormark_tools._audit.runner import Outcomes, Runner
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
-from tensormark_tools._build.contents import autograder_files, student_files
-from tensormark_tools._build.leaks import find_leaks
-from tensormark_tools._cores import usable_cores
-from tensormark_tools._course.cache import load_current
-from tensormark_tools._course.layout import Layout
-from tensormark_tools._course.recording import ReferenceFailsError
-from tensormark_tools._course.source import Source, qualified_stubs, read_source
+from tensormark_tools._build import autograder_files, find_leaks, student_files
+from tensormark_tools._course import Layout, Source, qualified_stubs, read_source
+from tensormark_tools._runs import ReferenceFailsError, load_current, usable_cores
 
 Progress = Callable[[int, int], None]  # Solutions tried, and how many there are.
 _SKIPPED_DRAWS = 7

@@ -12,9 +12,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tensormark_tools._audit.operators import AXIS_KEYWORDS, Edit, detached, edits
-from tensormark_tools._course.config import Format, Table, read_toml
-from tensormark_tools._course.markers import definitions
-from tensormark_tools._course.source import Source
+from tensormark_tools._course import Format, Source, Table, definitions, read_toml
 
 # Keywords whose values have operators of their own, or only check or move data.
 _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")

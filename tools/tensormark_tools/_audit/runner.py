@@ -9,15 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tensormark._errors import CourseError
-from tensormark._files import write_atomically
-from tensormark._grader import Grader
-from tensormark._jobs import Margin, Outcome
-from tensormark._key import Key, Recording
-from tensormark_tools._course.layout import digest, digest_of_files, files_under, own_digest
-from tensormark_tools._course.recording import run_sources
-from tensormark_tools._course.source import Source
-from tensormark_tools._course.variants import Sources
+from tensormark._grading import Grader
+from tensormark._model import Key, Margin, Outcome, Recording
+from tensormark._support import CourseError, digest, write_atomically
+from tensormark_tools._course import Source, Sources, digest_of_files, files_under, own_digest
+from tensormark_tools._runs import run_sources
 
 Outcomes = dict[str, Outcome]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from tensormark._jobs import Margin
+from tensormark._model import Margin
 from tensormark_tools._audit.findings import Spread
 from tensormark_tools._audit.runner import Outcomes, Runner
-from tensormark_tools._course.variants import Variant
+from tensormark_tools._course import Variant
 
 Runs = dict[str, Outcomes]  # By a description of the solution and the seed.
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from tensormark._diagnosis import diagnose, same_observations
-from tensormark._key import Case
+from tensormark._grading import diagnose, same_observations
+from tensormark._model import Case
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
 from tensormark_tools._audit.runner import Outcomes, Runner
-from tensormark_tools._course.variants import Variant
+from tensormark_tools._course import Variant
 
 
 def try_mistake(runner: Runner, mistake: Variant) -> Catch:

@@ -6,28 +6,36 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tensormark._assignment import (
+from tensormark._intake import module_of
+from tensormark._model import (
     GRADER_FOLDER,
     KEY_PATH,
     MANIFEST_PATH,
+    POLICIES_PATH,
+    Key,
     dump_assignment,
+    dump_key,
+    dump_policies,
 )
-from tensormark._gradescope.policies import POLICIES_PATH, dump_policies
-from tensormark._intake.names import module_of
-from tensormark._interpreter import RUNTIME_FOLDER
-from tensormark._key import Key, dump_key
+from tensormark._support import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
-from tensormark_tools._course.config import COLAB_NOTEBOOK
-from tensormark_tools._course.layout import files_under, read_text, with_lf
-from tensormark_tools._course.source import Source
-from tensormark_tools._course.suites import public_modules
-from tensormark_tools._templates import Files, render
+from tensormark_tools._course import (
+    COLAB_NOTEBOOK,
+    Files,
+    Source,
+    files_under,
+    public_modules,
+    read_text,
+    render,
+    with_lf,
+)
 
 RUNTIME_PREFIX = f"{GRADER_FOLDER}/tensormark/"
 _GRADESCOPE_PREFIX = f"{RUNTIME_PREFIX}_gradescope/"
 # Lower bounds only: a pin that suits one Python version may not exist for another.
 RUNTIME_REQUIREMENTS = (
+    "charset-normalizer>=3",
     "click>=8.1",
     "gradescope-utils>=0.5",
     "nbformat>=5.9",

@@ -8,9 +8,9 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from tensormark._gradescope.policies import Policies, policies_from
-from tensormark._results import FORMAT
-from tensormark_tools._course.config import Config
+from tensormark._model import Policies, policies_from
+from tensormark._render import RESULTS_FORMAT
+from tensormark_tools._course import Config
 
 _TORCH_PACKAGES = ("torch", "torchaudio", "torchvision")  # Their builds must match each other.
 
@@ -26,7 +26,7 @@ def script_values(config: Config) -> dict[str, object]:
     if needed and all(one.name.lower() != "torch" for one in torch):
         torch.insert(0, Requirement("torch"))
     return {
-        "results_format": FORMAT,
+        "results_format": RESULTS_FORMAT,
         "torch_allowed": shlex.join(map(str, torch)),
         "torch_recorded": shlex.join(map(_as_installed, torch)),
     }

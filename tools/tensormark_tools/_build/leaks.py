@@ -7,13 +7,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from tensormark._assignment import HIDDEN_FOLDER
-from tensormark._intake.names import module_of
-from tensormark._key import Key
+from tensormark._intake import module_of
+from tensormark._model import HIDDEN_FOLDER, Key
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._course.markers import definitions, resembles_marker
-from tensormark_tools._course.source import Source
-from tensormark_tools._templates import Files
+from tensormark_tools._course import Files, Source, definitions, resembles_marker
 
 _MIN_LENGTH = 16  # Shorter lines, such as `return x`, turn up anywhere and give nothing away.
 _ANY_MARKER = re.compile(rb"#[ \t]*(?:BEGIN|END)[ \t]+SOLUTION")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 
-from tensormark_tools._course.source import Source
-from tensormark_tools._templates import render
+from tensormark_tools._course import Source, render
 
 Cells = list[tuple[str, str]]
 

@@ -9,16 +9,17 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._errors import CourseError
-from tensormark._files import write_atomically
-from tensormark._key import Key
-from tensormark_tools._build.contents import autograder_files, starter_files, student_files, written_files
+from tensormark._model import Key
+from tensormark._support import CourseError, write_atomically
+from tensormark_tools._build.contents import (
+    autograder_files,
+    starter_files,
+    student_files,
+    written_files,
+)
 from tensormark_tools._build.leaks import find_leaks, find_solutions
-from tensormark_tools._cores import usable_cores
-from tensormark_tools._course.cache import load_current
-from tensormark_tools._course.layout import Layout, files_under
-from tensormark_tools._course.source import read_source
-from tensormark_tools._templates import Files
+from tensormark_tools._course import Files, Layout, files_under, read_source
+from tensormark_tools._runs import load_current, usable_cores
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,14 @@ import click
 import distributed
 from distributed.comm.core import CommClosedError
 
-from tensormark._errors import CourseError
-from tensormark._intake.limits import Refusal
-from tensormark._report import Report
-from tensormark_tools._build.contents import RUNTIME_PREFIX, autograder_files
+from tensormark._intake import Refusal
+from tensormark._model import Report
+from tensormark._support import CourseError
+from tensormark_tools._build import RUNTIME_PREFIX, autograder_files
 from tensormark_tools._classroom import cluster_worker
 from tensormark_tools._classroom.marking import Marking, with_notes
 from tensormark_tools._classroom.roster import Handin
-from tensormark_tools._course.layout import own_digest
-from tensormark_tools._course.source import read_source
+from tensormark_tools._course import own_digest, read_source
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2  # How soon workers that join get something to do.

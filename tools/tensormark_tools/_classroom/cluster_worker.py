@@ -9,12 +9,10 @@ from pathlib import Path
 
 import distributed
 
-from tensormark._errors import CourseError
-from tensormark._files import remove_tree, write_atomically
-from tensormark._grader import Grader
-from tensormark._key import load_release
-from tensormark._report import Report, grade
-from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest
+from tensormark._grading import Grader, grade
+from tensormark._model import Report, load_release
+from tensormark._support import CourseError, remove_tree, write_atomically
+from tensormark_tools._course import TOOLS_FOLDER, own_digest
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
 

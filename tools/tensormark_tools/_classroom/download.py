@@ -14,9 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from tensormark._errors import CourseError
-from tensormark._intake.junk import is_junk
-from tensormark._intake.limits import MB
+from tensormark._intake import MB, is_junk
+from tensormark._support import CourseError
 
 _NAME_AND_EXTRA_SIZES = struct.Struct("<26xHH")  # Of an entry's local header.
 _UTF8_NAME = 0x800

@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._errors import CourseError
-from tensormark._text import points
+from tensormark._support import CourseError, points
 from tensormark_tools._classroom.matching import find_header, match_rows, plain
 from tensormark_tools._classroom.roster import Roster
 from tensormark_tools._classroom.sheets import Sheet, readings

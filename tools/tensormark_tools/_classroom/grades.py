@@ -7,8 +7,8 @@ import io
 import re
 from collections.abc import Iterable
 
-from tensormark._assignment import Problem
-from tensormark._text import points, printable
+from tensormark._model import Problem
+from tensormark._support import points, printable
 from tensormark_tools._classroom.tally import Row
 
 _BEFORE = ("id", "name", "email", "status", "score", "max_score")

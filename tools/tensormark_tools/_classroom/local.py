@@ -7,14 +7,13 @@ import threading
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 
-from tensormark._assignment import Assignment
-from tensormark._grader import Grader
-from tensormark._intake.limits import MB, Refusal
-from tensormark._report import Report, grade
+from tensormark._grading import Grader, grade
+from tensormark._intake import MB, Refusal
+from tensormark._model import Assignment, Report
 from tensormark_tools._classroom.marking import Marking, with_notes
 from tensormark_tools._classroom.parcels import path_on_disk
 from tensormark_tools._classroom.roster import Handin
-from tensormark_tools._cores import usable_cores
+from tensormark_tools._runs import usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.
 

@@ -9,14 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensormark._assignment import Assignment
-from tensormark._intake.limits import Refusal
-from tensormark._jobs import Arrival, Run
-from tensormark._key import Key
-from tensormark._report import Report, make_report
+from tensormark._grading import make_report
+from tensormark._intake import Refusal
+from tensormark._model import Arrival, Assignment, Key, Report, Run
 from tensormark_tools._classroom.parcels import pack
 from tensormark_tools._classroom.roster import Handin
-from tensormark_tools._course.layout import Layout
+from tensormark_tools._course import Layout
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 

@@ -8,13 +8,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from tensormark._assignment import Assignment
-from tensormark._key import Case
-from tensormark._report import Report
-from tensormark._text import points, printable, shorten
+from tensormark._model import Assignment, Case, Report
+from tensormark._support import points, printable, shorten
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 from tensormark_tools._classroom.tally import Board, Tally
-from tensormark_tools._course.layout import TOOLS_FOLDER
+from tensormark_tools._course import TOOLS_FOLDER
 
 if TYPE_CHECKING:
     import jinja2

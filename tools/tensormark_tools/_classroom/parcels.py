@@ -15,11 +15,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tensormark._intake.files import ARCHIVE_SUFFIXES
-from tensormark._intake.folders import list_folder
-from tensormark._intake.limits import MAX_DATA_BYTES, MB, Budget, Refusal
-from tensormark._intake.names import declares_code
-from tensormark._text import printable
+from tensormark._intake import (
+    ARCHIVE_SUFFIXES,
+    MAX_DATA_BYTES,
+    MB,
+    Budget,
+    Refusal,
+    declares_code,
+    list_folder,
+)
+from tensormark._support import printable
 from tensormark_tools._classroom.download import DiskItem, Item, ZipItem
 from tensormark_tools._classroom.roster import Handin
 

@@ -7,10 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from tensormark._errors import CourseError
-from tensormark._files import json_bytes
-from tensormark._report import Report
-from tensormark._results import to_results
+from tensormark._model import Report
+from tensormark._render import to_results
+from tensormark._support import CourseError, digest, json_bytes
 from tensormark_tools._classroom import pages
 from tensormark_tools._classroom.download import open_download
 from tensormark_tools._classroom.gradebook import Filled, Gradebook, read_gradebook
@@ -23,8 +22,8 @@ from tensormark_tools._classroom.progress import announce, progress_bar
 from tensormark_tools._classroom.roster import Handin, Roster
 from tensormark_tools._classroom.store import Store, open_store, refresh
 from tensormark_tools._classroom.tally import Tally
-from tensormark_tools._course.cache import load_current
-from tensormark_tools._course.layout import Layout, digest
+from tensormark_tools._course import Layout
+from tensormark_tools._runs import load_current
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from tensormark._assignment import Problem
-from tensormark._errors import CourseError
-from tensormark._files import json_bytes, remove_tree, write_atomically
-from tensormark._key import Case
-from tensormark._report import CaseResult, ProblemResult, Report
+from tensormark._model import Case, CaseResult, Problem, ProblemResult, Report
+from tensormark._support import CourseError, json_bytes, remove_tree, write_atomically
 from tensormark_tools._classroom.roster import Roster, Student, folder_names
 
 FORMAT = 1  # Of class.json and of each record.json.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tensormark._report import Report
+from tensormark._model import Report
 from tensormark_tools._classroom.roster import Handin, Student
 from tensormark_tools._classroom.wrong_answers import WrongAnswers
 

@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from tensormark._diagnosis import is_telling
-from tensormark._report import ProblemResult
+from tensormark._grading import is_telling
+from tensormark._model import ProblemResult
 
 
 @dataclass(frozen=True)

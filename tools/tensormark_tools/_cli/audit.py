@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tensormark_tools._cli.options import course_option, device_option
-from tensormark_tools._course.layout import Layout, find_assignments
+from tensormark_tools._course import Layout, find_assignments
 
 
 @click.command()
@@ -32,8 +32,7 @@ def _audit_one(layout: Layout, seeds: int, device: str) -> bool:
     from rich.progress import Progress
     from rich.text import Text
 
-    from tensormark_tools._audit.audit import audit_assignment
-    from tensormark_tools._audit.display import show
+    from tensormark_tools._audit import audit_assignment, show
 
     errors = Console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import click
 
-from tensormark._text import points
+from tensormark._support import points
 from tensormark_tools._cli.options import NEW_FOLDER, course_option
-from tensormark_tools._course.layout import find_assignments
+from tensormark_tools._course import find_assignments
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=NEW_FOLDER)
 def init(folder: Path) -> None:
     """Write the bundled course into a new folder."""
-    from tensormark_tools._scaffold import init_course
+    from tensormark_tools._course import init_course
 
     init_course(folder)
     click.echo(f"Wrote the course to {folder}. Run `tensormark build` there.")
@@ -29,7 +29,7 @@ def init(folder: Path) -> None:
 @course_option
 def new(name: str, course: Path) -> None:
     """Start a small working assignment."""
-    from tensormark_tools._scaffold import new_assignment
+    from tensormark_tools._course import new_assignment
 
     assignment, solution = new_assignment(course, name)
     click.echo(f"Wrote {assignment} and {solution}. Next: tensormark build {name}")
@@ -41,7 +41,7 @@ def new(name: str, course: Path) -> None:
 @course_option
 def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     """Write student.zip and autograder.zip, and refresh starter/."""
-    from tensormark_tools._build.release import make_releases, write_release
+    from tensormark_tools._build import make_releases, write_release
 
     for release in make_releases(find_assignments(course, names)):
         zips = write_release(release, out or course / "dist")

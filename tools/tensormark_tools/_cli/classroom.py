@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
-from tensormark_tools._course.layout import find_assignments
+from tensormark_tools._course import find_assignments
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 
@@ -47,13 +47,12 @@ def grade_class(
     DOWNLOAD is a Gradescope export, a Canvas, Moodle or Blackboard zip, or a folder with a folder
     for each student. Run the same command again to go on after a stop, or to grade what changed.
     """
-    from tensormark_tools._classroom import run
-    from tensormark_tools._classroom.summary import summary
+    from tensormark_tools._classroom import Options, grade_class, summary
 
     (layout,) = find_assignments(course, [name])
-    options = run.Options(jobs, scheduler, device, gradebook, column)
+    options = Options(jobs, scheduler, device, gradebook, column)
     try:
-        click.echo(summary(run.grade_class(layout, download, out, options)))
+        click.echo(summary(grade_class(layout, download, out, options)))
     except KeyboardInterrupt:
         click.echo("\nStopped. What is graded is kept: run the same command to go on.", err=True)
         raise SystemExit(_INTERRUPTED) from None

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import click
 
-from tensormark._files import json_bytes, write_atomically
-from tensormark._results import to_results
-from tensormark._terminal import summary
+from tensormark._render import summary, to_results
+from tensormark._support import json_bytes, write_atomically
 from tensormark_tools._cli.options import EXISTING, course_option, device_option
-from tensormark_tools._course.cache import grade_in_course
-from tensormark_tools._course.layout import find_assignments
+from tensormark_tools._course import find_assignments
+from tensormark_tools._runs import grade_in_course
 
 
 @click.command()

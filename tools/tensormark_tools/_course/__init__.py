@@ -1,1 +1,55 @@
 """Read an instructor's course: its configuration, reference solutions and variants."""
+
+from typing import TYPE_CHECKING
+
+from tensormark._support import import_on_use
+
+if TYPE_CHECKING:
+    from tensormark_tools._course.config import COLAB_NOTEBOOK, Config, Format, Table, read_toml
+    from tensormark_tools._course.layout import (
+        TOOLS_FOLDER,
+        Layout,
+        digest_of_files,
+        files_under,
+        find_assignments,
+        own_digest,
+        read_text,
+        with_lf,
+    )
+    from tensormark_tools._course.markers import definitions, resembles_marker
+    from tensormark_tools._course.scaffold import init_course, new_assignment
+    from tensormark_tools._course.source import Source, qualified_stubs, read_source
+    from tensormark_tools._course.suites import public_modules
+    from tensormark_tools._course.templates import Files, render
+    from tensormark_tools._course.variants import Sources, Variant, write_sources
+else:
+    __getattr__ = import_on_use(__name__)
+
+__all__ = [
+    "COLAB_NOTEBOOK",
+    "TOOLS_FOLDER",
+    "Config",
+    "Files",
+    "Format",
+    "Layout",
+    "Source",
+    "Sources",
+    "Table",
+    "Variant",
+    "definitions",
+    "digest_of_files",
+    "files_under",
+    "find_assignments",
+    "init_course",
+    "new_assignment",
+    "own_digest",
+    "public_modules",
+    "qualified_stubs",
+    "read_source",
+    "read_text",
+    "read_toml",
+    "render",
+    "resembles_marker",
+    "with_lf",
+    "write_sources",
+]

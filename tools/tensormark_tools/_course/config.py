@@ -12,9 +12,9 @@ from typing import Annotated, Any, TypeVar
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tensormark._assignment import RELEASE_NAMES, Limits
-from tensormark._errors import CourseError
-from tensormark._intake.names import module_of
+from tensormark._intake import module_of
+from tensormark._model import RELEASE_NAMES, Limits
+from tensormark._support import CourseError
 from tensormark_tools._course.layout import read_text
 
 if sys.version_info >= (3, 11):

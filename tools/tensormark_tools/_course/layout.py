@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import codecs
 import contextlib
-import hashlib
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from tensormark import __version__
-from tensormark._errors import CourseError
-from tensormark._interpreter import RUNTIME_FOLDER
+from tensormark._support import RUNTIME_FOLDER, CourseError, digest
 
 TOOLS_FOLDER = Path(__file__).resolve().parent.parent
 
@@ -24,14 +22,6 @@ def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != "__pycache__" and name[0] != ".")
         yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
-
-
-def digest(parts: Iterable[bytes | str]) -> str:
-    hashed = hashlib.sha256()
-    for part in parts:
-        content = part.encode(errors="surrogateescape") if isinstance(part, str) else part
-        hashed.update(len(content).to_bytes(8, "little") + content)
-    return hashed.hexdigest()
 
 
 def digest_of_files(root: Path, files: Iterable[Path]) -> str:
@@ -61,17 +51,27 @@ def with_lf(content: bytes) -> bytes:
 
 @cache
 def own_digest() -> str:
-    """Hash the parts of tensormark that decide outcomes, since a change there may change a key."""
-    runtime = RUNTIME_FOLDER / "tensormark"
-    folders = (
-        runtime / "_checks",
-        runtime / "_intake",
-        runtime / "_scorer",
-        runtime / "_worker",
-        TOOLS_FOLDER / "_course",
+    """Hash all of tensormark's code, since a change anywhere in it may change an outcome."""
+    folders = (RUNTIME_FOLDER / "tensormark", TOOLS_FOLDER)
+    return digest(
+        digest_of_files(folder, (path for path in files_under(folder) if _is_code(path, folder)))
+        for folder in folders
     )
-    hashes = (digest_of_files(folder, files_under(folder)) for folder in folders)
-    return digest([__version__, *hashes])
+
+
+def _is_code(path: Path, package: Path) -> bool:
+    return path.suffix == ".py" and not path.is_relative_to(package / "bundled")
+
+
+@cache
+def packages_digest() -> str:
+    """Hash which packages can be imported. The name of a package's metadata holds its version."""
+    own = {RUNTIME_FOLDER, TOOLS_FOLDER.parent}
+    added = map(Path, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    installed = (Path(entry) for entry in sys.path if entry.endswith("-packages"))
+    folders = [*installed, *(folder for folder in added if folder.resolve() not in own)]
+    names = {name for folder in folders if folder.is_dir() for name in os.listdir(folder)}
+    return digest([sys.version, *sorted(names - {"__pycache__"})])
 
 
 @dataclass(frozen=True)

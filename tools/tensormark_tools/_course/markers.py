@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tensormark._errors import CourseError
+from tensormark._support import CourseError
 
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\s*#*\s*")
 _COMMENT = re.compile(r"#+([^#]*)")

@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
-from tensormark._errors import CourseError
-from tensormark._intake.names import module_of
+from tensormark._intake import module_of
+from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem
+from tensormark._support import CourseError, digest
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (
     Layout,
-    digest,
     digest_of_files,
     files_under,
     own_digest,

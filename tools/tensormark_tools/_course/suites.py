@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from tensormark._assignment import HIDDEN_FOLDER, Assignment, Problem
-from tensormark._key import Key
-from tensormark._suites import RUNNER, problem_id
+from tensormark._model import HIDDEN_FOLDER, Assignment, Key, Problem, suite_problem
+from tensormark._protocol import SUITE_RUNNER
 from tensormark_tools._course.layout import read_text
 
 _FIXTURES = ("student", "expect")  # A file that uses one was written for the scorer.
@@ -64,10 +63,10 @@ def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]
     }
     declared = {problem.id for problem in assignment.problems}
     added: dict[str, set[str]] = {}
-    for file in (file for file in suites if problem_id(file) not in declared):
+    for file in (file for file in suites if suite_problem(file) not in declared):
         trees = (modules.trees[name] for name in (file, *unittests[file]))
         used = {name for tree in trees for name in _imported_names(tree)}
-        added.setdefault(problem_id(file), set()).update(used.intersection(assignment.modules))
+        added.setdefault(suite_problem(file), set()).update(used.intersection(assignment.modules))
     problems = [  # With no points of their own, they are worth their tests' weights.
         Problem(name, name.replace("_", " ").capitalize(), 0, sorted(covers), [])
         for name, covers in added.items()
@@ -77,7 +76,7 @@ def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]
         test_files=[name for name in assignment.test_files if name not in {*unittests, *imported}],
         suites=suites,
         problems=[*assignment.problems, *problems],
-        preload=[*assignment.preload, RUNNER],
+        preload=[*assignment.preload, SUITE_RUNNER],
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._errors import CourseError
+from tensormark._support import CourseError
 from tensormark_tools._course.layout import files_under, read_text
 from tensormark_tools._course.markers import definitions, parse
 from tensormark_tools._course.notebooks import notebook_as_module

@@ -12,15 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensormark._assignment import Assignment
-from tensormark._errors import CourseError
-from tensormark._files import json_bytes, remove_tree
-from tensormark._grader import make_workspace
-from tensormark._gradescope.policies import load_policies
-from tensormark._gradescope.run import METADATA_NAME, RESULTS_PATH
-from tensormark._key import Key, load_release
-from tensormark_tools._course.layout import Layout
-from tensormark_tools._course.source import read_source
+from tensormark._gradescope import METADATA_NAME, RESULTS_PATH
+from tensormark._grading import make_workspace
+from tensormark._model import Assignment, Key, load_policies, load_release
+from tensormark._support import CourseError, json_bytes, remove_tree
+from tensormark_tools._course import Layout, read_source
 from tensormark_tools._rehearse.container import (
     DAMAGED_ZIP,
     first_submission,

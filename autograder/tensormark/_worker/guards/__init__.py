@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tensormark._procfs import kilobytes, tasks_of_user
+from tensormark._support import kilobytes, tasks_of_user
 from tensormark._worker.guards import identity, kernel, landlock, seccomp
 
 _SYSTEM = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from tensormark._errors import CourseError
+from tensormark._support import CourseError
 from tensormark_tools._classroom.download import Item, contents
 from tensormark_tools._classroom.platforms import blackboard, canvas, folders, gradescope, moodle
 from tensormark_tools._classroom.roster import Roster

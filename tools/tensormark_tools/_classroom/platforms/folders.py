@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 
-from tensormark._assignment import RELEASE_NAMES
-from tensormark._intake.files import ARCHIVE_SUFFIXES
-from tensormark._intake.names import is_named_for
+from tensormark._intake import ARCHIVE_SUFFIXES, is_named_for
+from tensormark._model import RELEASE_NAMES
 from tensormark_tools._classroom.download import Item, contents, escapes
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 

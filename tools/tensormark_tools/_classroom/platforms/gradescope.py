@@ -9,8 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from tensormark._errors import CourseError
-from tensormark._text import printable
+from tensormark._support import CourseError, printable
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 

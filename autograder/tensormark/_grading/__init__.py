@@ -1,0 +1,17 @@
+"""Grade a submission: run the tests on it, score the outcomes, and name known mistakes."""
+
+from tensormark._grading.diagnosis import diagnose, failures_in, is_telling, same_observations
+from tensormark._grading.grader import DEVICES, Grader, make_workspace
+from tensormark._grading.scoring import grade, make_report
+
+__all__ = [
+    "DEVICES",
+    "Grader",
+    "diagnose",
+    "failures_in",
+    "grade",
+    "is_telling",
+    "make_report",
+    "make_workspace",
+    "same_observations",
+]

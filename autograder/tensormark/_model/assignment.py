@@ -1,0 +1,112 @@
+"""An assignment as the grader sees it: what `assignment.toml` says, validated and resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from tensormark._support import json_bytes, read_versioned
+
+FORMAT = 1
+GRADER_FOLDER = "_grader"
+MANIFEST_PATH = f"{GRADER_FOLDER}/assignment.json"
+KEY_PATH = f"{GRADER_FOLDER}/key.json"
+HIDDEN_FOLDER = "tests/hidden/"
+# What a release holds besides the student's work. Copies in a submission are ignored.
+RELEASE_NAMES = (
+    GRADER_FOLDER,
+    "README.md",
+    "adapters.py",
+    "check.py",
+    "conftest.py",
+    "data",
+    "pytest.ini",
+    "requirements.txt",
+    "submission.zip",
+    "tests",
+)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """See "Limits" in docs/assignments.md."""
+
+    cpu_seconds: float = 10
+    wall_seconds: float | None = None
+    memory_mb: float = 400  # With the grader's own share, this fits Gradescope's 768 MB.
+    output_kb: float = 4
+    reply_mb: float = 32
+    file_mb: float = 64
+    processes: float = 32
+    total_seconds: float = 540  # A minute short of Gradescope's default timeout.
+
+    @property
+    def wall_limit(self) -> float:
+        return self.wall_seconds or 30 + 6 * self.cpu_seconds
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    title: str
+    points: float  # With 0, an existing suite's weights alone say what it is worth.
+    covers: list[str]
+    needs: list[str]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    title: str
+    folder: Path  # Holds tests/, data/ and adapters.py.
+    supplied_folder: Path
+    stubs: dict[str, list[str]]  # Each module's file, with its stubs' qualified names.
+    supplied: list[str]
+    data: list[str]  # Relative to `folder`, as `test_files` are.
+    test_files: list[str]
+    problems: list[Problem]
+    preload: list[str] = field(default_factory=list)
+    limits: Limits = Limits()
+    # Each existing unittest suite, with the helpers and then the hidden data that it may use.
+    suites: dict[str, list[str]] = field(default_factory=dict)
+    read_only: list[str] = field(default_factory=list)  # Supplied files that students cannot alter.
+    notebook: str = ""  # If students write one of the modules as a notebook, its file name.
+
+    @property
+    def hand_in(self) -> dict[str, list[str]]:
+        """Return `stubs` under the names that students know the files by."""
+        renamed = {self.notebook.removesuffix(".ipynb") + ".py": self.notebook}
+        return {renamed.get(file, file): stubs for file, stubs in self.stubs.items()}
+
+    @property
+    def modules(self) -> list[str]:
+        return [file.removesuffix(".py") for file in self.stubs]
+
+    def prerequisites(self, problem_ids: Iterable[str]) -> list[Problem]:
+        """Return all that these problems build on, directly or not, in the handout's order."""
+        asked = set(problem_ids)
+        needed: set[str] = set()
+        for problem in reversed(self.problems):  # A problem needs only earlier ones.
+            if problem.id in asked | needed:
+                needed.update(problem.needs)
+        return [problem for problem in self.problems if problem.id in needed]
+
+
+def dump_assignment(assignment: Assignment) -> bytes:
+    stored = asdict(assignment)
+    del stored["folder"], stored["supplied_folder"]
+    return json_bytes({"format": FORMAT, **stored})
+
+
+def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assignment:
+    stored: dict[str, Any] = read_versioned(manifest, FORMAT)
+    stored["problems"] = [Problem(**problem) for problem in stored["problems"]]
+    stored["limits"] = Limits(**stored["limits"])
+    return Assignment(folder=folder, supplied_folder=supplied_folder, **stored)
+
+
+def suite_problem(file: str) -> str:
+    """Return the id of the problem that an existing suite belongs to: its file is named for it."""
+    return PurePosixPath(file).stem.removeprefix("test").lstrip("_") or "tests"

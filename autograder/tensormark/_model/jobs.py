@@ -1,0 +1,83 @@
+"""What the scorer is asked to do, and what it found. All plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Observations, Recording
+
+# How workers start. "fork" and "spawn" need Linux and are guarded; "portable" runs anywhere.
+Route = Literal["fork", "spawn", "portable"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    assignment: Assignment
+    device: str
+    route: Route
+    workspace: Path
+    secrets: tuple[Path, ...]  # Kept from workers even where they lie inside Python's folders.
+
+
+@dataclass(frozen=True)
+class Job:
+    submission: Path
+    tests: list[str]  # In the order to run them.
+    recordings: dict[str, Recording] | None  # None records them, from the reference.
+    seconds: float | None = None  # In place of the assignment's `total_seconds`.
+    stop_at_failure: bool = False
+    input_seed: int = 0  # Varies `rng` and the workers' seeds.
+    stream_shift: int = 0  # Varies the random numbers that follow any seed, `rng` aside.
+    trace_calls: bool = False  # Fills in each outcome's `reached`.
+
+
+@dataclass(frozen=True)
+class Margin:
+    """How a threshold or statistical check went."""
+
+    label: str
+    value: float
+    bound: float
+    at_most: bool
+
+
+@dataclass
+class Outcome:
+    test: str
+    credit: float = 0.0  # From 0 to 1.
+    failures: list[str] = field(default_factory=list)
+    cause: Literal["", "unimplemented", "exception", "limit", "crash", "not run"] = ""
+    fault: str = ""  # Set when the grader failed, and not the student.
+    output: str = ""
+    observations: Observations = field(default_factory=list)
+    margins: list[Margin] = field(default_factory=list)
+    recording: Recording = field(default_factory=Recording)
+    leaderboard: tuple[str, float | str, str] | None = None  # Column, value and order.
+    # Each function of the submission that ran, as its file and first line (`co_firstlineno`).
+    # None if that is not known.
+    reached: list[tuple[str, int]] | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.credit == 1 and not self.failures and not self.fault
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What was learnt about a submission before any test ran."""
+
+    notes: list[str] = field(default_factory=list)
+    empty: bool = False
+    device: str = "cpu"
+    guards: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    arrival: Arrival = field(default_factory=Arrival)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    fault: str = ""
+    seconds: float = 0.0

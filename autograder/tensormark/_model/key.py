@@ -1,0 +1,104 @@
+"""The key: the list of tests, the reference's values for them, and the mistakes' signatures."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tensormark._model.assignment import (
+    HIDDEN_FOLDER,
+    KEY_PATH,
+    MANIFEST_PATH,
+    Assignment,
+    load_assignment,
+)
+from tensormark._support import json_bytes, read_versioned
+
+FORMAT = 1
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Ever stricter.
+
+# One entry per check: True if it passed, a sketch of a telling wrong value, or else False.
+Observations = list[Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One collected test."""
+
+    id: str
+    name: str
+    problem: str
+    cents: int  # Hundredths of a point, so that totals are exact.
+    visibility: str
+    number: str
+    tags: list[str]
+    hide_errors: str | None = None
+    slow: bool = False
+    protected: bool = True  # False in an existing suite, which runs beside the student's code.
+    withheld: bool = False  # Its suite holds a test that is not visible, so students get none.
+
+    @property
+    def public(self) -> bool:
+        return not (self.withheld or self.id.startswith(HIDDEN_FOLDER))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What the reference did in one test."""
+
+    # By label: the encoded value given to `like_reference`, and a fingerprint of the inputs.
+    values: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # By function called: the types and shapes that it returned.
+    forms: dict[str, list[str]] = field(default_factory=dict)
+    # For a visible test of an existing suite: the other methods that its worker must not get.
+    omitted: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """What one mistake did in the public tests of one problem. Tests not listed passed."""
+
+    mistake: str
+    hint: str
+    problem: str
+    failures: dict[str, Observations]
+
+
+@dataclass(frozen=True)
+class Key:
+    sources: str  # A hash of everything that the key was made from.
+    cases: list[Case]
+    recordings: dict[str, Recording]
+    signatures: list[KnownMistake] = field(default_factory=list)
+    withheld_cents: dict[str, int] = field(default_factory=dict)  # By problem, in a release.
+
+    def for_students(self) -> Key:
+        """Return the key with nothing of the hidden tests but their total points."""
+        withheld: dict[str, int] = {}
+        for case in self.cases:
+            if not case.public:
+                withheld[case.problem] = withheld.get(case.problem, 0) + case.cents
+        cases = [case for case in self.cases if case.public]
+        recordings = {case.id: self.recordings[case.id] for case in cases}
+        return Key(self.sources, cases, recordings, self.signatures, withheld)
+
+
+def dump_key(key: Key) -> bytes:
+    return json_bytes({"format": FORMAT, **asdict(key)})
+
+
+def load_key(path: Path) -> Key:
+    stored = read_versioned(path, FORMAT)
+    return Key(
+        stored["sources"],
+        [Case(**case) for case in stored["cases"]],
+        {test: Recording(**recording) for test, recording in stored["recordings"].items()},
+        [KnownMistake(**signature) for signature in stored["signatures"]],
+        stored["withheld_cents"],
+    )
+
+
+def load_release(folder: Path) -> tuple[Assignment, Key]:
+    """Open an unpacked `student.zip` or `autograder.zip`."""
+    return load_assignment(folder / MANIFEST_PATH, folder, folder), load_key(folder / KEY_PATH)

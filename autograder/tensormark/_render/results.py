@@ -1,0 +1,83 @@
+"""A report in Gradescope's results.json format."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensormark._model import CaseResult, ProblemResult, Report
+from tensormark._support import points, printable, shorten
+
+RESULTS_FORMAT = 1  # Of what we keep under `extra_data`.
+_MAX_OUTPUT = 20_000  # Gradescope cuts at 100,000 characters, and nobody reads that far.
+_FAULT = (
+    "The grader failed, through no fault of yours, so this score is not final. "
+    "Please tell the course staff."
+)
+
+
+def to_results(report: Report) -> dict[str, Any]:
+    """All text is marked as plain, so that `<unk>` and a student's markup show as they are."""
+    results: dict[str, Any] = {
+        "score": report.cents / 100,
+        "execution_time": round(report.seconds, 2),
+        "output": _text(_overview(report)),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "tests": [
+            _test(result, problem) for problem in report.problems for result in problem.results
+        ],
+        "extra_data": {
+            "format": RESULTS_FORMAT,
+            "status": report.status,
+            "max_score": report.max_cents / 100,
+            "device": report.device,
+            "guards": report.guards,
+            "faults": [_text(fault) for fault in dict.fromkeys(report.faults)],
+        },
+    }
+    if report.leaderboard:
+        columns = ("name", "value", "order")
+        results["leaderboard"] = [
+            dict(zip(columns, row, strict=True)) for row in report.leaderboard
+        ]
+    return results
+
+
+def _overview(report: Report) -> str:
+    """Students always read this, so it says nothing of how hidden tests went."""
+    visible = [result for result in report.results if result.case.visibility == "visible"]
+    earned, possible = sum(r.cents for r in visible), sum(r.case.cents for r in visible)
+    lines = [_FAULT] if report.faults else []
+    lines.append(f"Visible tests: {points(earned)} / {points(possible)}.")
+    if hidden := report.max_cents - possible:
+        lines.append(f"Hidden tests hold {points(hidden)} more points.")
+    lines += [f"Note: {note}" for note in report.notes]
+    return "\n".join([*lines, report.conditions])
+
+
+def _test(result: CaseResult, problem: ProblemResult) -> dict[str, Any]:
+    case = result.case
+    entry: dict[str, Any] = {
+        "name": _text(f"{problem.problem.title}: {case.name}"),
+        "number": case.number,
+        "score": result.cents / 100,
+        "max_score": case.cents / 100,
+        "status": "passed" if result.passed else "failed",
+        "tags": case.tags,
+        "visibility": case.visibility,
+    }
+    if not result.passed:
+        named = problem.mistake and f"Recognised mistake: {problem.mistake}\n{problem.hint}"
+        printed = result.output and f"Your code printed:\n{result.output}"
+        advice = "" if result.cause == "unimplemented" else problem.advice
+        entry["output"] = _text("\n\n".join(filter(None, [named, advice, result.message, printed])))
+        if problem.mistake:
+            entry["extra_data"] = {"mistake": problem.mistake}
+    return entry
+
+
+def _text(text: str) -> str:
+    return printable(shorten(text, _MAX_OUTPUT))

@@ -1,0 +1,24 @@
+"""The trusted supervisor of student code: it starts workers, meters them and reads replies."""
+
+from typing import TYPE_CHECKING
+
+from tensormark._support import import_on_use
+
+if TYPE_CHECKING:
+    from tensormark._sandbox.explanations import explain
+    from tensormark._sandbox.launcher import Launcher
+    from tensormark._sandbox.replies import StudentError, clean, fits, read_reply
+    from tensormark._sandbox.session import Connection, GradingSession
+else:
+    __getattr__ = import_on_use(__name__)
+
+__all__ = [
+    "Connection",
+    "GradingSession",
+    "Launcher",
+    "StudentError",
+    "clean",
+    "explain",
+    "fits",
+    "read_reply",
+]

@@ -1,0 +1,48 @@
+"""Tell a student why a call returned nothing, and where."""
+
+from __future__ import annotations
+
+from tensormark._model import Limits
+from tensormark._sandbox.folders import Folders
+from tensormark._sandbox.replies import Frame, StudentError
+from tensormark._support import printable, shorten
+
+_SHOWN_FRAMES = 3
+
+
+def explain(error: StudentError, called: str, limits: Limits, stage: Folders) -> str:
+    own = [frame for frame in error.frames if frame.file != "adapters.py"]
+    name = own[-1].function if own and not own[-1].function.startswith("<") else called
+    if error.kind == "unimplemented" and own:
+        place = stage.locate(own[-1].file, own[-1].line)
+        return f"{_stub_name(error, own[-1], name)} is not implemented yet ({place})."
+    lines = [headline(error, name, limits)]
+    for frame in list(dict.fromkeys(reversed(own)))[:_SHOWN_FRAMES]:
+        lead = "at" if len(lines) == 1 else "called from"
+        lines.append(f"  {lead} {stage.locate(frame.file, frame.line)}, in {frame.function}")
+        if source := stage.source_line(frame.file, frame.line):
+            lines.append(f"    {printable(shorten(source, 160))}")
+    if error.frames and not own and error.kind == "exception":
+        frame = error.frames[-1]
+        lines.append(f"  while {frame.function} in adapters.py, line {frame.line}, used your code")
+    return "\n".join(lines)
+
+
+def _stub_name(error: StudentError, frame: Frame, name: str) -> str:
+    """Stubs raise their own qualified name, which says more than `__init__` does."""
+    raised = error.message.partition(": ")[2]
+    return raised if raised.endswith(f".{frame.function}") else name
+
+
+def headline(error: StudentError, name: str, limits: Limits) -> str:
+    if error.kind == "time" and error.message:
+        return f"{name} was stopped early: it hung in an earlier test, and was stuck again."
+    return {
+        "time": f"{name} was still running after {limits.cpu_seconds:g} s. Does a loop never end?",
+        "wall": f"{name} was still running after {limits.wall_limit:g} s on the clock.",
+        "deadline": f"{name} was still running when the time for the whole submission ran out.",
+        "memory": f"{name} needed more than the {limits.memory_mb:g} MB of memory allowed.",
+        "processes": f"{name} started more than {limits.processes:g} processes and threads.",
+        "crash": f"Python stopped during {name}: {error.message}.",
+        "garbled": f"{name} disturbed the grader's pipe. Does it write to files it did not open?",
+    }.get(error.kind, error.message)

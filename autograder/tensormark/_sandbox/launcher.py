@@ -1,0 +1,207 @@
+"""Start workers: forked from a warm template where that is safe, and spawned elsewhere."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from tensormark._model import Setup
+from tensormark._support import ONE_THREAD, CourseError, command_for, read_frame, write_frame
+
+_INHERITED = (
+    *("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK"),
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"),
+)
+_SPARE_USERS = range(
+    60600, 61184
+)  # Below 65536, for containers, and in no range that systemd uses.
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+    output: IO[bytes]
+    end: Callable[[], int]  # Kills it and its descendants, and returns its exit status.
+
+
+class Launcher:
+    def __init__(self, setup: Setup) -> None:
+        """Start the first interpreter at once, so that it imports while the scorer does."""
+        self.setup = setup
+        self.route = setup.route
+        self.device = setup.device
+        self.user, self._user_claim = _claim_user(setup)
+        self._control: socket.socket | None = None
+        self._ordering = threading.Lock()
+        self._ready = False
+        self._children: list[subprocess.Popen[bytes]] = []
+        if self.route == "fork":
+            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self._first = self._start(setup.assignment.preload, control=theirs.fileno())
+        else:
+            self._first = self._start(setup.assignment.preload)
+        self._unused = None if self._control else self._first
+
+    def wait_until_ready(self) -> None:
+        if self._ready:
+            return
+        self._greet(self._first)
+        self._ready = True
+        if self._control and self.device != "cpu":  # A GPU cannot be used after a fork.
+            self.close()
+            self._control, self.route = None, "spawn"
+
+    def launch(self) -> Process:
+        self.wait_until_ready()
+        if self._control:
+            return self._fork(self._control)
+        if self._unused:
+            process, self._unused = self._unused, None
+            return process
+        return self._greet(self._start(self.setup.assignment.preload))
+
+    def launch_unrelated(self) -> Process:
+        """Start a worker that shares no state with the others, not even the order of a set."""
+        packages = {name.partition(".")[0] for name in self.setup.assignment.preload}
+        return self._greet(self._start(sorted(packages), hash_seed=1))
+
+    def close(self) -> None:
+        if self._control and self._ready:
+            with contextlib.suppress(OSError):
+                self._control.settimeout(2)
+                self._control.shutdown(
+                    socket.SHUT_WR
+                )  # The template ends its worker, and hangs up.
+                while self._control.recv(32):
+                    pass
+        for child in self._children:
+            _end(child)
+
+    def _start(self, preload: list[str], hash_seed: int = 0, control: int | None = None) -> Process:
+        child = subprocess.Popen(
+            command_for("tensormark._worker.main"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.setup.workspace,
+            env=_environment(self.setup, hash_seed),
+            pass_fds=() if control is None else (control,),
+            start_new_session=os.name == "posix",
+        )
+        assert child.stdin and child.stdout and child.stderr
+        self._children = [other for other in self._children if other.returncode is None] + [child]
+        message = {
+            "path": _library_path(self.setup.secrets),
+            "preload": preload,
+            "device": self.device,
+            "guarded": self.route != "portable",
+            "secrets": [str(secret) for secret in self.setup.secrets],
+            "user": self.user,
+            "control": control,
+        }
+        with contextlib.suppress(OSError):  # If it has died, `_greet` says why.
+            write_frame(child.stdin, json.dumps(message).encode())
+        return Process(child.pid, child.stdin, child.stdout, child.stderr, lambda: _end(child))
+
+    def _greet(self, process: Process) -> Process:
+        try:
+            greeting = json.loads(read_frame(process.replies))
+        except EOFError:
+            details = process.output.read().decode(errors="replace")[-2000:]
+            raise RuntimeError(f"Python could not start a worker.\n{details}") from None
+        if "error" in greeting:
+            raise CourseError(greeting["error"])
+        self.device, self.user = greeting["device"], greeting["user"]
+        return process
+
+    def _fork(self, control: socket.socket) -> Process:
+        requests, replies, output = os.pipe(), os.pipe(), os.pipe()
+        theirs = [requests[0], replies[1], output[1]]
+
+        def order(text: str, descriptors: list[int]) -> int:
+            with self._ordering:
+                socket.send_fds(control, [text.encode()], descriptors)
+                return int(control.recv(32))
+
+        pid = order("fork", theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        pipes = (
+            os.fdopen(requests[1], "wb"),
+            os.fdopen(replies[0], "rb"),
+            os.fdopen(output[0], "rb"),
+        )
+        return Process(pid, *pipes, lambda: order(f"end {pid}", []))
+
+
+def _end(child: subprocess.Popen[bytes]) -> int:
+    if child.returncode is None:  # Not yet reaped, so the id is still its own.
+        with contextlib.suppress(OSError, AttributeError):  # Windows has no process groups.
+            os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+    return child.wait()
+
+
+def _environment(setup: Setup, hash_seed: int) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **ONE_THREAD,
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(setup.workspace)),
+        **dict.fromkeys(("USER", "USERNAME"), "student"),
+        "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # For conda's DLLs.
+        "PYTHONHASHSEED": str(hash_seed),
+        "MPLBACKEND": "Agg",
+        "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # Older cuBLAS does not repeat itself without it.
+        "PYTORCH_NVML_BASED_CUDA_CHECK": "1",  # Looks for a GPU without spoiling later forks.
+    }
+
+
+def _library_path(secrets: tuple[Path, ...]) -> list[str]:
+    """Return the folders that hold Python's packages, without the grader's own."""
+
+    def is_library(folder: Path) -> bool:
+        if folder.name in ("site-packages", "dist-packages"):
+            return True
+        if any(folder.is_relative_to(Path(top).resolve()) for top in (sys.prefix, sys.base_prefix)):
+            return True
+        return not any(folder.is_relative_to(secret) for secret in secrets)
+
+    # The first entry is the runtime's folder, put there by `command_for`.
+    return [entry for entry in sys.path[1:] if entry and is_library(Path(entry).resolve())]
+
+
+def _claim_user(setup: Setup) -> tuple[int | None, socket.socket | None]:
+    """As root, pick a user id that no account has, and reserve it against other graders."""
+    if setup.route == "portable" or os.geteuid() != 0:
+        return None, None
+    import pwd
+
+    if not all(part.stat().st_mode & 1 for part in setup.workspace.resolve().parents):
+        return None, None
+    taken = {account.pw_uid for account in pwd.getpwall()}
+    start = int.from_bytes(os.urandom(2), "little")  # Containers on one host count tasks by user.
+    for step in range(len(_SPARE_USERS)):
+        user = _SPARE_USERS[(start + step) % len(_SPARE_USERS)]
+        if user in taken:
+            continue
+        claim = socket.socket(socket.AF_UNIX)
+        try:
+            claim.bind(f"\0tensormark-user-{user}")
+        except OSError:
+            claim.close()
+        else:
+            return user, claim
+    return None, None

@@ -1,0 +1,144 @@
+"""A pytest session that collects once, and then runs its tests on one submission after another."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+import pytest
+
+from tensormark._checks import CONTEXT, Context, TestState, register_fixtures, seed_for
+from tensormark._model import Job, Outcome
+from tensormark._sandbox import Connection, GradingSession, Launcher
+from tensormark._scorer.collect import id_of, limits_of, make_cases
+from tensormark._scorer.imports import open_to_tests
+from tensormark._scorer.suites.discovery import Discovery
+from tensormark._scorer.suites.grading import SuiteRun
+from tensormark._scorer.verdict import decide, forget_scores
+from tensormark._support import CourseError
+
+_UNUSED_PLUGINS = (
+    *("cacheprovider", "doctest", "faulthandler", "junitxml", "logging", "pastebin", "stepwise"),
+    *("threadexception", "unraisableexception", "warnings"),
+)
+
+
+def run_session(
+    launcher: Launcher, jobs: Iterator[Job | None], send: Callable[[object], None]
+) -> None:
+    """Answer a job with an Arrival and Outcomes, and None with the cases. None ends an answer."""
+    assignment = launcher.setup.assignment
+    os.chdir(assignment.folder)  # pytest would read brackets in a path as parameters.
+    open_to_tests(assignment)
+    sys.dont_write_bytecode = True  # Zips carry fixed dates, so a cached test could go stale.
+    scorer = _Scorer(launcher, jobs, send)
+    no_settings = launcher.setup.workspace / "pytest.ini"
+    no_settings.touch()
+    options = [
+        "-c",
+        str(no_settings),
+        "--rootdir=.",
+        "--confcutdir=tests",
+        "--import-mode=importlib",
+    ]
+    options += ["--capture=no", "--tb=short", "--no-header", "--no-summary", "-qq"]
+    options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+        pytest.main([*options, *(assignment.test_files or ["--ignore-glob=*"])], [scorer])
+    if scorer.error:
+        raise scorer.error
+    if not scorer.items:
+        raise CourseError(f"pytest could not load the tests in {assignment.folder / 'tests'}.")
+
+
+class _Scorer:
+    def __init__(
+        self, launcher: Launcher, jobs: Iterator[Job | None], send: Callable[[object], None]
+    ) -> None:
+        self.launcher = launcher
+        self.assignment = launcher.setup.assignment
+        self.discovery = Discovery(launcher)
+        self.jobs = jobs
+        self.send = send
+        self.items: dict[str, pytest.Item] = {}
+        self.error: Exception | None = None
+        self.raised: BaseException | None = None
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        register_fixtures(config)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed and not self.error:
+            lines = report.longreprtext.splitlines()
+            places = [line for line in lines if line.startswith("tests")][-1:]
+            causes = [line[1:].strip() for line in lines if line.startswith("E ")] or lines[-1:]
+            details = "\n  ".join([*places, *causes])
+            self.error = CourseError(
+                f"{self.assignment.folder / report.nodeid} does not load:\n  {details}"
+            )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if self.error:
+            return True
+        try:
+            self.items = {id_of(item, self.assignment.folder): item for item in session.items}
+            for job in self.jobs:
+                if job is None:
+                    self.send(make_cases(self.items, self.assignment, self.discovery.cases()))
+                else:
+                    self.grade(job)
+                self.send(None)
+        except Exception as error:
+            self.error = error
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """Keep the exception, and spare pytest the time that it takes to format a traceback."""
+        if call.excinfo and not self.raised:
+            self.raised = call.excinfo.value
+        if getattr(item, "_excinfo", None) and not self.raised:  # Where unittest's failures go.
+            self.raised = item._excinfo[0].value  # type: ignore[attr-defined]
+        vars(item).pop("_excinfo", None)
+        ending = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, item.location, {}, ending, None, call.when)  # type: ignore[arg-type]
+
+    def grade(self, job: Job) -> None:
+        deadline = time.monotonic() + (job.seconds or self.assignment.limits.total_seconds)
+        with contextlib.closing(GradingSession(self.launcher, job, deadline)) as submission:
+            arrival = submission.arrive()
+            self.send(arrival)
+            suites = SuiteRun(submission, self.discovery)
+            for test in () if arrival.empty else job.tests:
+                if time.monotonic() > deadline:
+                    break
+                outcome = suites.outcome_of(test) or self.run_test(test, submission, job)
+                self.send(outcome)
+                if job.stop_at_failure and not outcome.passed:
+                    break
+
+    def run_test(self, test: str, submission: GradingSession, job: Job) -> Outcome:
+        item = self.items.get(test)
+        if item is None:
+            return Outcome(test, fault=f"{test} is in the key, but not among the tests.")
+        seed = seed_for(test, job.input_seed)
+        visit = Connection(submission, limits_of(item, self.assignment.limits), seed)
+        expected = None if job.recordings is None else job.recordings[test]
+        state = TestState(test, visit, expected, seed)
+        item.stash[CONTEXT] = Context(state, self.assignment, self.launcher.device)
+        forget_scores(item)
+        self.raised = None
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        finally:
+            state.outcome.output = visit.close(bool(self.raised or state.outcome.failures))
+            del item.stash[CONTEXT]
+            if reporter := item.config.pluginmanager.get_plugin("terminalreporter"):
+                reporter.stats.clear()  # Otherwise it grows with the class.
+        return decide(item, state, self.raised, self.assignment.folder)

@@ -1,0 +1,49 @@
+"""Plumbing that needs only the standard library: text, files, digests, pipes and /proc."""
+
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes, read_versioned, remove_tree, write_atomically
+from tensormark._support.frames import FrameTooLargeError, read_frame, write_frame
+from tensormark._support.interpreter import (
+    ONE_THREAD,
+    RUNTIME_FOLDER,
+    claim_standard_streams,
+    command_for,
+)
+from tensormark._support.lazy import import_on_use
+from tensormark._support.procfs import (
+    Usage,
+    children_of,
+    kilobytes,
+    tasks_of_user,
+    thread_count,
+    usage_of,
+)
+from tensormark._support.text import listing, points, printable, shorten
+
+__all__ = [
+    "ONE_THREAD",
+    "RUNTIME_FOLDER",
+    "CourseError",
+    "FrameTooLargeError",
+    "Usage",
+    "children_of",
+    "claim_standard_streams",
+    "command_for",
+    "digest",
+    "import_on_use",
+    "json_bytes",
+    "kilobytes",
+    "listing",
+    "points",
+    "printable",
+    "read_frame",
+    "read_versioned",
+    "remove_tree",
+    "shorten",
+    "tasks_of_user",
+    "thread_count",
+    "usage_of",
+    "write_atomically",
+    "write_frame",
+]

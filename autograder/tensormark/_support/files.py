@@ -1,0 +1,54 @@
+"""File operations that leave nothing half done."""
+
+import contextlib
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from tensormark._support.errors import CourseError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that a reader sees the old content or the new."""
+    if path.exists() and not path.is_file():  # /dev/stdout, say, must not be replaced.
+        path.write_bytes(content)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def json_bytes(value: object) -> bytes:
+    return (json.dumps(value, indent=1, allow_nan=False) + "\n").encode()
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """Read a JSON object that tensormark wrote, and take its `format` out."""
+    try:
+        stored: dict[str, Any] = json.loads(path.read_bytes())
+        found = stored.pop("format")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CourseError(f"{path} is missing or damaged. Unpack the zip again.") from error
+    if found != version:
+        raise CourseError(f"{path} has format {found}; this tensormark reads format {version}.")
+    return stored
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete a folder of ours, whatever permissions student code gave its contents."""
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            return
+        for parent, folders, _ in os.walk(folder):
+            for inner in (Path(parent, name) for name in folders):
+                with contextlib.suppress(OSError):
+                    if not inner.is_symlink():
+                        inner.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)

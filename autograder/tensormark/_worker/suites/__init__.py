@@ -1,0 +1,1 @@
+"""Run an existing suite beside the student's code."""

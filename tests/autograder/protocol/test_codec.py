@@ -1,0 +1,118 @@
+"""The wire format, and the scorer's reading of whatever a worker sends."""
+
+import contextlib
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from helpers import bench, small_course
+from tensormark._checks.compare import Tolerance, difference
+from tensormark._checks.describe import form_of, show
+from tensormark._checks.signatures import signature
+from tensormark._protocol.codec import CodecError, Opaque, decode, encode
+from tensormark._sandbox.replies import StudentError, read_reply, read_stack, read_value
+
+LIMIT = 2**20
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()
+numeric = arrays.arrays(
+    st.sampled_from(["bool", "uint8", "int64", "float32", "float64", ">f8", "complex128"]),
+    arrays.array_shapes(min_dims=0, min_side=0, max_side=3),
+)
+plain_data = st.recursive(
+    scalars | numeric,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.integers() | st.text() | st.tuples(st.integers()), inner, max_size=3)
+    ),
+    max_leaves=8,
+)
+words = st.sampled_from(["array", "bytes", "dict", "list", "tuple", "opaque", "float64", "error"])
+headers = st.recursive(
+    words | st.integers(-2, 10**20) | st.integers(0, 3) | st.none() | st.floats(),
+    lambda inner: st.lists(inner, max_size=5),
+    max_leaves=12,
+)
+
+
+def message(header, blob=b""):
+    text = json.dumps(header).encode()
+    return len(text).to_bytes(4, "little") + text + blob
+
+
+@st.composite
+def damaged_replies(draw):
+    reply = bytearray(encode({"value": encode(draw(plain_data)), "changed": []}))
+    for _ in range(draw(st.integers(0, 3))):
+        reply[draw(st.integers(0, len(reply) - 1))] = draw(st.integers(0, 255))
+    return bytes(reply)
+
+
+@given(plain_data)
+def test_plain_data_survives_the_trip(value):
+    np.testing.assert_equal(decode(encode(value)), value)
+    assert type(decode(encode(value))) is type(value)
+
+
+@settings(max_examples=500)
+@given(st.binary() | st.builds(message, headers, st.binary(max_size=16)) | damaged_replies())
+def test_no_reply_crashes_the_scorer_or_passes_a_check(reply):
+    with contextlib.suppress(StudentError):
+        value = read_value(read_reply(reply, LIMIT, value=bytes, changed=[str])["value"], LIMIT)
+        for expected in (0.123456, np.full((2, 2), 0.123456), {"W1": [0.123456]}, "0.123456"):
+            assert difference(value, expected, "it", Tolerance())
+            json.dumps([signature(value, expected, Tolerance()), form_of(value)], allow_nan=False)
+        assert show(value)
+
+
+@given(st.text())
+def test_any_stack_dump_can_be_read(dump):
+    frames = read_stack(f'{dump}\n  File "/root/a.py", line 3 in f\n', "/root")
+    assert frames[0] == ("a.py", 3, "f")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["array", "object", [1], None],
+        ["array", "float64", [10**9], None],
+        ["array", "float64", [0, 10**12], None],
+        ["array", "float64", [-1], None],
+        ["dict", ["list"], 1],
+        ["bytes", -1],
+        {"a": 1},
+    ],
+)
+def test_false_headers_are_refused(header):
+    with pytest.raises(CodecError):
+        decode(message(header))
+
+
+def test_other_objects_become_placeholders_and_iterators_lists():
+    value = decode(encode([object(), range(2), iter([np.float32(0.5)]), {1: 2}.keys()]))
+    assert isinstance(value[0], Opaque)
+    assert value[1:] == [[0, 1], [0.5], [1]]
+
+
+def test_bytes_written_to_the_pipes_earn_nothing(tmp_path):
+    solution = "def f():\n    # BEGIN SOLUTION\n    return 0.123456\n    # END SOLUTION\n"
+    tests = "def test_f(student, expect):\n    expect.close(student.work.f(), 0.123456)\n"
+    writer = """import os
+def f():
+    for descriptor in range(3, 30):
+        try: os.write(descriptor, {!r})
+        except OSError: pass
+    os._exit(0)
+"""
+    rng = np.random.RandomState(0)
+    forged = [{"passed": True}, {"value": b"", "changed": []}, {"error": {}}, {}, None]
+    bodies = [*map(encode, forged), *(rng.bytes(size) for size in rng.randint(1, 200, 10))]
+    payloads = [*bodies, *(len(body).to_bytes(8, "little") + body for body in bodies)]
+    with bench("small", small_course(tmp_path, solution, tests)) as small:
+        for payload in payloads:
+            report = small.grade({"work.py": writer.format(payload)})
+            assert (report.status, report.cents) == ("graded", 0)

@@ -1,0 +1,14 @@
+"""Run the tests on many implementations: the pool of graders, the cache, and the key."""
+
+from typing import TYPE_CHECKING
+
+from tensormark._support import import_on_use
+
+if TYPE_CHECKING:
+    from tensormark_tools._runs.keys import grade_in_course, load_current
+    from tensormark_tools._runs.pool import usable_cores
+    from tensormark_tools._runs.recording import ReferenceFailsError, run_sources
+else:
+    __getattr__ = import_on_use(__name__)
+
+__all__ = ["ReferenceFailsError", "grade_in_course", "load_current", "run_sources", "usable_cores"]

@@ -1,0 +1,71 @@
+"""The pool of graders on this machine, for classes, audits and keys alike."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from tensormark._grading import Grader
+from tensormark._model import Assignment
+from tensormark._support import CourseError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    """Count the cores that this process may use, which can be fewer than the host has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class GraderPool:
+    """Runs tasks on threads. Each thread gets a warm grader of its own when it first asks."""
+
+    def __init__(
+        self, assignment: Assignment, device: str, secrets: Iterable[Path], jobs: int | None = None
+    ) -> None:
+        self.jobs = jobs or usable_cores()
+        self._assignment = assignment
+        self._device = device
+        self._secrets = tuple(secrets)
+        self._threads = ThreadPoolExecutor(self.jobs)
+        self._graders: dict[int, Grader] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> GraderPool:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(
+        self, task: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        return self._threads.submit(task, *args, **kwargs)
+
+    def grader(self) -> Grader:
+        """Return the calling thread's grader."""
+        thread = threading.get_ident()
+        with self._lock:
+            if self._closed:
+                raise CourseError("Grading was stopped.")
+            if thread not in self._graders:
+                self._graders[thread] = Grader(
+                    self._assignment, self._device, secrets=self._secrets
+                )
+            return self._graders[thread]
+
+    def close(self) -> None:
+        """Drop the tasks that are waiting, and end the graders under those that are running."""
+        with self._lock:
+            self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for grader in self._graders.values():
+            grader.close()
