@@ -72,6 +72,9 @@ class Key:
     recordings: dict[str, Recording]
     signatures: list[KnownMistake] = field(default_factory=list)
     withheld_cents: dict[str, int] = field(default_factory=dict)  # By problem, in a release.
+    # A hash of all in the course and in tensormark that can change an outcome of the tests.
+    # Mistakes, points and titles cannot.
+    tests_digest: str = ""
 
     def for_students(self) -> Key:
         """Return the key with nothing of the hidden tests but their total points."""
@@ -96,6 +99,7 @@ def load_key(path: Path) -> Key:
         {test: Recording(**recording) for test, recording in stored["recordings"].items()},
         [KnownMistake(**signature) for signature in stored["signatures"]],
         stored["withheld_cents"],
+        stored.get("tests_digest", ""),
     )
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensormark._intake import module_of
-from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem
+from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem, dump_assignment
 from tensormark._support import CourseError, digest
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (
@@ -47,6 +47,17 @@ class Source:
             path for path in files_under(layout.solution / "mistakes") if path.suffix == ".py"
         ]
         return digest([own_digest(), digest_of_files(layout.course, files)])
+
+    def tests_digest(self) -> str:
+        """Hash what can change an outcome on a submission, apart from the recorded values."""
+        layout, assignment = self.layout, self.assignment
+        listed = ["adapters.py", *self.test_modules, *assignment.data, *self.hidden_data]
+        files = [layout.assignment / name for name in listed]
+        files += [layout.solution / name for name in assignment.supplied]
+        settings = replace(assignment, title="", problems=[])
+        return digest(
+            [own_digest(), dump_assignment(settings), digest_of_files(layout.course, files)]
+        )
 
     def mistakes(self) -> list[Variant]:
         folder = self.layout.solution / "mistakes"

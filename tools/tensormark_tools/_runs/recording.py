@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import tempfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from tensormark._grading import Grader, failures_in, is_telling
 from tensormark._model import Job, Key, KnownMistake, Recording, Run
-from tensormark._support import CourseError
+from tensormark._support import CourseError, digest, json_bytes
 from tensormark_tools._course import Source, Sources, read_text, write_sources
 
 
@@ -50,7 +50,9 @@ def record_key(source: Source) -> Key:
                 failures = failures_in(problem, key, outcomes)
                 if failures and is_telling(failures):
                     signatures.append(KnownMistake(mistake.name, mistake.hint, problem, failures))
-    return replace(key, signatures=signatures)
+    recorded = json_bytes({test: asdict(one) for test, one in key.recordings.items()})
+    tests_digest = digest([source.tests_digest(), recorded])
+    return replace(key, signatures=signatures, tests_digest=tests_digest)
 
 
 def _require_clean_import(source: Source, run: Run, what: str) -> None:
