@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tensormark._intake.pipeline import take_in
     from tensormark._intake.sources import REDEFINED
     from tensormark._intake.ungraded import as_python, is_ungraded
+    from tensormark._intake.zips import entry_name, unpack_entries
 else:
     __getattr__ = import_on_use(__name__)
 
@@ -28,6 +29,7 @@ __all__ = [
     "Refusal",
     "as_python",
     "declares_code",
+    "entry_name",
     "is_junk",
     "is_named_for",
     "is_ungraded",
@@ -35,4 +37,5 @@ __all__ = [
     "list_folder",
     "module_of",
     "take_in",
+    "unpack_entries",
 ]

@@ -1,24 +1,35 @@
 """A file of the submission, whether it lies in a folder or in an archive."""
 
-import io
-from collections.abc import Callable
+import errno
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import BinaryIO
+from pathlib import Path
 
-from .limits import MAX_FOLDER_DEPTH, Refusal
+from .limits import MAX_FOLDER_DEPTH, MAX_TEXT_BYTES, MB, Refusal, Unreadable
 from .notes import printable
 
 Parts = tuple[str, ...]
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_HEAD_BYTES = 512
+_MAGIC = {
+    b"PK\x03\x04": "zip",
+    b"PK\x05\x06": "zip",
+    b"\x1f\x8b": "tar",
+    b"BZh": "tar",
+    b"\xfd7zXZ": "tar",
+    b"Rar!\x1a": "RAR",
+    b"7z\xbc\xaf": "7z",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class File:
     parts: Parts  # An archive inside the submission counts as a folder.
     size: int
-    read: Callable[[], bytes]  # Spends from the budget; raises Unreadable or Refusal.
+    chunks: Callable[[], Iterator[bytes]]  # Spends from the budget; raises Unreadable or Refusal.
     on_disk: str | None = None
 
     @property
@@ -37,8 +48,44 @@ class File:
     def is_archive(self) -> bool:
         return self.name.lower().endswith(ARCHIVE_SUFFIXES)
 
-    def open(self) -> BinaryIO:
-        return open(self.on_disk, "rb") if self.on_disk else io.BytesIO(self.read())
+    @cached_property
+    def head(self) -> bytes:
+        """Enough of the start to tell the format by, or nothing if the file cannot be read."""
+        head = b""
+        with suppress(Unreadable):
+            for chunk in self.chunks():
+                if len(head := head + chunk) >= _HEAD_BYTES:
+                    break
+        return head[:_HEAD_BYTES]
+
+    @property
+    def packing(self) -> str | None:
+        """The kind of archive that the content shows this to be."""
+        kind = next((kind for magic, kind in _MAGIC.items() if self.head.startswith(magic)), None)
+        return kind or ("tar" if self.head[257:262] == b"ustar" else None)
+
+    def read(self) -> bytes:
+        if self.size > MAX_TEXT_BYTES:
+            raise Unreadable(f"it is past the limit of {MAX_TEXT_BYTES // MB} MB")
+        return b"".join(self.chunks())
+
+
+def try_writing(path: Path, chunks: Iterable[bytes]) -> bool:
+    """Write a whole file or none. Return False if the system rejects its name."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        stream = path.open("wb")
+    except (OSError, ValueError) as error:  # Too long, or a file stands where a folder should.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise  # A full disk is the grader's fault.
+        return False
+    try:
+        with stream:
+            stream.writelines(chunks)
+    except Unreadable:
+        path.unlink()
+        raise
+    return True
 
 
 def show(parts: Parts) -> str:

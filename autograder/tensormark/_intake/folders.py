@@ -2,18 +2,19 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from .files import File, Parts, check_depth, points_outside, show
 from .junk import is_junk
-from .limits import Budget, Unreadable
+from .limits import MB, Budget, Unreadable
 
 _WINDOWS_JUNCTION = 0xA0000003
 
 
 def disk_file(path: str, parts: Parts, size: int, budget: Budget) -> File:
-    return File(parts, size, partial(_read, path, size, budget), on_disk=path)
+    return File(parts, size, partial(_chunks, path, size, budget), on_disk=path)
 
 
 def list_folder(root: Path, budget: Budget, notes: list[str]) -> list[File]:
@@ -59,10 +60,11 @@ def _is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _WINDOWS_JUNCTION
 
 
-def _read(path: str, size: int, budget: Budget) -> bytes:
+def _chunks(path: str, size: int, budget: Budget) -> Iterator[bytes]:
     budget.read.spend(size)
     try:
         with open(path, "rb") as stream:
-            return stream.read(size)
+            for start in range(0, size, MB):
+                yield stream.read(min(MB, size - start))
     except OSError as error:
         raise Unreadable(error.strerror) from error

@@ -65,17 +65,16 @@ class _Listing:
         return [file] if file.name.lower().endswith(_DOCUMENT_SUFFIXES) else self._unpack(file, ())
 
     def _unpack(self, file: File, prefix: Parts) -> list[File]:
-        from .archives import list_archive, looks_like_archive  # Folders do not pay for this.
+        if not (file.is_archive or file.packing):
+            return [file]
+        from .archives import list_archive  # Folders do not pay for this.
 
         try:
-            stream = self._streams.enter_context(file.open())
-            if file.is_archive or looks_like_archive(stream):
-                return list_archive(file, stream, prefix, self._budget, self.notes)
-            return [file]
+            if file.packing in ("RAR", "7z"):
+                raise Unreadable(f"it is a {file.packing} archive, and only zip and tar are opened")
+            return list_archive(file, prefix, self._budget, self._streams, self.notes)
         except Unreadable as error:
             self.notes.append(f"{file.shown} could not be read: {error}.")
-        except OSError as error:
-            self.notes.append(f"{file.shown} could not be read: {error.strerror}.")
         return []
 
 

@@ -1,151 +1,103 @@
-"""Read zip files, even cut short.
-
-zipfile reads the index only. It would inflate bzip2 and LZMA entries without any bound, and it
-gives up on an archive whose index is lost.
-"""
+"""Read zip files through zipfile, within a submission's limits."""
 
 import io
 import stat
-import struct
 import zipfile
-import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import IO, Any, cast
 
-from .limits import Budget, Unreadable
-from .members import Member
+from .entries import ArchiveEntry, as_files
+from .files import try_writing
+from .limits import MB, Budget, Refusal, Unreadable
+from .notes import bounded
 
-_SIGNATURE = b"PK\x03\x04"
-_LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")
-_ENCRYPTED, _SIZES_FOLLOW, _UTF8_NAME = 0x1, 0x8, 0x800
-_END_RECORDS_BYTES = 66_000  # The end records, then a comment of up to 64 kB.
-_INDEX_ENTRY_BYTES = 46
-_CHUNK = 4096  # Small, since the input left over after each entry is copied.
-
-
-def zip_members(stream: BinaryIO, budget: Budget) -> list[Member] | None:
-    """List the entries from the index, or return None if there is no usable index."""
-    budget.index.spend(_index_size(stream))
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            entries = archive.infolist()
-    except Exception:  # zipfile reports damage with many types of exception.
-        return None
-    return [
-        Member(
-            entry.filename
-            if entry.flag_bits & _UTF8_NAME or entry.filename.isascii()
-            else _decode_name(entry.filename.encode("cp437", "replace"), entry.filename),
-            entry.file_size,
-            partial(_read, stream, entry, budget),
-            is_link=stat.S_ISLNK(entry.external_attr >> 16),
-        )
-        for entry in entries
-    ]
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+# zipfile unpacks all the bzip2 or LZMA that it has read at once, and 40 bytes can hold 45 MB.
+_UNBOUNDED_METHODS = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_SMALL_STEP = 32
 
 
-def salvaged_members(stream: BinaryIO, budget: Budget) -> list[Member]:
-    """List the entries that precede the damage, from their own headers."""
-    members = []
-    stream.seek(0)
-    while len(header := stream.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
-        signature, flags, method, crc, packed, _, name_size, extra = _LOCAL_HEADER.unpack(header)
-        if signature != _SIGNATURE or flags & _ENCRYPTED:
-            break
-        budget.index.spend(_INDEX_ENTRY_BYTES + name_size)
-        raw_name = stream.read(name_size)
-        stream.seek(extra, io.SEEK_CUR)
-        try:
-            data = _inflate(stream, method, packed, budget)
-        except Unreadable:
-            break
-        if flags & _SIZES_FOLLOW:
-            start = stream.tell()
-            descriptor = stream.read(28)
-            crc = int.from_bytes(descriptor.removeprefix(b"PK\x07\x08")[:4], "little")
-            stream.seek(start + max(descriptor.find(_SIGNATURE), 0))
-        if zlib.crc32(data) == crc:
-            name = _decode_name(raw_name, raw_name.decode("cp437"))
-            members.append(Member(name, len(data), partial(bytes, data)))
-    return members
-
-
-def _decode_name(raw: bytes, as_cp437: str) -> str:
+def entry_name(entry: zipfile.ZipInfo) -> str:
     """The format says cp437 unless flagged, but macOS writes UTF-8 without the flag."""
-    try:
-        return raw.decode("utf-8")
-    except UnicodeDecodeError:
-        return as_cp437
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
-def _index_size(stream: BinaryIO) -> int:
-    """Find how much zipfile is going to parse, before it does."""
-    stream.seek(max(stream.seek(0, io.SEEK_END) - _END_RECORDS_BYTES, 0))
-    tail = stream.read()
-    end = tail.rfind(b"PK\x05\x06")
-    if end < 0:
-        return 0
-    if tail[:end][-20:].startswith(b"PK\x06\x07"):
-        zip64_end = tail.rfind(b"PK\x06\x06", 0, max(end - 72, 0))
-        if zip64_end >= 0:
-            return int.from_bytes(tail[zip64_end + 40 : zip64_end + 48], "little")
-    return int.from_bytes(tail[end + 12 : end + 16], "little")
+def unpack_entries(
+    archive: zipfile.ZipFile, entries: Sequence[tuple[str, zipfile.ZipInfo]], into: Path
+) -> list[str]:
+    """Write one student's entries of a class download into a folder, under the names given.
 
-
-def _read(stream: BinaryIO, entry: zipfile.ZipInfo, budget: Budget) -> bytes:
-    if entry.flag_bits & _ENCRYPTED:
-        raise Unreadable("it is protected by a password")
-    try:
-        stream.seek(entry.header_offset)
-        *_, name_size, extra = _LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))
-        stream.seek(name_size + extra, io.SEEK_CUR)
-    except (OSError, ValueError, OverflowError, struct.error) as error:
-        raise Unreadable("it is damaged") from error
-    data = _inflate(stream, entry.compress_type, entry.compress_size, budget)
-    if len(data) != entry.file_size or zlib.crc32(data) != entry.CRC:
-        raise Unreadable("it is damaged")
-    return data
-
-
-def _inflate(stream: BinaryIO, method: int, packed: int, budget: Budget) -> bytes:
-    """Unpack one entry, paying for the bytes that come out, whatever its header promised."""
-    if method == zipfile.ZIP_STORED:
-        start = stream.tell()
-        size = max(min(packed, stream.seek(0, io.SEEK_END) - start), 0)
-        budget.read.spend(size)
-        stream.seek(start)
-        return stream.read(size)
-    decompressor, chunk = _decompressor(stream, method)
-    output = io.BytesIO()
-    while not decompressor.eof:
-        if not (chunk := chunk or stream.read(_CHUNK)):
-            raise Unreadable("it is cut short")
+    Junk is skipped. Returns a note for each file that is left out, and raises `Refusal` past a
+    submission's limits. A full disk raises OSError.
+    """
+    budget = Budget()
+    into.mkdir(parents=True, exist_ok=True)
+    notes = []
+    for file in as_files([_entry(archive, *named, budget) for named in entries], (), budget):
         try:
-            piece = decompressor.decompress(chunk, budget.read.left + 1)
-        except Exception as error:  # Each codec has its own type.
-            raise Unreadable("it is damaged") from error
-        # Input counts too, or many entries could share one long run of empty blocks.
-        budget.read.spend(max(len(piece), len(chunk) - len(decompressor.unused_data)))
-        output.write(piece)
-        chunk = b""
-    stream.seek(-len(decompressor.unused_data), io.SEEK_CUR)
-    return output.getvalue()
+            if not try_writing(into.joinpath(*file.parts), file.chunks()):
+                notes.append(f"{file.shown} was left out: no file can have that name here.")
+        except Unreadable as error:
+            notes.append(f"{file.shown} could not be read: {error}.")
+    return list(bounded(notes))
 
 
-def _decompressor(stream: BinaryIO, method: int) -> tuple[Any, bytes]:
-    """Return the method's decompressor, and the header to feed it first."""
-    if method == zipfile.ZIP_DEFLATED:
-        return zlib.decompressobj(-zlib.MAX_WBITS), b""
+def zip_entries(stream: IO[bytes], budget: Budget) -> list[ArchiveEntry]:
+    metered = _IndexMeter(stream, budget)
     try:
-        if method == zipfile.ZIP_BZIP2:
-            import bz2
+        archive = zipfile.ZipFile(cast("IO[bytes]", metered))
+    except Refusal:
+        raise
+    except Exception as error:  # zipfile reports damage with many types of exception.
+        raise Unreadable("it is empty, damaged or cut short") from error
+    metered.is_on = False
+    return [_entry(archive, entry_name(info), info, budget) for info in archive.infolist()]
 
-            return bz2.BZ2Decompressor(), b""
-        if method == zipfile.ZIP_LZMA:
-            import lzma
 
-            properties, unknown_size = stream.read(9)[4:], b"\xff" * 8
-            return lzma.LZMADecompressor(lzma.FORMAT_ALONE), properties + unknown_size
-    except ImportError:  # Python can be built without either.
-        pass
-    raise Unreadable("it uses an unusual compression method")
+class _IndexMeter:
+    """Charges for a zip's index before zipfile parses it, since that takes far more memory."""
+
+    def __init__(self, stream: IO[bytes], budget: Budget) -> None:
+        self._stream, self._budget, self.is_on = stream, budget, True
+
+    def read(self, size: int = -1) -> bytes:
+        if self.is_on and size > 0:
+            start = self._stream.tell()
+            available = self._stream.seek(0, io.SEEK_END) - start
+            self._stream.seek(start)
+            self._budget.index.spend(min(size, available))
+        return self._stream.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _entry(
+    archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo, budget: Budget
+) -> ArchiveEntry:
+    is_link = stat.S_ISLNK(info.external_attr >> 16)
+    return ArchiveEntry(name, info.file_size, partial(_chunks, archive, info, budget), is_link)
+
+
+def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> Iterator[bytes]:
+    """zipfile gives no more than an entry declares, so the declared size is what is charged."""
+    if info.flag_bits & _ENCRYPTED:
+        raise Unreadable("it is protected by a password")
+    step = _SMALL_STEP if info.compress_type in _UNBOUNDED_METHODS else MB
+    budget.read.spend(max(info.file_size, info.compress_size))
+    try:
+        with archive.open(info) as opened:
+            stream = cast("zipfile.ZipExtFile", opened)
+            stream.MIN_READ_SIZE = step
+            while chunk := stream.read1(step):
+                yield chunk
+    except NotImplementedError as error:
+        raise Unreadable("it uses an unusual compression method") from error
+    except Exception as error:  # Each codec has its own type.
+        raise Unreadable("it is damaged") from error

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from autograder.intake.samples import BOTH, MLP, OPTIM, STARTER, notebook, tarred, zipped
-from tensormark._intake import limits
+from tensormark._intake import entry_name, limits, unpack_entries
 
 WORK = {"mlp.py": MLP, "optim.py": OPTIM}
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
@@ -56,6 +56,7 @@ def test_unflagged_names_and_backslashes_are_understood(take, encoding):
     placeholder = "Q" * len(folder)
     data = zipped({f"{placeholder}\\mlp.py": MLP}).replace(placeholder.encode(), folder)
     assert take(data).names == {"mlp.py": "Zoë/mlp.py"}
+    assert entry_name(zipfile.ZipFile(io.BytesIO(data)).infolist()[0]).startswith("Zoë")
 
 
 @pytest.mark.parametrize(
@@ -67,14 +68,29 @@ def test_an_unreadable_entry_costs_only_itself(take, offset, layout, cause):
     assert cause in taken.said
 
 
-@pytest.mark.parametrize(
-    "pack", [zipped, lambda files: zipped(files, stream=Pipe()), tarred], ids=["zip", "mac", "tar"]
-)
-def test_an_archive_cut_short_yields_the_files_before_the_cut(take, pack):
-    data = pack({**WORK, "model.pt": random.Random(0).randbytes(50_000)})
-    taken = take(data[:25_000], BOTH)
+def test_an_archive_cut_short_is_named_and_a_tar_yields_the_files_before_the_cut(take):
+    files = {**WORK, "model.pt": random.Random(0).randbytes(50_000)}
+    refusal = take(zipped(files)[:25_000], BOTH).intake.refusal
+    assert "submission.zip could not be read: it is empty, damaged or cut short" in refusal
+    taken = take(tarred(files)[:25_000], BOTH, name="hw.tgz")
     assert taken.files == {"mlp.py": MLP.encode(), "optim.py": OPTIM.encode()}
-    assert "submission.zip is damaged" in taken.said
+    assert "hw.tgz is damaged" in taken.said
+
+
+def test_sizes_may_follow_the_data_as_macos_writes_them(take):
+    assert take(zipped(WORK, stream=Pipe())).text() == MLP
+
+
+def test_entries_of_a_download_are_unpacked_without_junk_or_damage(tmp_path):
+    files = {"7/a/mlp.py": MLP, "7/__MACOSX/x": "", "7/" + "n" * 300: "", "7/optim.py": OPTIM}
+    archive = zipfile.ZipFile(io.BytesIO(patch_last_entry(zipped(files), 16, "<I", 1)))
+    entries = [(info.filename[2:], info) for info in archive.infolist()]
+    unnamed, damaged = unpack_entries(archive, entries, tmp_path)
+    assert [path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file()] == [MLP]
+    assert "was left out" in unnamed
+    assert damaged == "optim.py could not be read: it is damaged."
+    with pytest.raises(limits.Refusal, match="points outside"):
+        unpack_entries(archive, [("../mlp.py", entries[0][1])], tmp_path)
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
@@ -100,10 +116,9 @@ def test_a_zip_that_declares_too_much_is_refused_unread(take):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_header_that_understates_its_size_does_not_lift_the_limit(take, monkeypatch, method):
-    monkeypatch.setattr(limits, "MAX_READ_BYTES", limits.MB)
+def test_a_header_that_understates_its_size_is_damage(take, method):
     data = patch_last_entry(zipped({"mlp.py": bytes(2 * limits.MB)}, method), 24, "<I", 10)
-    assert "limit of 1 MB" in take(data).intake.refusal
+    assert "mlp.py could not be read: it is damaged" in take(data).intake.refusal
 
 
 def test_a_tar_bomb_is_refused(take, monkeypatch):

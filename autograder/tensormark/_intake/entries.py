@@ -2,25 +2,26 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from .files import File, Parts, check_depth, points_outside
 from .junk import TELLING_NAMES, is_junk
 from .limits import Budget, Unreadable
 
+_LONGEST_LINK = 4096
 _OUTSIDE = re.compile(r"/|[A-Za-z]:|\.\.(/|$)")
 
 
-class Member(NamedTuple):
+class ArchiveEntry(NamedTuple):
     name: str
     size: int
-    read: Callable[[], bytes]  # For a link, its target, relative to the link's folder.
+    chunks: Callable[[], Iterator[bytes]]  # For a link, its target, relative to the link's folder.
     is_link: bool = False
 
 
-def as_files(members: Sequence[Member], prefix: Parts, budget: Budget) -> list[File]:
-    paths = [_split(member.name) for member in members]
+def as_files(entries: Sequence[ArchiveEntry], prefix: Parts, budget: Budget) -> list[File]:
+    paths = [_split(entry.name) for entry in entries]
     telling: dict[Parts, set[str]] = {}
     for parts in paths:
         for depth, part in enumerate(parts):
@@ -28,22 +29,22 @@ def as_files(members: Sequence[Member], prefix: Parts, budget: Budget) -> list[F
                 telling.setdefault(parts[:depth], set()).add(part)
 
     # Of two entries with one name the later counts, as it does when unpacking.
-    regular: dict[Parts, Member] = {}
-    links: dict[Parts, Member] = {}
-    for parts, member in zip(paths, members, strict=True):
+    regular: dict[Parts, ArchiveEntry] = {}
+    links: dict[Parts, ArchiveEntry] = {}
+    for parts, entry in zip(paths, entries, strict=True):
         if not parts or any(
             is_junk(part, parts[depth - 1] if depth else "", telling.get(parts[:depth], ()))
             for depth, part in enumerate(parts)
         ):
             continue
         budget.entries.spend(1)
-        budget.unpacked.spend(member.size)
-        if not member.name.endswith(("/", "\\")):
-            (links if member.is_link else regular)[parts] = member
+        budget.unpacked.spend(entry.size)
+        if not entry.name.endswith(("/", "\\")):
+            (links if entry.is_link else regular)[parts] = entry
     for parts, link in links.items():
         if (target := _follow(parts, link)) in regular:
             regular[parts] = regular[target]
-    return [File(prefix + parts, member.size, member.read) for parts, member in regular.items()]
+    return [File(prefix + parts, entry.size, entry.chunks) for parts, entry in regular.items()]
 
 
 def _split(name: str) -> Parts:
@@ -55,9 +56,13 @@ def _split(name: str) -> Parts:
     return parts
 
 
-def _follow(parts: Parts, link: Member) -> Parts:
+def _follow(parts: Parts, link: ArchiveEntry) -> Parts:
     try:
-        target = link.read().decode("utf-8", "replace").replace("\\", "/")
+        target = (
+            b"".join(link.chunks() if link.size <= _LONGEST_LINK else ())
+            .decode("utf-8", "replace")
+            .replace("\\", "/")
+        )
     except Unreadable:
         return ()
     path = posixpath.normpath(posixpath.join(*parts[:-1], target))
