@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 from datetime import datetime, timedelta
+from fractions import Fraction
 from typing import Any
 
 from tensormark._gradescope.metadata import Member, Metadata
-from tensormark._model import Late
+from tensormark._model import Late, exact
 
 _DAY = timedelta(days=1)
 
 
-def charge_lateness(results: dict[str, Any], policy: Late, metadata: Metadata) -> str:
-    """Lower the total, and return a notice for the student.
+def charge_lateness(
+    results: dict[str, Any], policy: Late, metadata: Metadata, earned: Fraction | None = None
+) -> str:
+    """Lower the total, of which `earned` is the exact value, and return a notice for the student.
 
     The notice gives a percentage: an amount in points would tell how the hidden tests went.
     """
@@ -33,7 +36,8 @@ def charge_lateness(results: dict[str, Any], policy: Late, metadata: Metadata) -
     if not percent:
         return ""
     # Rounded up to a hundredth, in the student's favour.
-    results["score"] = math.ceil(round(results["score"] * (100 - percent), 6)) / 100
+    before = exact(results["score"]) if earned is None else earned
+    results["score"] = min(math.ceil(before * (100 - exact(percent))) / 100, results["score"])
     return (
         f"This is {days} day{'s' * (days > 1)} late (due {deadline:%Y-%m-%d %H:%M} UTC), so "
         f"{percent:g}% is taken off the total. The tests' scores are shown before that."

@@ -15,7 +15,15 @@ from tensormark._gradescope.attempts import History
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import Metadata, as_number, read_metadata
 from tensormark._grading import Grader, grade
-from tensormark._model import Assignment, Key, Policies, Report, load_policies, load_release
+from tensormark._model import (
+    Assignment,
+    Key,
+    Policies,
+    Report,
+    cents_of,
+    load_policies,
+    load_release,
+)
 from tensormark._render import summary, to_results, tolerate_any_console
 from tensormark._support import CourseError, json_bytes, points, printable, write_atomically
 
@@ -54,7 +62,7 @@ def results_for(root: Path) -> dict[str, Any]:
     print(summary(report))
     results, notices = to_results(report), []
     if policies.late:
-        notices.append(charge_lateness(results, policies.late, metadata))
+        notices.append(charge_lateness(results, policies.late, metadata, report.earned))
         print(f"Late policy: {results['extra_data']['late']}")
     if history:
         notices.append(history.count(results))
@@ -84,7 +92,7 @@ def seconds_for(total_seconds: float, hint: str | None) -> float:
 
 
 def _mismatches(key: Key, policies: Policies, metadata: Metadata) -> Iterator[str]:
-    tests = sum(case.cents for case in key.cases)
+    tests = cents_of(key.cases)
     manual = round(policies.manual.points * 100) if policies.manual else 0
     for what, entered, cents in (
         ("autograder points", metadata.autograder_points, tests),

@@ -22,7 +22,7 @@ def main(root: Path) -> None:
     except CourseError as error:
         sys.exit(f"Self-test failed: {error}")
     # An existing suite may give points for handing in the files, which the starter does.
-    earned = [result.case for result in report.results if result.cents and result.case.protected]
+    earned = [result.case for result in report.results if result.earned and result.case.protected]
     # In an existing suite or an adapter, this would pass for every student's own error.
     missing = {
         result.message for result in report.results if "ModuleNotFoundError" in result.message

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from fractions import Fraction
 from pathlib import Path
 
 from tensormark._grading.diagnosis import diagnose
@@ -17,6 +17,7 @@ from tensormark._model import (
     ProblemResult,
     Report,
     Run,
+    exact,
 )
 from tensormark._support import listing
 
@@ -46,7 +47,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
             ProblemResult(
                 problem,
                 own,
-                key.withheld_cents.get(problem.id, 0),
+                key.withheld_points.get(problem.id, Fraction(0)),
                 advice=f"Fix {listing(earlier)} first: this builds on it." if blocked else "",
                 mistake=signature.mistake if signature else None,
                 hint=signature.hint if signature else "",
@@ -76,15 +77,12 @@ def _unrun(case: Case, run: Run) -> Outcome:
 
 
 def _score(case: Case, outcome: Outcome) -> CaseResult:
-    # Rounded down, so that partial credit never becomes full marks.
-    cents = math.floor(case.cents * outcome.credit + 1e-9)
-    if outcome.credit < 1:
-        cents = max(0, min(cents, case.cents - 1))
+    earned = case.points * exact(outcome.credit)
     if outcome.fault:
-        return CaseResult(case, 0, False, "fault", _FAULT, "")
+        return CaseResult(case, Fraction(0), False, "fault", _FAULT, "")
     if outcome.passed:
-        return CaseResult(case, cents, True, "", "", "")
+        return CaseResult(case, earned, True, "", "", "")
     if case.hide_errors is not None:
-        return CaseResult(case, cents, False, "", case.hide_errors, "")
+        return CaseResult(case, earned, False, "", case.hide_errors, "")
     message = "\n".join(outcome.failures) or "This earned part of its points."
-    return CaseResult(case, cents, False, outcome.cause, message, outcome.output)
+    return CaseResult(case, earned, False, outcome.cause, message, outcome.output)

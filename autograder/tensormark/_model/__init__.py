@@ -21,6 +21,7 @@ from tensormark._model.key import (
     KnownMistake,
     Observations,
     Recording,
+    cents_of,
     dump_key,
     load_key,
     load_release,
@@ -34,7 +35,14 @@ from tensormark._model.policies import (
     load_policies,
     policies_from,
 )
-from tensormark._model.report import CaseResult, ProblemResult, Report
+from tensormark._model.report import (
+    CaseResult,
+    ProblemResult,
+    Report,
+    report_from_json,
+    report_to_json,
+)
+from tensormark._model.rounding import exact, score_cents, to_cents, total
 
 __all__ = [
     "GRADER_FOLDER",
@@ -65,13 +73,20 @@ __all__ = [
     "Route",
     "Run",
     "Setup",
+    "cents_of",
     "dump_assignment",
     "dump_key",
     "dump_policies",
+    "exact",
     "load_assignment",
     "load_key",
     "load_policies",
     "load_release",
     "policies_from",
+    "report_from_json",
+    "report_to_json",
+    "score_cents",
     "suite_problem",
+    "to_cents",
+    "total",
 ]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,13 @@ from tensormark._model.assignment import (
     Assignment,
     load_assignment,
 )
+from tensormark._model.rounding import to_cents, total
 from tensormark._support import json_bytes, read_versioned
 
-FORMAT = 1
+FORMAT = 2
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Ever stricter.
 
-# One entry per check: True if it passed, a sketch of a telling wrong value, or else False.
+# One entry per check: True if it passed, the signature of a telling wrong value, or else False.
 Observations = list[Any]
 
 
@@ -29,7 +32,7 @@ class Case:
     id: str
     name: str
     problem: str
-    cents: int  # Hundredths of a point, so that totals are exact.
+    points: Fraction
     visibility: str
     number: str
     tags: list[str]
@@ -71,36 +74,64 @@ class Key:
     cases: list[Case]
     recordings: dict[str, Recording]
     signatures: list[KnownMistake] = field(default_factory=list)
-    withheld_cents: dict[str, int] = field(default_factory=dict)  # By problem, in a release.
+    withheld_points: dict[str, Fraction] = field(default_factory=dict)  # By problem, in a release.
     # A hash of all in the course and in tensormark that can change an outcome of the tests.
     # Mistakes, points and titles cannot.
     tests_digest: str = ""
 
     def for_students(self) -> Key:
         """Return the key with nothing of the hidden tests but their total points."""
-        withheld: dict[str, int] = {}
+        withheld: dict[str, Fraction] = {}
         for case in self.cases:
             if not case.public:
-                withheld[case.problem] = withheld.get(case.problem, 0) + case.cents
+                withheld[case.problem] = withheld.get(case.problem, 0) + case.points
         cases = [case for case in self.cases if case.public]
         recordings = {case.id: self.recordings[case.id] for case in cases}
         return Key(self.sources, cases, recordings, self.signatures, withheld)
 
 
+def cents_of(cases: Iterable[Case]) -> int:
+    """Return what these tests are worth together, in hundredths of a point."""
+    return to_cents(total(case.points for case in cases))
+
+
 def dump_key(key: Key) -> bytes:
-    return json_bytes({"format": FORMAT, **asdict(key)})
+    withheld = points_as_text(key.withheld_points.items())
+    stored = asdict(key, dict_factory=points_as_text) | {"withheld_points": withheld}
+    return json_bytes({"format": FORMAT, **stored})
 
 
 def load_key(path: Path) -> Key:
-    stored = read_versioned(path, FORMAT)
+    stored = read_versioned(path, FORMAT, {1: _from_format_1})
     return Key(
         stored["sources"],
-        [Case(**case) for case in stored["cases"]],
+        [case_from_json(case) for case in stored["cases"]],
         {test: Recording(**recording) for test, recording in stored["recordings"].items()},
         [KnownMistake(**signature) for signature in stored["signatures"]],
-        stored["withheld_cents"],
-        stored.get("tests_digest", ""),
+        {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
     )
+
+
+def points_as_text(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON has no fractions, so points are stored as text such as "10/3"."""
+    return {name: str(value) if isinstance(value, Fraction) else value for name, value in items}
+
+
+def case_from_json(stored: dict[str, Any]) -> Case:
+    return replace(Case(**stored), points=Fraction(stored["points"]))
+
+
+def cents_to_points(stored: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Replace format 1's `cents`, whole hundredths, by `points`."""
+    migrated = dict(stored)
+    migrated[f"{prefix}points"] = f"{migrated.pop(f'{prefix}cents')}/100"
+    return migrated
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    withheld = {problem: f"{cents}/100" for problem, cents in stored.pop("withheld_cents").items()}
+    cases = [cents_to_points(case) for case in stored["cases"]]
+    return stored | {"cases": cases, "withheld_points": withheld}
 
 
 def load_release(folder: Path) -> tuple[Assignment, Key]:

@@ -1,45 +1,127 @@
-"""A graded submission, as plain data."""
+"""A graded submission, as plain data. Points are exact, and `cents` are hundredths, for display."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Literal
 
 from tensormark._model.assignment import Problem
-from tensormark._model.key import Case, Observations
+from tensormark._model.key import (
+    Case,
+    Observations,
+    case_from_json,
+    cents_to_points,
+    points_as_text,
+)
+from tensormark._model.rounding import score_cents, to_cents, total
+
+FORMAT = 2
+
+
+class _Scored:
+    """Rounds a result's exact points."""
+
+    @property
+    def earned(self) -> Fraction:
+        raise NotImplementedError
+
+    @property
+    def possible(self) -> Fraction:
+        raise NotImplementedError
+
+    @property
+    def cents(self) -> int:
+        return score_cents(self.earned, self.possible)
+
+    @property
+    def max_cents(self) -> int:
+        return to_cents(self.possible)
+
+    @property
+    def score(self) -> float:
+        """The points earned, to two decimals. A failure never rounds to `max_score`."""
+        return self.cents / 100
+
+    @property
+    def max_score(self) -> float:
+        """The points to be had, to two decimals."""
+        return self.max_cents / 100
 
 
 @dataclass(frozen=True)
-class CaseResult:
+class CaseResult(_Scored):
+    """One test's result: `name`, `passed`, `message`, `score` and `max_score`."""
+
     case: Case
-    cents: int
+    points: Fraction
     passed: bool
     cause: str  # As in Outcome, or "fault".
     message: str
     output: str
 
+    @property
+    def name(self) -> str:
+        """The test's name, as students read it."""
+        return self.case.name
+
+    @property
+    def earned(self) -> Fraction:
+        return self.points
+
+    @property
+    def possible(self) -> Fraction:
+        return self.case.points
+
 
 @dataclass(frozen=True)
-class ProblemResult:
+class ProblemResult(_Scored):
+    """One problem's result: `id`, `title`, `score`, `max_score`, `mistake` and `tests`."""
+
     problem: Problem
     results: list[CaseResult]
-    withheld_cents: int  # Held by hidden tests that a release does not have.
+    withheld_points: Fraction  # Held by hidden tests that a release does not have.
     advice: str  # Which problems to fix first, judged by visible tests alone.
     mistake: str | None
     hint: str
     wrong_values: dict[str, Observations]  # Of the failed public tests.
 
     @property
-    def cents(self) -> int:
-        return sum(result.cents for result in self.results)
+    def id(self) -> str:
+        """The problem's id in `assignment.toml`."""
+        return self.problem.id
 
     @property
-    def max_cents(self) -> int:
-        return sum(result.case.cents for result in self.results)
+    def title(self) -> str:
+        """The problem's title in `assignment.toml`."""
+        return self.problem.title
+
+    @property
+    def tests(self) -> list[CaseResult]:
+        """The results of the problem's tests, hidden ones included."""
+        return self.results
+
+    @property
+    def earned(self) -> Fraction:
+        return total(result.earned for result in self.results)
+
+    @property
+    def possible(self) -> Fraction:
+        return total(result.possible for result in self.results)
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(_Scored):
+    """A graded submission. These attributes are public, and any others are internal.
+
+    Attributes:
+        score: The points earned, rounded once from the exact sum.
+        max_score: The points to be had.
+        status: "graded", "no_submission", or "grader_error" if the score is not final.
+        problems: Each with `id`, `title`, `score`, `max_score`, `mistake` and `tests`.
+        notes: What the student is told about the files that they handed in.
+    """
+
     title: str
     status: Literal["graded", "no_submission", "grader_error"]
     problems: list[ProblemResult]
@@ -55,14 +137,59 @@ class Report:
         return [result for problem in self.problems for result in problem.results]
 
     @property
-    def cents(self) -> int:
-        return sum(problem.cents for problem in self.problems)
+    def earned(self) -> Fraction:
+        return total(problem.earned for problem in self.problems)
 
     @property
-    def max_cents(self) -> int:
-        return sum(problem.max_cents for problem in self.problems)
+    def possible(self) -> Fraction:
+        return total(problem.possible for problem in self.problems)
+
+    @property
+    def withheld_cents(self) -> int:
+        """What a release's missing tests hold: with `max_cents`, the assignment's total."""
+        withheld = total(problem.withheld_points for problem in self.problems)
+        return to_cents(self.possible + withheld) - self.max_cents
 
     @property
     def conditions(self) -> str:
         guards = ", ".join(self.guards) or "process separation only"
         return f"Device: {self.device}. Guards: {guards}."
+
+
+def report_to_json(report: Report) -> dict[str, Any]:
+    return {"format": FORMAT, **asdict(report, dict_factory=points_as_text)}
+
+
+def report_from_json(stored: dict[str, Any]) -> Report:
+    """Read a stored report of any format. Format 1 did not state its number."""
+    stored = dict(stored if "format" in stored else _from_format_1(stored))
+    if (found := stored.pop("format")) != FORMAT:
+        raise ValueError(f"the report has format {found}; this tensormark reads format {FORMAT}")
+    stored["problems"] = [_problem_from_json(problem) for problem in stored["problems"]]
+    stored["leaderboard"] = [tuple(row) for row in stored["leaderboard"]]
+    return Report(**stored)
+
+
+def _problem_from_json(stored: dict[str, Any]) -> ProblemResult:
+    results = [
+        CaseResult(**one | {"case": case_from_json(one["case"]), "points": Fraction(one["points"])})
+        for one in stored["results"]
+    ]
+    return replace(
+        ProblemResult(**stored),
+        problem=Problem(**stored["problem"]),
+        results=results,
+        withheld_points=Fraction(stored["withheld_points"]),
+    )
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 held whole hundredths, as `cents`."""
+    problems = []
+    for problem in stored["problems"]:
+        results = [
+            cents_to_points(one) | {"case": cents_to_points(one["case"])}
+            for one in problem["results"]
+        ]
+        problems.append(cents_to_points(problem, prefix="withheld_") | {"results": results})
+    return stored | {"format": 2, "problems": problems}

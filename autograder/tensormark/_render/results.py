@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensormark._model import CaseResult, ProblemResult, Report
+from tensormark._model import CaseResult, ProblemResult, Report, score_cents, to_cents, total
+from tensormark._render.shares import Share, shares_of
 from tensormark._support import points, printable, shorten
 
 RESULTS_FORMAT = 1  # Of what we keep under `extra_data`.
@@ -17,8 +18,9 @@ _FAULT = (
 
 def to_results(report: Report) -> dict[str, Any]:
     """All text is marked as plain, so that `<unk>` and a student's markup show as they are."""
+    shares = shares_of(report)
     results: dict[str, Any] = {
-        "score": report.cents / 100,
+        "score": report.score,
         "execution_time": round(report.seconds, 2),
         "output": _text(_overview(report)),
         "output_format": "text",
@@ -27,12 +29,14 @@ def to_results(report: Report) -> dict[str, Any]:
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "tests": [
-            _test(result, problem) for problem in report.problems for result in problem.results
+            _test(result, problem, shares[result.case.id])
+            for problem in report.problems
+            for result in problem.results
         ],
         "extra_data": {
             "format": RESULTS_FORMAT,
             "status": report.status,
-            "max_score": report.max_cents / 100,
+            "max_score": report.max_score,
             "device": report.device,
             "guards": report.guards,
             "faults": [_text(fault) for fault in dict.fromkeys(report.faults)],
@@ -49,22 +53,23 @@ def to_results(report: Report) -> dict[str, Any]:
 def _overview(report: Report) -> str:
     """Students always read this, so it says nothing of how hidden tests went."""
     visible = [result for result in report.results if result.case.visibility == "visible"]
-    earned, possible = sum(r.cents for r in visible), sum(r.case.cents for r in visible)
+    earned, possible = total(r.earned for r in visible), total(r.possible for r in visible)
     lines = [_FAULT] if report.faults else []
-    lines.append(f"Visible tests: {points(earned)} / {points(possible)}.")
-    if hidden := report.max_cents - possible:
+    cents, max_cents = score_cents(earned, possible), to_cents(possible)
+    lines.append(f"Visible tests: {points(cents)} / {points(max_cents)}.")
+    if hidden := report.max_cents - max_cents:
         lines.append(f"Hidden tests hold {points(hidden)} more points.")
     lines += [f"Note: {note}" for note in report.notes]
     return "\n".join([*lines, report.conditions])
 
 
-def _test(result: CaseResult, problem: ProblemResult) -> dict[str, Any]:
+def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str, Any]:
     case = result.case
     entry: dict[str, Any] = {
         "name": _text(f"{problem.problem.title}: {case.name}"),
         "number": case.number,
-        "score": result.cents / 100,
-        "max_score": case.cents / 100,
+        "score": share.cents / 100,
+        "max_score": share.max_cents / 100,
         "status": "passed" if result.passed else "failed",
         "tags": case.tags,
         "visibility": case.visibility,

@@ -38,7 +38,7 @@ def summary(report: Report, everything: bool = True, command: str = "python chec
     score = f"Score: {points(report.cents)} / {points(report.max_cents)}"
     score += " (not final: the grader failed)" if report.faults else ""
     lines.append(click.style(score, bold=True, fg="green" if passed else None))
-    if withheld := sum(problem.withheld_cents for problem in report.problems):
+    if withheld := report.withheld_cents:
         lines.append(f"Hidden tests hold {points(withheld)} more points.")
     for name, value, _ in report.leaderboard:
         lines.append(f"Leaderboard, {name}: {value if isinstance(value, str) else f'{value:.6g}'}")

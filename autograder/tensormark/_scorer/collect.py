@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Assignment, Case, Limits, Problem
+from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Assignment, Case, Limits, Problem, exact
 from tensormark._scorer.suites.discovery import left_after
 from tensormark._support import CourseError
 
@@ -63,18 +63,17 @@ def make_cases(
         tests.sort(key=lambda test: test.startswith(HIDDEN_FOLDER))
         weights = [_weight(items[test]) / siblings[test.partition("[")[0]] for test in tests]
         existing = [case for case in suite_cases if case.problem == problem.id]
-        if existing:
-            problem = left_after(problem, existing, other_tests=bool(tests))
-        shares = _deal(problem, weights) if tests or not existing else []
+        worth = left_after(problem, existing, bool(tests)) if existing else exact(problem.points)
+        shares = _divide(problem, worth, weights) if tests or not existing else []
         numbers = _numbers(position, len(assignment.problems), len(tests) + len(existing))
-        for test, cents in zip(tests, shares, strict=True):
+        for test, share in zip(tests, shares, strict=True):
             item = items[test]
             tags = [str(tag) for tag in decoration(item, "__tags__", ())]
             case = Case(
                 id=test,
                 name=_name(item),
                 problem=problem.id,
-                cents=cents,
+                points=share,
                 visibility=_visibility(item, public=not test.startswith(HIDDEN_FOLDER)),
                 number=decoration(item, "__number__", next(numbers)),
                 tags=list(dict.fromkeys([problem.id, *tags])),
@@ -117,27 +116,15 @@ def _weight(item: pytest.Item) -> Fraction:
     weight = weight_of(item)
     if not _is_amount(weight):
         raise _error(item, f"its weight must be a number, 0 or more, not {weight!r}.")
-    return Fraction(str(weight))
+    return exact(weight)
 
 
-def _deal(problem: Problem, weights: list[Fraction]) -> list[int]:
-    """Divide a problem's points in hundredths, by largest remainder."""
-    total = round(problem.points * 100)
-    if not weights or (total and not any(weights)):
+def _divide(problem: Problem, worth: Fraction, weights: list[Fraction]) -> list[Fraction]:
+    if not weights or (worth and not any(weights)):
         raise CourseError(
             f'Problem "{problem.id}" has no test with a weight. Tag one with @tags("{problem.id}").'
         )
-    exact = [total * weight / (sum(weights) or 1) for weight in weights]
-    shares = [math.floor(share) for share in exact]
-    by_remainder = sorted(range(len(exact)), key=lambda index: shares[index] - exact[index])
-    for index in by_remainder[: total - sum(shares)]:
-        shares[index] += 1
-    if total and any(weight and not share for weight, share in zip(weights, shares, strict=True)):
-        raise CourseError(
-            f'A test of problem "{problem.id}" would be worth under 0.01 points, so failing it '
-            "would cost nothing. Raise its weight or the problem's points."
-        )
-    return shares
+    return [worth * weight / (sum(weights) or 1) for weight in weights]
 
 
 def _name(item: pytest.Item) -> str:

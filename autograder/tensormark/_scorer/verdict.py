@@ -39,7 +39,8 @@ def decide(
     elif score is None or not weight:
         outcome.credit = 0.0 if outcome.failures else 1.0
     elif _is_finite(score):
-        outcome.credit = min(max(float(score) / weight, 0.0), 1.0)
+        share = max(float(score) / weight, 0.0)
+        outcome.credit = 1.0 if share > 1 - 1e-9 else share  # As when ten tenths are added up.
     else:
         outcome.fault = f"{outcome.test} gave set_score {score!r}, which is not a finite number."
     value = decoration(item, "__leaderboard_value__")

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,20 @@ def json_bytes(value: object) -> bytes:
     return (json.dumps(value, indent=1, allow_nan=False) + "\n").encode()
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    """Read a JSON object that tensormark wrote, and take its `format` out."""
+def read_versioned(
+    path: Path,
+    version: int,
+    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] | None = None,
+) -> dict[str, Any]:
+    """Read a JSON object that tensormark wrote, and take its `format` out.
+
+    `migrations` holds, by older format, a function that brings it to the next.
+    """
     try:
         stored: dict[str, Any] = json.loads(path.read_bytes())
         found = stored.pop("format")
+        while migrations and found in migrations:
+            stored, found = migrations[found](stored), found + 1
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is missing or damaged. Unpack the zip again.") from error
     if found != version:

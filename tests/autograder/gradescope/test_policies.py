@@ -20,7 +20,7 @@ DUE = "2026-03-07T23:59:00.000000-08:00"  # The night before Pacific time moves 
 TEN_A_DAY = Late(10)
 KEY = Key(
     "",
-    [Case(name, name, "p", 5000, name, "1", []) for name in ("visible", "after_published")],
+    [Case(name, name, "p", 50, name, "1", []) for name in ("visible", "after_published")],
     {},
 )
 

@@ -76,10 +76,9 @@ def test_shares_add_up_exactly(small):
 
 def test_partial_credit_neither_rounds_up_nor_leaks_into_the_next_case(small):
     report = wrong_at(small, 4, "return 7")
-    assert (entry(report, "partial [4]")["score"], entry(report, "partial [5]")["score"]) == (
-        0.82,
-        0.83,
-    )
+    nearly, whole = entry(report, "partial [4]"), entry(report, "partial [5]")
+    assert (report.score, round(nearly["max_score"] - nearly["score"], 2)) == (9.99, 0.01)
+    assert whole["score"] == whole["max_score"] == 0.83
     assert small.grade(small.reference).cents == 1000
 
 
@@ -145,7 +144,6 @@ def test_a_scorer_that_dies_keeps_finished_results_and_is_replaced(tmp_path):
         ("@visibility('shown')\ndef test_a(): pass", "visibility must be one of"),
         ("@weight(-1)\ndef test_a(): pass", "weight must be a number"),
         ("@weight(0)\ndef test_a(): pass", "has no test with a weight"),
-        ("@weight(1e-9)\ndef test_a(): pass\ndef test_b(): pass", "worth under 0.01 points"),
         ("@pytest.mark.skip\ndef test_a(): pass", "cannot be skipped"),
         ("def test_a(): pytest.skip('later')", "line 3: the test itself raised Skipped"),
         ("@pytest.mark.limits(cpu=1)\ndef test_a(): pass", "`limits` takes positive numbers"),

@@ -323,4 +323,4 @@ def test_a_declared_problem_must_be_worth_its_suites_weights(tmp_path):
     with pytest.raises(CourseError, match="Write points = 1 "):
         load_current(layout)
     edit(layout.config, "points = 10", "points = 1")
-    assert [case.cents for case in load_current(layout)[1].cases] == [100]
+    assert [case.points for case in load_current(layout)[1].cases] == [1]

@@ -112,7 +112,7 @@ def _losses(who: str, outcomes: Outcomes, tests: list[str]) -> Iterator[str]:
 
 def _starter_points(key: Key, outcomes: Outcomes) -> list[str]:
     ran = [(case, outcomes[case.id]) for case in key.cases if case.id in outcomes]
-    earned = [f"It earns points in {case.id}." for case, one in ran if case.cents and one.credit]
+    earned = [f"It earns points in {case.id}." for case, one in ran if case.points and one.credit]
     return [*earned, *(outcome.fault for _, outcome in ran if outcome.fault)]
 
 

@@ -15,7 +15,7 @@ def try_mistake(runner: Runner, mistake: Variant) -> Catch:
     cases = _likeliest_first(runner, mistake.replaced)
     outcomes = runner.run(mistake.sources, [c.id for c in cases if c.public and not c.slow])
     if _first_loss(cases, outcomes) is None:
-        rest = [case.id for case in cases if case.cents and case.id not in outcomes]
+        rest = [case.id for case in cases if case.points and case.id not in outcomes]
         outcomes |= runner.run(mistake.sources, rest, stop=True)
     return _catch(runner, mistake.name, cases, outcomes)
 
@@ -24,7 +24,7 @@ def try_mutant(runner: Runner, mutant: Mutant) -> Catch:
     """Stop at the first failure, unless it looks like the start of a mistake's signature."""
     sources = {**runner.source.reference, mutant.file: mutant.text}
     cases = _likeliest_first(runner, [mutant.function])
-    outcomes = runner.run(sources, [case.id for case in cases if case.cents], stop=True)
+    outcomes = runner.run(sources, [case.id for case in cases if case.points], stop=True)
     loss = _first_loss(cases, outcomes)
     if loss and any(
         same_observations(outcomes[loss.id].observations, signature.failures.get(loss.id, []))
@@ -49,7 +49,7 @@ def _likeliest_first(runner: Runner, changed: list[str]) -> list[Case]:
 
 
 def _first_loss(cases: list[Case], outcomes: Outcomes) -> Case | None:
-    scored = (case for case in cases if case.cents and case.id in outcomes)
+    scored = (case for case in cases if case.points and case.id in outcomes)
     lost = [c for c in scored if outcomes[c.id].credit < 1 and not outcomes[c.id].fault]
     return min(lost, key=lambda case: not case.public, default=None)
 

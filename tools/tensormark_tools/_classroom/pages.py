@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from tensormark._model import Assignment, Case, Report
+from tensormark._model import Assignment, Case, Report, cents_of
 from tensormark._support import points, printable, shorten
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 from tensormark_tools._classroom.tally import Board, Tally
@@ -40,7 +40,7 @@ def feedback(student: Student, handin: Handin, report: Report) -> bytes:
 
 def class_report(assignment: Assignment, cases: list[Case], roster: Roster, tally: Tally) -> bytes:
     scores = [row.cents or 0 for row in tally.with_status("graded")]
-    max_cents = sum(case.cents for case in cases)
+    max_cents = cents_of(cases)
     failed = [case for case in cases if tally.passes[case.id] < len(scores)]
     return _render(
         "report",
@@ -54,7 +54,7 @@ def class_report(assignment: Assignment, cases: list[Case], roster: Roster, tall
         median=round(statistics.median(scores)) if scores else None,
         max_cents=max_cents,
         problem_cents=[
-            sum(case.cents for case in cases if case.problem == problem.id)
+            cents_of(case for case in cases if case.problem == problem.id)
             for problem in assignment.problems
         ],
         bins=_histogram(scores, max_cents),

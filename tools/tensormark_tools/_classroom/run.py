@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from tensormark._model import Report
+from tensormark._model import Report, cents_of
 from tensormark._render import to_results
 from tensormark._support import CourseError, digest, json_bytes
 from tensormark_tools._classroom import pages
@@ -150,7 +150,7 @@ def _publish(
             raise CourseError(f"{folder} changed during the run. Run the same command again.")
         tally.add(handin, report, store.names)
     assignment, cases = marking.assignment, marking.key.cases
-    max_cents = sum(case.cents for case in cases)
+    max_cents = cents_of(cases)
     files = {
         "grades.csv": grades_csv(tally.rows, assignment.problems, max_cents),
         "report.html": pages.class_report(assignment, cases, roster, tally),

@@ -7,11 +7,11 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from tensormark._model import Case, CaseResult, Problem, ProblemResult, Report
+from tensormark._model import Report, report_from_json, report_to_json
 from tensormark._support import CourseError, json_bytes, remove_tree, write_atomically
 from tensormark_tools._classroom.roster import Roster, Student, folder_names
 
@@ -34,7 +34,7 @@ class Store:
 
     def save(self, student: Student, stamp: str, report: Report) -> None:
         """`stamp` identifies the submission and the assignment that gave this report."""
-        record = {"format": FORMAT, "stamp": stamp, "report": asdict(report)}
+        record = {"format": FORMAT, "stamp": stamp, "report": report_to_json(report)}
         write_atomically(self.folder_of(student) / "record.json", json.dumps(record).encode())
 
     def load(self, student: Student, stamp: str) -> Report | None:
@@ -42,7 +42,7 @@ class Store:
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = json.loads((self.folder_of(student) / "record.json").read_bytes())
             if record["format"] == FORMAT and record["stamp"] == stamp:
-                return _report_from(record["report"])
+                return report_from_json(record["report"])
         return None
 
     def remember(self, cents: dict[str, int]) -> None:
@@ -113,14 +113,3 @@ def _last_cents(folder: Path, assignment: str) -> dict[str, int]:
         raise CourseError(
             f"{path} is damaged, or is not tensormark's. Move it away: the results are kept."
         ) from error
-
-
-def _report_from(stored: dict[str, Any]) -> Report:
-    for problem in stored["problems"]:
-        problem["problem"] = Problem(**problem["problem"])
-        problem["results"] = [
-            CaseResult(**result | {"case": Case(**result["case"])}) for result in problem["results"]
-        ]
-    stored["problems"] = [ProblemResult(**problem) for problem in stored["problems"]]
-    stored["leaderboard"] = [tuple(row) for row in stored["leaderboard"]]
-    return Report(**stored)

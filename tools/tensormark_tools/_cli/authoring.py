@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from tensormark._model import cents_of
 from tensormark._support import points
 from tensormark_tools._cli.options import NEW_FOLDER, course_option
 from tensormark_tools._course import find_assignments
@@ -46,7 +47,7 @@ def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     for release in make_releases(find_assignments(course, names)):
         zips = write_release(release, out or course / "dist")
         cases = release.key.cases
-        total = points(sum(case.cents for case in cases))
+        total = points(cents_of(cases))
         click.echo(
             f"{release.layout.name}: the reference gets {total} / {total} on {len(cases)} tests."
         )

@@ -6,11 +6,22 @@ import contextlib
 import math
 import time
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Case, Job, Problem, suite_problem
+from tensormark._model import (
+    HIDDEN_FOLDER,
+    VISIBILITIES,
+    Case,
+    Job,
+    Problem,
+    exact,
+    suite_problem,
+    to_cents,
+    total,
+)
 from tensormark._protocol import TestEnded
 from tensormark._sandbox import GradingSession, Launcher
 from tensormark._scorer.suites.worker import SuiteWorker
@@ -103,8 +114,6 @@ def _case(file: str, test: dict[str, Any], place: str) -> Case:
     weight = test["weight"]
     if not (isinstance(weight, (int, float)) and math.isfinite(weight) and weight >= 0):
         raise CourseError(f"{place}: its weight must be a number, 0 or more, not {weight!r}.")
-    if weight and not round(weight * 100):
-        raise CourseError(f"{place}: its weight is under 0.01, so failing it would cost nothing.")
     usual = "after_published" if file.startswith(HIDDEN_FOLDER) else "visible"
     visibility = test["visibility"] or usual
     if visibility not in VISIBILITIES:
@@ -113,7 +122,7 @@ def _case(file: str, test: dict[str, Any], place: str) -> Case:
         id=f"{file}::{test['label']}",
         name=printable(test["name"]),
         problem=suite_problem(file),
-        cents=round(weight * 100),
+        points=exact(weight),
         visibility=visibility,
         number=test["number"],
         tags=list(dict.fromkeys([suite_problem(file), *test["tags"]])),
@@ -122,13 +131,13 @@ def _case(file: str, test: dict[str, Any], place: str) -> Case:
     )
 
 
-def left_after(problem: Problem, suite_cases: list[Case], other_tests: bool) -> Problem:
-    """Return the problem with the points that its suites, whose weights are points, leave over."""
-    taken = sum(case.cents for case in suite_cases)
-    left = round(problem.points * 100) - taken
-    lead = f'Problem "{problem.id}" has an existing suite whose weights add up to {points(taken)}.'
-    if other_tests and left <= 0:
+def left_after(problem: Problem, suite_cases: list[Case], other_tests: bool) -> Fraction:
+    """Return the points of a problem that its suites, whose weights are points, leave over."""
+    declared, taken = exact(problem.points), total(case.points for case in suite_cases)
+    shown = points(to_cents(taken))
+    lead = f'Problem "{problem.id}" has an existing suite whose weights add up to {shown}.'
+    if other_tests and declared <= taken:
         raise CourseError(f"{lead} Give it more points than that, to leave its other tests some.")
-    if not other_tests and left and problem.points:
-        raise CourseError(f"{lead} Write points = {points(taken)} for it in assignment.toml.")
-    return replace(problem, points=max(left, 0) / 100)
+    if not other_tests and declared and to_cents(declared) != to_cents(taken):
+        raise CourseError(f"{lead} Write points = {shown} for it in assignment.toml.")
+    return declared - taken if other_tests else Fraction(0)

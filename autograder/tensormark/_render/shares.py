@@ -1,0 +1,81 @@
+"""Round each test's points for results.json, so that the tests add up to the rounded total.
+
+Earned and lost points are dealt separately, and a test's maximum is their sum. So a passed test has
+full marks and a failed one has 0, though its maximum may differ by a hundredth between students.
+Visible tests are dealt first, so that their rounding tells nothing of how hidden tests went.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from typing import NamedTuple
+
+from tensormark._model import CaseResult, Report, score_cents, total
+
+
+class Share(NamedTuple):
+    cents: int
+    max_cents: int
+
+
+def shares_of(report: Report) -> dict[str, Share]:
+    """Return each test's share, by its id."""
+    possible, max_cents = report.possible, report.max_cents
+    # Each side is rounded as the total would be if all later tests fell on the other side.
+    earned = _deal(report, lambda one: one.earned, lambda so_far: score_cents(so_far, possible))
+    lost = _deal(
+        report,
+        lambda one: one.possible - one.earned,
+        lambda so_far: max_cents - score_cents(possible - so_far, possible),
+    )
+    tests = (result.case.id for result in report.results)
+    return {test: Share(earned[test], earned[test] + lost[test]) for test in tests}
+
+
+def _deal(
+    report: Report, amount: Callable[[CaseResult], Fraction], rounded: Callable[[Fraction], int]
+) -> Counter[str]:
+    """Round an amount for each test: first for each problem, and then within it."""
+    dealt: Counter[str] = Counter()
+    for visible in (True, False):
+        sums, tests, targets, whole = [], {}, {}, set()
+        for problem in report.problems:
+            reached = [r for r in problem.results if _is_visible(r) or not visible]
+            sums.append(so_far := total(map(amount, reached)))
+            due = [r for r in reached if _is_visible(r) == visible and amount(r)]
+            if due:
+                tests[problem.id] = {r.case.id: amount(r) * 100 for r in due}
+                already = sum(dealt[r.case.id] for r in reached)
+                targets[problem.id] = max(so_far * 100 - already, Fraction(0))
+                if so_far == problem.possible and (so_far * 100).denominator == 1:
+                    whole.add(problem.id)
+        for name, cents in _apportion(rounded(total(sums)) - dealt.total(), targets, whole).items():
+            dealt.update(_apportion(cents, tests[name]))
+    return dealt
+
+
+def _is_visible(result: CaseResult) -> bool:
+    return result.case.visibility == "visible"
+
+
+def _apportion(
+    cents: int, targets: dict[str, Fraction], spared: Collection[str] = ()
+) -> dict[str, int]:
+    """Divide by largest remainder. What would round to nothing is served first, `spared` last."""
+    shares = {name: math.floor(target) for name, target in targets.items()}
+
+    def remainder(name: str) -> Fraction:
+        return targets[name] - shares[name]
+
+    for _ in range(cents - sum(shares.values())):
+        name = max(
+            shares, key=lambda n: (n not in spared, shares[n] == 0 < targets[n], remainder(n))
+        )
+        shares[name] += 1
+    for _ in range(sum(shares.values()) - cents):
+        holders = (name for name in shares if shares[name])
+        shares[min(holders, key=lambda n: (n in spared, remainder(n)))] -= 1
+    return shares

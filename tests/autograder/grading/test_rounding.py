@@ -1,0 +1,137 @@
+"""Points are exact, and are rounded once."""
+
+import json
+import random
+from dataclasses import asdict, replace
+from fractions import Fraction
+
+import pytest
+
+from tensormark._model.assignment import Problem
+from tensormark._model.key import VISIBILITIES, Case, Key, Recording, dump_key, load_key
+from tensormark._model.report import (
+    CaseResult,
+    ProblemResult,
+    Report,
+    report_from_json,
+    report_to_json,
+)
+from tensormark._model.rounding import exact
+from tensormark._render.results import to_results
+
+CREDITS = [0, 0, 1, 1, 1, Fraction(1, 3), Fraction(99999, 100000)]
+
+
+def random_cases(rng):
+    cases = []
+    for problem in "abcdef"[: rng.randint(1, 6)]:
+        weights = [rng.choice([0, 1, 1, 2, 7]) for _ in range(rng.randint(0, 6))] + [1]
+        worth = Fraction(rng.choice(["1", "10", "0.05", "33.33", "2.5", "0.125"]))
+        for at, weight in enumerate(weights):
+            visibility = rng.choice(["visible", *VISIBILITIES])
+            points = worth * weight / sum(weights)
+            cases.append(Case(f"{problem}{at}", "", problem, points, visibility, "", [problem]))
+    return cases
+
+
+def report_of(cases, credits):
+    results = [
+        CaseResult(case, case.points * credit, credit == 1, "", "", "")
+        for case, credit in zip(cases, credits, strict=True)
+    ]
+    problems = []
+    for name in dict.fromkeys(case.problem for case in cases):
+        own = [result for result in results if result.case.problem == name]
+        problem = Problem(name, name, 0, [], [])
+        problems.append(ProblemResult(problem, own, Fraction(0), "", None, "", {}))
+    return Report("", "graded", problems, [], "cpu", [], 0)
+
+
+def added(tests, field):
+    numbers = [Fraction(str(test[field])) for test in tests]
+    assert all(number >= 0 and (number * 100).denominator == 1 for number in numbers)
+    return sum(numbers)
+
+
+def test_the_tests_add_up_to_the_score_and_tell_nothing_of_hidden_ones():
+    rng = random.Random(0)
+    for _ in range(200):
+        cases = random_cases(rng)
+        credits = [rng.choice(CREDITS) for _ in cases]
+        report = report_of(cases, credits)
+        results = to_results(report)
+        assert float(added(results["tests"], "score")) == results["score"]
+        assert float(added(results["tests"], "max_score")) == results["extra_data"]["max_score"]
+        assert abs(report.earned * 100 - report.cents) <= Fraction(3, 2)
+        assert (report.score == report.max_score) == (report.earned == report.possible)
+        for test, credit in zip(results["tests"], credits, strict=True):
+            assert test["score"] <= test["max_score"]
+            assert credit not in (0, 1) or test["score"] == credit * test["max_score"]
+
+        pairs = zip(cases, credits, strict=True)
+        varied = [c if case.visibility == "visible" else rng.choice(CREDITS) for case, c in pairs]
+        other = to_results(report_of(cases, varied))
+        assert other["output"] == results["output"]
+        for first, second in zip(results["tests"], other["tests"], strict=True):
+            assert first == second or first["visibility"] != "visible"
+
+
+@pytest.mark.parametrize("credit", [0, 1])
+def test_each_problem_adds_up_for_the_starter_and_the_reference(credit):
+    rng = random.Random(1)
+    for _ in range(100):
+        cases = random_cases(rng)
+        report = report_of(cases, [credit] * len(cases))
+        tests = to_results(report)["tests"]
+        if all((problem.possible * 100).denominator == 1 for problem in report.problems):
+            for problem in report.problems:
+                own = [test for test in tests if test["tags"] == [problem.id]]
+                assert added(own, "max_score") == problem.possible
+
+
+def sixths_and_thirds():
+    shares = [("a", Fraction(50, 6))] * 6 + [("b", Fraction(50, 3))] * 3
+    return [
+        Case(f"{problem}{at}", "", problem, points, "hidden" if at % 3 == 2 else "visible", "", [])
+        for at, (problem, points) in enumerate(shares)
+    ]
+
+
+def test_no_stray_hundredth_is_shown():
+    assert report_of(sixths_and_thirds(), [1, 0, 0, 0, 0, 0, 1, 0, 0]).score == 25
+    overview = to_results(report_of(sixths_and_thirds(), [1] * 9))["output"]
+    assert "66.67 / 66.67.\nHidden tests hold 33.33 more" in overview
+
+
+def test_a_float_stands_for_a_simple_fraction():
+    assert [exact(x) for x in (0.1, 100 / 3, 7, 1e-9)] == [
+        *(Fraction(1, 10), Fraction(100, 3), 7, Fraction(1, 10**9))
+    ]
+
+
+def test_keys_and_reports_are_stored_exactly(tmp_path):
+    cases = sixths_and_thirds()
+    key = Key("", cases, {"a0": Recording()}, [], {"a": Fraction(1, 3)})
+    (tmp_path / "key.json").write_bytes(dump_key(key))
+    assert load_key(tmp_path / "key.json") == key
+    report = report_of(cases, [Fraction(1, 7)] * 9)
+    assert report_from_json(json.loads(json.dumps(report_to_json(report)))) == report
+
+
+def test_keys_and_reports_of_format_1_still_load(tmp_path):
+    case = replace(sixths_and_thirds()[0], points=Fraction("8.34"))
+    old_case = {name: value for name, value in asdict(case).items() if name != "points"}
+    old_case["cents"] = 834
+    old_key = {"format": 1, "sources": "", "cases": [old_case], "signatures": []}
+    old_key |= {"recordings": {"a0": {"values": {}, "forms": {}, "omitted": None}}}
+    (tmp_path / "key.json").write_text(json.dumps(old_key | {"withheld_cents": {"a": 166}}))
+    key = load_key(tmp_path / "key.json")
+    assert (key.cases, key.withheld_points) == ([case], {"a": Fraction("1.66")})
+
+    report = report_of([case], [Fraction(1, 2)])
+    old = report_to_json(report)
+    (problem,) = old["problems"]
+    del old["format"], problem["withheld_points"], problem["results"][0]["points"]
+    problem["withheld_cents"] = 0
+    problem["results"][0] |= {"cents": 417, "case": old_case}
+    assert report_from_json(old) == report
