@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import IO
 
-RUNTIME_FOLDER = Path(__file__).resolve().parent.parent
+RUNTIME_FOLDER = Path(__file__).resolve().parents[2]
 # One thread makes results repeat exactly, CPU time mean something, and forking safe.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
