@@ -109,6 +109,7 @@ def load_key(path: Path) -> Key:
         {test: Recording(**recording) for test, recording in stored["recordings"].items()},
         [KnownMistake(**signature) for signature in stored["signatures"]],
         {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
+        stored.get("tests_digest", ""),
     )
 
 
