@@ -3,26 +3,15 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tensormark._checks.describe import form_of, show, show_apart
+from tensormark._checks.precision import Tolerance
 
 Array = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    rtol: float | None = None
-    atol: float | None = None
-
-    def for_dtype(self, dtype: np.dtype[Any]) -> tuple[float, float]:
-        """Defaults lie far above what another order of operations changes, and below real bugs."""
-        rtol, atol = (1e-4, 1e-5) if dtype.kind == "f" and dtype.itemsize < 8 else (1e-6, 1e-9)
-        return rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
 
 
 def as_array(value: Any) -> Array | None:
@@ -59,7 +48,10 @@ def difference(actual: Any, expected: Any, label: str, tolerance: Tolerance) -> 
             (*pair, f"{label}[{i}]") for i, pair in enumerate(zip(actual, expected, strict=True))
         ]
     elif (numbers := as_array(expected)) is not None:
-        return _numeric_difference(actual, numbers, label, tolerance)
+        exact = numbers.dtype.kind != "f" and tolerance.is_default
+        return _numeric_difference(
+            actual, numbers, label, None if exact else tolerance.bounds(expected)
+        )
     elif isinstance(expected, np.ndarray):
         return difference(actual, expected.tolist(), label, tolerance)
     else:
@@ -86,19 +78,19 @@ def wrong_shape(label: str, found: tuple[int, ...], wanted: tuple[int | None, ..
 
 
 def _numeric_difference(
-    actual: Any, expected: Array, label: str, tolerance: Tolerance
+    actual: Any, expected: Array, label: str, bounds: tuple[float, float] | None
 ) -> str | None:
+    """`bounds` are rtol and atol. Without them, the numbers must be equal."""
     array = as_array(actual)
+    if array is None and isinstance(actual, int):  # Too large for numpy.
+        return f"{label} is {show(actual)}, but should be {show(expected)}."
     if array is None:
         return wrong_kind(label, actual, form_of(expected) if expected.ndim else "a number")
     if expected.ndim == 0 and array.size == 1:
         array = array.reshape(())
     if mismatch := wrong_shape(label, array.shape, expected.shape):
         return mismatch if expected.ndim else wrong_kind(label, array, "a single number")
-    exact = expected.dtype.kind != "f" and tolerance == Tolerance()
-    excess = excess_error(
-        array, expected, *((0, 0) if exact else tolerance.for_dtype(expected.dtype))
-    )
+    excess = excess_error(array, expected, *(bounds or (0, 0)))
     wrong = int(np.count_nonzero(excess))
     if not wrong:
         return None
@@ -111,7 +103,7 @@ def _numeric_difference(
             f"{label} is wrong in {wrong} of {array.size} places. The worst is at {list(index)}: "
             f"expected {wanted}, got {got}."
         )
-    return " ".join(filter(None, [message, None if exact else telltale(array, expected)]))
+    return " ".join(filter(None, [message, bounds and telltale(array, expected)]))
 
 
 def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Array:
@@ -119,7 +111,7 @@ def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Ar
     with np.errstate(all="ignore"):
         error = np.abs(actual.astype(np.float64) - expected)
         within = (actual == expected) | (
-            np.isfinite(error) & (error <= atol + rtol * np.abs(expected))
+            np.isfinite(error) & (error <= atol + rtol * np.abs(expected, dtype=np.float64))
         )
     return np.where(within, 0.0, np.where(error > 0, error, np.inf))
 

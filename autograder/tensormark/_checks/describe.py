@@ -11,6 +11,7 @@ import numpy as np
 from tensormark._protocol import Opaque
 from tensormark._support import printable, shorten
 
+_FORMS = {type(None): "None", bool: "a bool", int: "an int", str: "a string", bytes: "bytes"}
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlist = _BRIEF.maxtuple = 12
 _BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 3, 60, 60
@@ -36,7 +37,8 @@ def form_of(value: Any, depth: int = 0) -> str:
     """Describe a value's type and shape, and nothing of its contents but NaN and infinity."""
     if isinstance(value, np.ndarray):
         finite = value.dtype.kind != "f" or np.isfinite(value).all()
-        return f"an array of shape {value.shape}" + ("" if finite else " with NaN or infinity")
+        kind = "a complex array" if value.dtype.kind == "c" else "an array"
+        return f"{kind} of shape {value.shape}" + ("" if finite else " with NaN or infinity")
     if isinstance(value, Opaque):
         return f"a {printable(value.type_name)} object"
     if isinstance(value, (list, tuple, dict)):
@@ -47,6 +49,6 @@ def form_of(value: Any, depth: int = 0) -> str:
         return shorten(f"a {kind} {size}" + (f" ({'; '.join(inner)})" if inner else ""), 400)
     if isinstance(value, float):
         return "a float" if math.isfinite(value) else str(value)
-    return {type(None): "None", bool: "a bool", int: "an int", str: "a string"}.get(
-        type(value), "bytes"
-    )
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        return form_of(value.item())
+    return _FORMS.get(type(value), f"a {type(value).__name__} object")

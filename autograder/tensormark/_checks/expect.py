@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import base64
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +10,6 @@ import numpy as np
 
 from tensormark._checks.compare import (
     Array,
-    Tolerance,
     as_array,
     difference,
     wrong_kind,
@@ -21,11 +18,12 @@ from tensormark._checks.compare import (
 from tensormark._checks.describe import form_of, show
 from tensormark._checks.frequencies import allowed_surprise, surprise
 from tensormark._checks.gradients import gradient_errors, numerical_gradients
-from tensormark._checks.signatures import fingerprint, same_inputs, signature
+from tensormark._checks.precision import Tolerance
+from tensormark._checks.signatures import signature
 from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
 from tensormark._model import Margin
-from tensormark._protocol import TensorArray, TestEnded, decode, encode
+from tensormark._protocol import TensorArray, TestEnded, encode
 
 Shape = Sequence[int | None]
 _KINDS = {"float": "f", "int": "iu"}
@@ -33,10 +31,16 @@ _EXACT = Tolerance(0, 0)
 
 
 class Expect:
+    """The type of the `expect` fixture, which holds the checks.
+
+    A check records a failure, lets the test go on, and returns whether it passed. `label` names
+    the value in messages, and `hint` is shown with a failure. Floats must lie within
+    `atol + rtol * |expected|`, by default as suits the expected value's precision.
+    """
+
     def __init__(self, state: TestState, modules: Collection[str]) -> None:
         self._state = state
         self._modules = modules
-        self._uses: Counter[str] = Counter()
 
     def like_reference(
         self,
@@ -47,21 +51,16 @@ class Expect:
         atol: float | None = None,
         hint: str = "",
     ) -> bool:
-        state, label = self._state, self._label(label)
-        self._uses[label] += 1
-        address, inputs = f"{label} #{self._uses[label]}", fingerprint(state.requests)
-        if state.expected is None:
-            value = base64.b64encode(encode(actual)).decode()
-            record = {"value": value, "inputs": inputs, "is_answer": not state.had_inputs}
-            state.outcome.recording.values[address] = record
-        else:
-            record = state.expected.values.get(address, {})
-            if not record or not same_inputs(record["inputs"], inputs):  # type: ignore[arg-type]
-                state.fault(
-                    f'the inputs that lead to "{label}" are not those that the reference had. '
-                    "They may depend only on rng, literals and data files."
-                )
-        expected = decode(base64.b64decode(str(record["value"])))
+        """Check that `actual` is close to what the reference gave at this place in the test.
+
+        Its inputs may depend only on `rng`, literals and data files. A public test's values ship
+        to students, so never use this on a value that is itself the answer, nor on random output.
+        """
+        label = self._label(label)
+        expected, same_inputs = self._state.reference_value(actual, label)
+        tolerance = self._tolerance(actual, rtol, atol)
+        if not same_inputs and difference(actual, expected, label, tolerance):
+            self._state.stop_for_other_inputs(label)
         return self.close(actual, expected, label, rtol=rtol, atol=atol, hint=hint)
 
     def close(
@@ -74,7 +73,8 @@ class Expect:
         atol: float | None = None,
         hint: str = "",
     ) -> bool:
-        tolerance = Tolerance(rtol, atol)
+        """Check that `actual` is close to `expected`, through lists, tuples and dicts."""
+        tolerance = self._tolerance(actual, rtol, atol)
         failure = difference(actual, expected, self._label(label), tolerance)
         return self._record(failure, hint, failure and signature(actual, expected, tolerance))
 
@@ -88,9 +88,10 @@ class Expect:
         atol: float | None = None,
         hint: str = "",
     ) -> str | None:
+        """Check that `actual` is close to one accepted value. Return its name, or None."""
         lines = [f"{self._label(label)} follows none of the accepted conventions."]
         for name, expected in accepted.items():
-            failure = difference(actual, expected, "it", Tolerance(rtol, atol))
+            failure = difference(actual, expected, "it", self._tolerance(actual, rtol, atol))
             if failure is None:
                 self._record(None, hint)
                 return name
@@ -99,28 +100,38 @@ class Expect:
         return None
 
     def differs(self, first: Any, second: Any, label: str = "", *, hint: str = "") -> bool:
+        """Check that two values are not exactly the same."""
         same = difference(first, second, "", _EXACT) is None or encode(first) == encode(second)
         failure = f"{self._label(label)} should differ, but was the same both times."
         return self._record(failure if same else None, hint)
 
     def shape(self, actual: Any, shape: Shape, label: str = "", *, hint: str = "") -> bool:
+        """Check an array's shape, in which None stands for any length."""
         return self._record(self._shape_error(actual, shape, self._label(label)), hint)
 
     def dtype(
         self, actual: Any, dtype: str, label: str = "", *, tensor: bool = False, hint: str = ""
     ) -> bool:
+        """Check that `actual` is an array, or with `tensor` a torch tensor, of this dtype.
+
+        `dtype` is a name such as "int64", or "float" or "int" for any of that kind.
+        """
         label, failure = self._label(label), None
         kinds = _KINDS.get(dtype, "")
         if not isinstance(actual, TensorArray if tensor else np.ndarray):
             failure = wrong_kind(label, actual, "a torch tensor" if tensor else "an array")
-        elif actual.dtype.kind not in kinds and (kinds or actual.dtype != np.dtype(dtype)):
-            failure = f"{label} has dtype {actual.dtype}, but should have {dtype}."
+        elif actual.dtype.kind not in kinds:
+            is_bfloat16 = "bfloat16" in getattr(actual, "tensor_flags", ())
+            found = "bfloat16" if is_bfloat16 else actual.dtype.name
+            if found != (dtype if kinds or dtype == "bfloat16" else np.dtype(dtype).name):
+                failure = f"{label} has dtype {found}, but should have {dtype}."
         return self._record(failure, hint)
 
-    def unchanged_inputs(self, *, hint: str = "") -> bool:
+    def unchanged_inputs(self, label: str = "", *, hint: str = "") -> bool:
+        """Check that no call so far in this test changed one of its arguments."""
         advice = "The caller still needs it: `-=`, `*=` and `x[...] = ` write into the original."
         lines = [f"{change}." for change in self._state.changed]
-        return self._record(" ".join([*lines, advice]) if lines else None, hint)
+        return self._record(_headed(label, " ".join([*lines, advice])) if lines else None, hint)
 
     def gradients(
         self,
@@ -128,23 +139,30 @@ class Expect:
         params: Mapping[str, Any],
         claimed: Any,
         batch_size: int | None = None,
+        label: str = "",
         *,
         rtol: float = 1e-5,
         atol: float = 1e-7,
         hint: str = "",
     ) -> bool:
+        """Check the dict `claimed` against central differences of `loss(params)`, in float64.
+
+        With `batch_size`, a gradient that is off by that factor is described as such.
+        """
         measured = numerical_gradients(lambda point: self._finite(loss(point), "the loss"), params)
         failure = gradient_errors(claimed, measured, batch_size, rtol, atol)
+        failure = failure and _headed(label, failure)
         return self._record(
             failure, hint, failure and signature(claimed, measured, Tolerance(rtol, atol))
         )
 
     def repeatable(self, run: Callable[[Student], Any], label: str = "", *, hint: str = "") -> bool:
+        """Check that `run(student)` gives the same in this worker and in a second interpreter."""
         state = self._state
         first = run(Student(state, state.caller, self._modules))
         with state.caller.elsewhere() as caller:
             second = run(Student(state, caller, self._modules))
-        change = difference(second, first, "the second run's value", Tolerance())
+        change = difference(second, first, "the second run's value", self._tolerance(first))
         failure = f"{self._label(label)} is not the same in two new Python processes: {change}"
         return self._record(change and failure, hint)
 
@@ -157,6 +175,10 @@ class Expect:
         false_alarm: float = 1e-9,
         hint: str = "",
     ) -> bool:
+        """Check that independent draws of 0 to K-1 fit K probabilities.
+
+        Right code fails with a chance below `false_alarm`.
+        """
         label, expected = self._label(label), np.asarray(probabilities, dtype=np.float64)
         if (expected < 0).any() or not math.isclose(expected.sum(), 1, abs_tol=1e-5):
             raise ValueError("probabilities must not be negative, and must add up to 1")
@@ -175,15 +197,19 @@ class Expect:
         return self._record(failure if found > allowed else None, hint)
 
     def at_least(self, value: Any, bound: float, label: str = "", *, hint: str = "") -> bool:
+        """Check that a number is `bound` or more."""
         return self._threshold(value, bound, self._label(label), hint, at_most=False)
 
     def at_most(self, value: Any, bound: float, label: str = "", *, hint: str = "") -> bool:
+        """Check that a number is `bound` or less."""
         return self._threshold(value, bound, self._label(label), hint, at_most=True)
 
-    def that(self, condition: Any, message: str, *, hint: str = "") -> bool:
-        return self._record(None if condition else message, hint)
+    def that(self, condition: Any, message: str, label: str = "", *, hint: str = "") -> bool:
+        """Check that `condition` is true, and show `message` if it is not."""
+        return self._record(None if condition else _headed(label, message), hint)
 
     def number(self, actual: Any, label: str = "", *, hint: str = "") -> float:
+        """Return `actual` as a finite float, or fail and end the test."""
         number = self._finite(actual, self._label(label), hint)
         self._record(None, hint)
         return number
@@ -191,6 +217,7 @@ class Expect:
     def array(
         self, actual: Any, shape: Shape | None = None, label: str = "", *, hint: str = ""
     ) -> Array:
+        """Return `actual` as an array of finite numbers, or fail and end the test."""
         label, array = self._label(label), as_array(actual)
         self._require(self._shape_error(actual, shape, label), hint)
         assert array is not None
@@ -202,6 +229,7 @@ class Expect:
     def items(
         self, actual: Any, count: int | None = None, label: str = "", *, hint: str = ""
     ) -> list[Any]:
+        """Return a list, tuple or array as a list of `count` items, or fail and end the test."""
         listed = isinstance(actual, (list, tuple)) or (
             isinstance(actual, np.ndarray) and actual.ndim
         )
@@ -209,6 +237,11 @@ class Expect:
         wanted = "a list" if count is None else f"{count} values"
         self._require(None if fits else wrong_kind(self._label(label), actual, wanted), hint)
         return list(actual)
+
+    def _tolerance(
+        self, actual: Any, rtol: float | None = None, atol: float | None = None
+    ) -> Tolerance:
+        return Tolerance(rtol, atol, self._state.history.precision_behind(actual))
 
     def _label(self, label: str) -> str:
         return label or f"the result of {self._state.subject}"
@@ -248,3 +281,7 @@ class Expect:
         side = "most" if at_most else "least"
         failure = f"{label} is {number:.5g}, but should be at {side} {bound:.5g}."
         return self._record(None if met else failure, hint)
+
+
+def _headed(label: str, message: str) -> str:
+    return f"{label}: {message}" if label else message

@@ -16,13 +16,15 @@ from tensormark._model import Assignment
 
 
 @dataclass(frozen=True)
-class Context:
+class FixtureScope:
+    """What one test's fixtures are made from."""
+
     state: TestState
     assignment: Assignment
     device: str
 
 
-CONTEXT = pytest.StashKey[Context]()
+FIXTURE_SCOPE = pytest.StashKey[FixtureScope]()
 
 
 def register_fixtures(config: pytest.Config) -> None:
@@ -31,37 +33,37 @@ def register_fixtures(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "limits(**limits): change the limits for this test")
 
 
-def _context(request: pytest.FixtureRequest) -> Context:
-    context: Context = request.node.stash[CONTEXT]
-    return context
+def _scope(request: pytest.FixtureRequest) -> FixtureScope:
+    scope: FixtureScope = request.node.stash[FIXTURE_SCOPE]
+    return scope
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Student:
-    context = _context(request)
-    return Student(context.state, context.state.caller, context.assignment.modules)
+    scope = _scope(request)
+    return Student(scope.state, scope.state.caller, scope.assignment.modules)
 
 
 @pytest.fixture
 def expect(request: pytest.FixtureRequest) -> Expect:
-    context = _context(request)
-    return Expect(context.state, context.assignment.modules)
+    scope = _scope(request)
+    return Expect(scope.state, scope.assignment.modules)
 
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.RandomState:
     # RandomState is the only stream that numpy promises to keep. The 1 parts it from the worker's.
-    return np.random.RandomState([_context(request).state.seed, 1])
+    return np.random.RandomState([_scope(request).state.seed, 1])
 
 
 @pytest.fixture
 def device(request: pytest.FixtureRequest) -> str:
-    return _context(request).device
+    return _scope(request).device
 
 
 @pytest.fixture
 def data(request: pytest.FixtureRequest) -> Path:
-    return _context(request).assignment.folder / "data"
+    return _scope(request).assignment.folder / "data"
 
 
 # gradescope-utils' decorators pass these two themselves, but pytest looks for them as fixtures.

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import base64
 import zlib
+from collections import Counter
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn, Protocol
 
-from tensormark._checks.describe import form_of
+from tensormark._checks.history import History
 from tensormark._model import Outcome, Recording
 from tensormark._protocol import Opaque, Reply, TestEnded, decode, encode
-
-_MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
 
 
 class Caller(Protocol):
@@ -32,19 +32,19 @@ class TestState:
         """Without `expected`, the code under test is the reference, and is being recorded."""
         self.outcome = Outcome(test)
         self.caller = caller
-        self.expected = expected
+        self.history = History(expected, self.outcome.recording)
         self.seed = seed
         self.subject = "your code"  # The function called last.
         self.had_inputs = False  # Whether that call did. An adapter may keep an earlier one's.
-        self.requests: list[bytes] = []
         self.changed: dict[str, None] = {}  # As an ordered set of phrases.
-        self.forms = self.outcome.recording.forms if expected is None else {}
+        self._uses: Counter[str] = Counter()  # Of each label, by `like_reference`.
 
     def call(self, caller: Caller, module: str, name: str, args: Any, kwargs: Any) -> Any:
-        request = encode({"module": module, "name": name, "args": args, "kwargs": kwargs})
+        asked = {"module": module, "name": name, "args": args, "kwargs": kwargs}
+        recording = self.history.is_reference
+        request = encode(asked | {"recording": recording})
         if b'["opaque",' in request and _holds_opaque(decode(request)):
             raise TypeError(f"the arguments of {module}.{name} must be plain data. Use an adapter")
-        self.requests.append(request)
         self.subject = name
         self.had_inputs = bool(args or kwargs) or (module == "adapters" and self.had_inputs)
         try:
@@ -54,10 +54,40 @@ class TestState:
             self.stop(str(ending))
         owner = "Your code" if module == "adapters" else name
         self.changed |= {f"{owner} changed its argument {key}": None for key in reply.changed}
-        forms = self.forms.setdefault(name, [])
-        if len(forms) < _MAX_FORMS and (form := form_of(reply.value)) not in forms:
-            forms.append(form)
-        return reply.value
+        result, drew = (
+            (decode(reply.value[0]), reply.value[1]) if recording else (reply.value, False)
+        )
+        self.history.add(name, request, result, drew)
+        return result
+
+    def reference_value(self, actual: Any, label: str) -> tuple[Any, bool]:
+        """Return what the reference had for `actual`, and whether it had the same inputs."""
+        self._uses[label] += 1
+        address, history = f"{label} #{self._uses[label]}", self.history
+        if history.is_reference:
+            history.note_compared(actual)
+            history.reference.values[address] = {
+                "value": base64.b64encode(encode(actual)).decode(),
+                "calls": len(history.calls),
+                "is_answer": not self.had_inputs,
+            }
+        record = history.reference.values.get(address)
+        same_inputs = history.is_reference or bool(record and history.has_inputs_of(record))
+        if record is None or not (same_inputs or history.first_difference(crashed=False)):
+            self.stop_for_other_inputs(label)
+        return decode(base64.b64decode(record["value"])), same_inputs
+
+    def stop_for_other_inputs(self, label: str) -> NoReturn:
+        """End the test as the student's failure if a result of theirs led here, or else as ours."""
+        if difference := self.history.first_difference(crashed=False):
+            self.stop(f"The test could not go on: {difference}, and its later steps use that.")
+        message = (
+            f'the inputs that lead to "{label}" are not those that the reference had. '
+            "They may depend only on rng, literals and data files."
+        )
+        if not self.outcome.failures:
+            self.outcome.fault = f"{self.outcome.test}: {message}"
+        raise TestEnded(message)
 
     def fail(self, message: str, signature: object = None) -> None:
         self.outcome.observations.append(signature or False)
@@ -67,21 +97,6 @@ class TestState:
     def stop(self, message: str) -> NoReturn:
         self.fail(message)
         raise TestEnded(message)
-
-    def fault(self, message: str) -> NoReturn:
-        """End the test as the grader's failure, unless a wrong answer may have led to it."""
-        if not self.outcome.failures:
-            self.outcome.fault = f"{self.outcome.test}: {message}"
-        raise TestEnded(message)
-
-    def surprise(self) -> str:
-        """Describe a result that had a type or shape which the reference's never had."""
-        for name, forms in reversed(self.forms.items()) if self.expected else ():
-            usual = self.expected.forms.get(name, []) if self.expected else []
-            for form in forms:
-                if usual and form not in usual:
-                    return f"{name} returned {form}, where {usual[0]} was expected"
-        return ""
 
 
 def _holds_opaque(value: Any) -> bool:

@@ -9,9 +9,20 @@ from tensormark._checks.state import Caller, TestState
 
 
 class Student:
+    """The type of the `student` fixture, which calls student code in a worker process.
+
+    `student.MODULE.FUNCTION(...)` calls a function of the submission, and
+    `student.adapters.FUNCTION(...)` an adapter. Arguments and results are plain data. If a call
+    raises, hangs or crashes, the test ends and fails.
+    """
+
     def __init__(self, state: TestState, caller: Caller, modules: Collection[str]) -> None:
         for module in (*modules, "adapters"):
             setattr(self, module, _Module(state, caller, module))
+
+    def __getattr__(self, module: str) -> Any:
+        """Modules are found without this. It lets a type checker accept any module's name."""
+        raise AttributeError(f"student has no module {module}, only {', '.join(vars(self))}")
 
 
 class _Module:

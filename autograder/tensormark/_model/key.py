@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from tensormark._model.assignment import (
     HIDDEN_FOLDER,
@@ -46,16 +46,36 @@ class Case:
         return not (self.withheld or self.id.startswith(HIDDEN_FOLDER))
 
 
+class RecordedCall(TypedDict):
+    """One call of the reference. In a release, a fingerprint that could be an answer is empty."""
+
+    inputs: str  # This and `result` are fingerprints. A random result has none.
+    result: str
+    precision: str  # The coarsest among its float arrays.
+    is_random: bool
+    is_compared: bool  # Its result went to `like_reference`, so the key holds it anyway.
+
+
 @dataclass(frozen=True)
 class Recording:
     """What the reference did in one test."""
 
-    # By label: the encoded value given to `like_reference`, and a fingerprint of the inputs.
+    # By label: the encoded value given to `like_reference`, and how many calls led to it.
     values: dict[str, dict[str, Any]] = field(default_factory=dict)
     # By function called: the types and shapes that it returned.
     forms: dict[str, list[str]] = field(default_factory=dict)
     # For a visible test of an existing suite: the other methods that its worker must not get.
     omitted: list[str] | None = None
+    calls: list[RecordedCall] = field(default_factory=list)  # Format 1 did not record them.
+
+    def for_students(self) -> Recording:
+        """Keep only the fingerprints that `like_reference` needs or that its values give away."""
+        needed = max((record.get("calls", 0) for record in self.values.values()), default=0)
+        calls = [call.copy() for call in self.calls]
+        for index, call in enumerate(calls):
+            call["inputs"] = call["inputs"] if index < needed else ""
+            call["result"] = call["result"] if call["is_compared"] else ""
+        return replace(self, calls=calls)
 
 
 @dataclass(frozen=True)
@@ -86,7 +106,7 @@ class Key:
             if not case.public:
                 withheld[case.problem] = withheld.get(case.problem, 0) + case.points
         cases = [case for case in self.cases if case.public]
-        recordings = {case.id: self.recordings[case.id] for case in cases}
+        recordings = {case.id: self.recordings[case.id].for_students() for case in cases}
         return Key(self.sources, cases, recordings, self.signatures, withheld)
 
 

@@ -2,20 +2,23 @@
 
 A message is a 4-byte length, that much JSON, and the bytes of its arrays in order. In the JSON,
 scalars stand for themselves and anything else is a list that starts with a tag. `decode` treats
-its input as hostile: it evaluates nothing and raises only `CodecError`.
+its input as hostile: it evaluates nothing and raises only `CodecError`. It accepts whatever
+`encode` writes, so bytes that it refuses never come from a returned value.
 """
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
 import numbers
-import sys
 from collections.abc import Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from tensormark._protocol.tensors import TENSOR_FLAGS, TensorArray, from_torch, is_torch_tensor
 
 _MAX_DEPTH = 32
 _MAX_RANK = 32
@@ -45,18 +48,9 @@ class Opaque:
         return f"<a {self.type_name} object>"
 
 
-class TensorArray(np.ndarray[Any, Any]):
-    """An array that was a torch tensor in the worker."""
-
-    tensor_device = "cpu"
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: Any = False) -> Any:
-        plain = np.asarray(array)  # What a test computes from a tensor is no longer one.
-        return plain[()] if plain.ndim == 0 else plain
-
-
-def encode(value: object, limit: float = math.inf) -> bytes:
-    encoder = _Encoder(limit)
+def encode(value: object, limit: float = math.inf, *, with_flags: bool = True) -> bytes:
+    """Without flags, tensors that differ only in `requires_grad` give the same bytes."""
+    encoder = _Encoder(limit, with_flags)
     header = json.dumps(encoder.node(value, 0), separators=(",", ":")).encode()
     if len(header) * _JSON_SHARE > limit or len(header) + encoder.blob_bytes + 4 > limit:
         raise CodecError("it is too large")
@@ -78,8 +72,9 @@ def decode(message: bytes, limit: float = math.inf) -> Any:
 
 
 class _Encoder:
-    def __init__(self, limit: float) -> None:
+    def __init__(self, limit: float, with_flags: bool) -> None:
         self.limit = limit
+        self.with_flags = with_flags
         self.blobs: list[bytes] = []
         self.blob_bytes = 0
         self.header_bytes = 0  # A lower bound, which is enough to stop an endless generator.
@@ -94,47 +89,86 @@ class _Encoder:
         if depth > _MAX_DEPTH:
             raise CodecError("it is nested too deeply, or it contains itself")
         self.spend(2)
-        if value is None or isinstance(value, (bool, float)):
+        kind = type(value)  # Not isinstance: an object may claim any `__class__`.
+        if value is None or kind is bool:
             return value
-        if isinstance(value, int):
-            return value if abs(value) < _MAX_INTEGER else ["opaque", "huge int"]
-        if isinstance(value, str):
-            self.spend(len(value))
-            return value
-        if isinstance(value, (bytes, bytearray)):
-            self.spend(8, len(value))
-            self.blobs.append(bytes(value))
-            return ["bytes", len(value)]
-        if isinstance(value, np.ndarray):
-            return self.array(np.asarray(value), None, depth)
-        if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        if issubclass(kind, float):  # The base classes' methods ignore what a subclass overrides.
+            return float.__float__(value)
+        if issubclass(kind, int):
+            whole = int.__int__(value)
+            return whole if abs(whole) < _MAX_INTEGER else ["opaque", "huge int"]
+        if issubclass(kind, str):
+            self.spend(str.__len__(value))
+            return str.__str__(value)
+        if issubclass(kind, (bytes, bytearray)):
+            content = memoryview(value)
+            self.spend(8, content.nbytes)
+            self.blobs.append(content.tobytes())
+            return ["bytes", content.nbytes]
+        if issubclass(kind, np.ndarray):
+            return self.array(value, depth)
+        if issubclass(kind, np.generic):
+            if value.dtype.kind not in "biuf":
+                return ["opaque", kind.__name__]
             return float(value.item()) if value.dtype.kind == "f" else value.item()
-        torch = sys.modules.get("torch")
-        if torch is not None and isinstance(value, torch.Tensor):
-            self.spend(0, value.numel())  # Before a huge expanded view is made dense.
-            self.spend(0, -value.numel())
-            dense = value.detach().cpu().to_dense()
-            dense = dense.float() if dense.dtype == torch.bfloat16 else dense
-            return self.array(dense.resolve_conj().resolve_neg().numpy(), value.device.type, depth)
-        if isinstance(value, Mapping):
-            return ["dict", *(self.node(x, depth + 1) for pair in value.items() for x in pair)]
-        if isinstance(value, (Sequence, Iterator, MappingView)):
-            tag = "tuple" if isinstance(value, tuple) else "list"
-            return [tag, *(self.node(item, depth + 1) for item in value)]  # type: ignore[union-attr]
-        if isinstance(value, numbers.Real):
-            return float(value)
-        return ["opaque", type(value).__name__]
+        if is_torch_tensor(value):
+            return self.tensor(value, depth)
+        if issubclass(kind, Mapping):
+            pairs = ((self.key(k, depth + 1), self.node(v, depth + 1)) for k, v in value.items())
+            return ["dict", *(part for pair in pairs for part in pair)]
+        if issubclass(kind, (Sequence, Iterator, MappingView)):
+            tag = "tuple" if issubclass(kind, tuple) else "list"
+            return [tag, *(self.node(item, depth + 1) for item in value)]
+        if issubclass(kind, numbers.Real):
+            with contextlib.suppress(OverflowError):
+                return float(value)
+        return ["opaque", value.type_name if kind is Opaque else kind.__name__]
 
-    def array(self, array: np.ndarray[Any, Any], device: str | None, depth: int) -> Any:
-        if array.dtype.kind == "f" and array.itemsize > 8:
-            array = array.astype(np.float64)
-        name = _DTYPE_NAMES.get(array.dtype.newbyteorder("<"))
+    def key(self, value: Any, depth: int) -> Any:
+        """A dict's key must still be hashable when it arrives, so no list or array is in it."""
+        kind = type(value)
+        if issubclass(kind, tuple) and depth <= _MAX_DEPTH:
+            self.spend(2)
+            return ["tuple", *(self.key(item, depth + 1) for item in tuple.__iter__(value))]
+        is_plain = value is None or issubclass(kind, (str, bytes, np.generic, numbers.Real))
+        return self.node(value if is_plain else Opaque(kind.__name__), depth)
+
+    def tensor(self, value: Any, depth: int) -> Any:
+        for kind in ("meta", "quantized", "nested"):
+            if getattr(value, f"is_{kind}"):
+                return ["opaque", f"{kind} tensor"]
+        self.spend(0, value.numel())  # Before a huge sparse or expanded tensor is made dense.
+        self.spend(0, -value.numel())
+        try:
+            array = from_torch(value)
+        except (TypeError, RuntimeError):  # numpy lacks its dtype, or it has no data of its own.
+            return ["opaque", f"{value.dtype} tensor"]
+        return self.array(array, depth)
+
+    def array(self, value: np.ndarray[Any, Any], depth: int) -> Any:
+        array = np.asarray(value)
+        if not _is_sane(array.shape):
+            raise CodecError(f"it holds an array of the shape {array.shape}")
+        if array.dtype.kind in "OUST":
+            self.spend(array.size)
+            return self.node(array.tolist(), depth + 1)
+        dtype = np.dtype(float) if array.dtype.kind == "f" and array.itemsize > 8 else array.dtype
+        name = _DTYPE_NAMES.get(dtype.newbyteorder("<")) if dtype.kind in "biufc" else None
         if name is None:
-            plain = array.dtype.kind in "OUS"
-            return self.node(array.tolist(), depth + 1) if plain else ["opaque", "ndarray"]
-        self.spend(16, array.nbytes)
+            return ["opaque", f"{dtype.name} array"]
+        self.spend(16, array.size * dtype.itemsize)
         self.blobs.append(array.astype(_DTYPES[name], copy=False).tobytes())
-        return ["array", name, list(array.shape), device]
+        if not isinstance(value, TensorArray):
+            return ["array", name, list(array.shape), None]
+        flags = value.tensor_flags if self.with_flags else ()
+        return ["array", name, list(array.shape), value.tensor_device, *flags]
+
+
+def _is_sane(shape: Sequence[int]) -> bool:
+    """An empty array costs nothing to send, however long its other axes claim to be."""
+    if len(shape) > _MAX_RANK:
+        return False
+    return 0 not in shape or math.prod(n for n in shape if n) <= 2**20
 
 
 class _Decoder:
@@ -167,11 +201,8 @@ class _Decoder:
             return dict(zip(items[::2], items[1::2], strict=True))
         return {"list": list, "tuple": tuple}[tag](items)
 
-    def array(self, name: Any, shape: Any, device: Any) -> np.ndarray[Any, Any]:
-        if len(shape) > _MAX_RANK or any(type(n) is not int or n < 0 for n in shape):
-            raise ValueError("shape")
-        # An empty array costs nothing to send, however long its other axes claim to be.
-        if 0 in shape and math.prod(n for n in shape if n) > 2**20:
+    def array(self, name: Any, shape: Any, device: Any, *flags: Any) -> np.ndarray[Any, Any]:
+        if any(type(n) is not int or n < 0 for n in shape) or not _is_sane(shape):
             raise ValueError("shape")
         dtype = _DTYPES[name]
         raw = self.take(math.prod(shape) * dtype.itemsize)
@@ -181,4 +212,5 @@ class _Decoder:
             return array
         tensor = array.view(TensorArray)
         tensor.tensor_device = str(device)[:20]
+        tensor.tensor_flags = tuple(flag for flag in TENSOR_FLAGS if flag in flags)
         return tensor

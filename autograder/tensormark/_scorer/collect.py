@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Assignment, Case, Limits, Problem, exact
 from tensormark._scorer.suites.discovery import left_after
-from tensormark._support import CourseError
+from tensormark._support import CourseError, Decorations, read_decorators
 
 
 def id_of(item: pytest.Item, folder: Path) -> str:
@@ -24,21 +23,17 @@ def id_of(item: pytest.Item, folder: Path) -> str:
     return f"{file.as_posix()}::{item.nodeid.partition('::')[2]}"
 
 
-def layers(item: pytest.Item) -> Iterator[Any]:
-    """Yield the test function and all that it wraps, since each decorator marks its own layer."""
-    function = getattr(item, "function", None)
+def layers(item: pytest.Item) -> list[object]:
+    """Return the test function and all that it wraps, since each decorator marks its own layer."""
+    found, function = [], getattr(item, "function", None)
     while function is not None:
-        yield function
+        found.append(function)
         function = getattr(function, "__wrapped__", None)
+    return found
 
 
-def decoration(item: pytest.Item, name: str, default: Any = None) -> Any:
-    owners = (*layers(item), getattr(item, "cls", None))
-    return next((getattr(owner, name) for owner in owners if hasattr(owner, name)), default)
-
-
-def weight_of(item: pytest.Item) -> Any:
-    return decoration(item, "__weight__", 0 if decoration(item, "__leaderboard_column__") else 1)
+def decorations_of(item: pytest.Item) -> Decorations:
+    return read_decorators([*layers(item), getattr(item, "cls", None)], usual_weight=1)
 
 
 def limits_of(item: pytest.Item, defaults: Limits) -> Limits:
@@ -68,16 +63,16 @@ def make_cases(
         numbers = _numbers(position, len(assignment.problems), len(tests) + len(existing))
         for test, share in zip(tests, shares, strict=True):
             item = items[test]
-            tags = [str(tag) for tag in decoration(item, "__tags__", ())]
+            marks, usual_number = decorations_of(item), next(numbers)
             case = Case(
                 id=test,
                 name=_name(item),
                 problem=problem.id,
                 points=share,
                 visibility=_visibility(item, public=not test.startswith(HIDDEN_FOLDER)),
-                number=decoration(item, "__number__", next(numbers)),
-                tags=list(dict.fromkeys([problem.id, *tags])),
-                hide_errors=_hidden_error_text(item),
+                number=usual_number if marks.number is None else marks.number,
+                tags=list(dict.fromkeys([problem.id, *marks.tags])),
+                hide_errors=None if marks.hide_errors is None else str(marks.hide_errors),
                 slow=limits_of(item, assignment.limits).cpu_seconds > assignment.limits.cpu_seconds,
             )
             cases.append(case)
@@ -105,7 +100,7 @@ def _problem_of(item: pytest.Item, assignment: Assignment) -> str:
     if any(mark.name in ("skip", "skipif", "xfail") for mark in item.iter_markers()):
         raise _error(item, "a graded test cannot be skipped or expected to fail. Remove the mark.")
     ids = [problem.id for problem in assignment.problems]
-    tagged = [tag for tag in decoration(item, "__tags__", ()) if tag in ids]
+    tagged = [tag for tag in decorations_of(item).tags if tag in ids]
     named = tagged or [name for name in [item.path.stem.removeprefix("test_")] if name in ids]
     if len(named) != 1:
         raise _error(item, f"give it @tags with exactly one of the problems {', '.join(ids)}.")
@@ -113,7 +108,7 @@ def _problem_of(item: pytest.Item, assignment: Assignment) -> str:
 
 
 def _weight(item: pytest.Item) -> Fraction:
-    weight = weight_of(item)
+    weight = decorations_of(item).weight
     if not _is_amount(weight):
         raise _error(item, f"its weight must be a number, 0 or more, not {weight!r}.")
     return exact(weight)
@@ -135,7 +130,7 @@ def _name(item: pytest.Item) -> str:
 
 
 def _visibility(item: pytest.Item, public: bool) -> str:
-    visibility = decoration(item, "__visibility__", "visible" if public else "after_published")
+    visibility = decorations_of(item).visibility or ("visible" if public else "after_published")
     if visibility not in VISIBILITIES:
         raise _error(item, f"its visibility must be one of {', '.join(VISIBILITIES)}.")
     if public and visibility != "visible":
@@ -143,8 +138,3 @@ def _visibility(item: pytest.Item, public: bool) -> str:
             item, f"it is {visibility}, but students get its file. Move it to {HIDDEN_FOLDER}."
         )
     return str(visibility)
-
-
-def _hidden_error_text(item: pytest.Item) -> str | None:
-    text = decoration(item, "__hide_errors__")
-    return None if text is None else str(text)

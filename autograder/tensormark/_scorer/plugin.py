@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 import pytest
 
-from tensormark._checks import CONTEXT, Context, TestState, register_fixtures, seed_for
+from tensormark._checks import FIXTURE_SCOPE, FixtureScope, TestState, register_fixtures, seed_for
 from tensormark._model import Job, Outcome
 from tensormark._sandbox import Connection, GradingSession, Launcher
 from tensormark._scorer.collect import id_of, limits_of, make_cases
@@ -21,7 +21,7 @@ from tensormark._scorer.verdict import decide, forget_scores
 from tensormark._support import CourseError
 
 _UNUSED_PLUGINS = (
-    *("cacheprovider", "doctest", "faulthandler", "junitxml", "logging", "pastebin", "stepwise"),
+    *("cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise"),
     *("threadexception", "unraisableexception", "warnings"),
 )
 
@@ -131,14 +131,14 @@ class _Scorer:
         visit = Connection(submission, limits_of(item, self.assignment.limits), seed)
         expected = None if job.recordings is None else job.recordings[test]
         state = TestState(test, visit, expected, seed)
-        item.stash[CONTEXT] = Context(state, self.assignment, self.launcher.device)
+        item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)
         forget_scores(item)
         self.raised = None
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         finally:
             state.outcome.output = visit.close(bool(self.raised or state.outcome.failures))
-            del item.stash[CONTEXT]
+            del item.stash[FIXTURE_SCOPE]
             if reporter := item.config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.stats.clear()  # Otherwise it grows with the class.
         return decide(item, state, self.raised, self.assignment.folder)

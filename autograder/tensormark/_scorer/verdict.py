@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import numbers
 import traceback
@@ -13,18 +12,19 @@ import pytest
 from tensormark._checks import TestState
 from tensormark._model import Outcome
 from tensormark._protocol import TestEnded
-from tensormark._scorer.collect import decoration, layers, weight_of
-from tensormark._support import printable, shorten
+from tensormark._scorer.collect import decorations_of, layers
+from tensormark._support import CourseError, clear_scores, printable, shorten
 
-_SET_BY_TESTS = ("__score__", "__leaderboard_value__")
+_OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("_sandbox")]
+# No value from a student causes these: they mean a slip in the test, or trouble with the machine.
+_NEVER_FROM_A_VALUE = (
+    *(CourseError, ImportError, NameError, OSError, SyntaxError),
+    *(pytest.FixtureLookupError, pytest.skip.Exception),
+)
 
 
 def forget_scores(item: pytest.Item) -> None:
-    """Clear what `set_score` left on the function, which other cases and submissions share."""
-    for layer in layers(item):
-        for name in _SET_BY_TESTS:
-            with contextlib.suppress(AttributeError):
-                delattr(layer, name)
+    clear_scores(layers(item))
 
 
 def decide(
@@ -33,7 +33,8 @@ def decide(
     outcome = state.outcome
     if error is not None and not isinstance(error, TestEnded):
         _account_for(error, state, folder)
-    score, weight = decoration(item, "__score__"), weight_of(item)
+    marks = decorations_of(item)
+    score, weight = marks.score, marks.weight
     if outcome.fault:
         outcome.credit = 0.0
     elif score is None or not weight:
@@ -43,12 +44,12 @@ def decide(
         outcome.credit = 1.0 if share > 1 - 1e-9 else share  # As when ten tenths are added up.
     else:
         outcome.fault = f"{outcome.test} gave set_score {score!r}, which is not a finite number."
-    value = decoration(item, "__leaderboard_value__")
+    value = marks.leaderboard_value
     if isinstance(value, str) or _is_finite(value):
         outcome.leaderboard = (
-            str(decoration(item, "__leaderboard_column__")),
+            str(marks.leaderboard_column),
             printable(value) if isinstance(value, str) else float(value),
-            "asc" if decoration(item, "__leaderboard_sort_order__") == "asc" else "desc",
+            marks.leaderboard_order,
         )
     return outcome
 
@@ -58,21 +59,26 @@ def _is_finite(value: object) -> bool:
 
 
 def _account_for(error: BaseException, state: TestState, folder: Path) -> None:
-    """Tell an assertion, or a crash on an odd value from the student, from a fault in the test."""
+    """Tell an assertion, or a crash on a wrong value from the student, from a fault in the test."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [
         frame for frame in frames if Path(frame.filename).is_relative_to(folder.resolve() / "tests")
     ]
     text = printable(shorten(str(error), 1500))
-    if any(Path(frame.filename).parent == Path(__file__).parent for frame in frames):
-        state.outcome.fault = f"{state.outcome.test}: {type(error).__name__}: {text}"  # No worker.
+    raised = f"{type(error).__name__}: {text}"
+    # A variable stays unbound when a loop over a student's empty result never starts.
+    from_a_value = isinstance(error, UnboundLocalError) or not isinstance(
+        error, _NEVER_FROM_A_VALUE
+    )
+    if any(Path(frame.filename).parent in _OWN_FOLDERS for frame in frames):
+        state.outcome.fault = f"{state.outcome.test}: {raised}"  # No worker could be had.
     elif own and isinstance(error, (AssertionError, pytest.fail.Exception)):
         # pytest adds its own analysis below the message of an assertion that has one.
         state.fail(text.partition("\nassert ")[0] or f"This does not hold: {own[-1].line}")
-    elif surprise := state.surprise():
-        state.fail(f"The test could not go on: {surprise}.")
-    elif not state.outcome.failures:
+    elif from_a_value and (difference := state.history.first_difference(crashed=True)):
+        state.fail(f"The test could not go on: {difference}.\nIt ended with {raised}")
+    elif not (from_a_value and state.outcome.failures):
         place = f"{own[-1].filename}, line {own[-1].lineno}" if own else state.outcome.test
         if isinstance(error, pytest.FixtureLookupError):
-            text = f"there is no fixture named {error.argname}"
-        state.outcome.fault = f"{place}: the test itself raised {type(error).__name__}: {text}"
+            raised = f"FixtureLookupError: there is no fixture named {error.argname}"
+        state.outcome.fault = f"{place}: the test itself raised {raised}"

@@ -15,7 +15,14 @@ from pathlib import Path
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
 
-from tensormark._checks import CONTEXT, Caller, Context, TestState, register_fixtures, seed_for
+from tensormark._checks import (
+    FIXTURE_SCOPE,
+    Caller,
+    FixtureScope,
+    TestState,
+    register_fixtures,
+    seed_for,
+)
 from tensormark._grading import make_workspace
 from tensormark._intake import take_in
 from tensormark._model import Job, Setup, load_release
@@ -80,14 +87,14 @@ class _InProcess:
             test = id_of(item, self.folder)
             self.seed = seed_for(test, 0)
             test_state = TestState(test, self, self.key.recordings.get(test), self.seed)
-            item.stash[CONTEXT] = Context(test_state, self.assignment, self.device)
+            item.stash[FIXTURE_SCOPE] = FixtureScope(test_state, self.assignment, self.device)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
-        if CONTEXT not in item.stash:
+        if FIXTURE_SCOPE not in item.stash:
             return (yield)
-        outcome = item.stash[CONTEXT].state.outcome
+        outcome = item.stash[FIXTURE_SCOPE].state.outcome
         with preserved(str(self.folder)), contextlib.suppress(TestEnded):
             sys.path[:0] = [self.scratch.name, str(self.folder)]
             for module in self.assignment.modules:

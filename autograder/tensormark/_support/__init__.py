@@ -1,5 +1,6 @@
 """Plumbing that needs only the standard library: text, files, digests, pipes and /proc."""
 
+from tensormark._support.decorators import Decorations, clear_scores, read_decorators
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, read_versioned, remove_tree, write_atomically
@@ -25,10 +26,12 @@ __all__ = [
     "ONE_THREAD",
     "RUNTIME_FOLDER",
     "CourseError",
+    "Decorations",
     "FrameTooLargeError",
     "Usage",
     "children_of",
     "claim_standard_streams",
+    "clear_scores",
     "command_for",
     "digest",
     "import_on_use",
@@ -37,6 +40,7 @@ __all__ = [
     "listing",
     "points",
     "printable",
+    "read_decorators",
     "read_frame",
     "read_versioned",
     "remove_tree",

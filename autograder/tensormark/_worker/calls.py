@@ -4,33 +4,57 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
-from tensormark._protocol import CodecError, encode
+import numpy as np
+
+from tensormark._protocol import CodecError, TensorArray, encode, to_torch
+from tensormark._worker.draws import watch_draws
 from tensormark._worker.errors import UnavailableError
 
 
 def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
-    """Return the encoded result, and the names of the arguments that the call changed."""
+    """Return the encoded result, and the names of the arguments that the call changed.
+
+    While the reference is recorded, the result comes paired with whether it drew random numbers.
+    """
     module, name, args, kwargs = (request[part] for part in ("module", "name", "args", "kwargs"))
     function = getattr(importlib.import_module(module), name, None)
     if function is None:
         raise UnavailableError(f"{module}.py does not define {name}.")
+    args, kwargs = _with_tensors((args, kwargs), marked_only=module == "adapters")
     arguments = {**dict(enumerate(args)), **kwargs}
-    before = {key: encode(value) for key, value in arguments.items()}
-    result = function(*args, **kwargs)
-    try:
-        value = encode(result, limit)  # This runs a generator, so it comes before the comparison.
-    except CodecError as error:
-        raise UnavailableError(f"The result of {name} cannot be graded: {error}.") from None
+    before = {key: encode(value, with_flags=False) for key, value in arguments.items()}
+
+    def call() -> bytes:
+        result = function(*args, **kwargs)
+        try:
+            return encode(result, limit)  # This runs a generator, so it is part of the call.
+        except CodecError as error:
+            raise UnavailableError(f"The result of {name} cannot be graded: {error}.") from None
+
+    value = encode(watch_draws(call, sys.modules[module])) if request.get("recording") else call()
     changed = [key for key, argument in arguments.items() if _changed(argument, before[key])]
     return {"value": value, "changed": [_parameter_name(function, key) for key in changed]}
 
 
+def _with_tensors(value: Any, marked_only: bool) -> Any:
+    """Turn what stands for a tensor into one. An adapter gets only marked ones as tensors."""
+    if isinstance(value, TensorArray):
+        stays_array = marked_only and "marked" not in value.tensor_flags
+        return np.asarray(value) if stays_array else to_torch(value)
+    if isinstance(value, dict):
+        return {key: _with_tensors(item, marked_only) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return type(value)([_with_tensors(item, marked_only) for item in value])
+    return value
+
+
 def _changed(argument: object, before: bytes) -> bool:
     try:
-        return encode(argument) != before
+        return encode(argument, with_flags=False) != before
     except CodecError:
         return True
 

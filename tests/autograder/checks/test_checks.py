@@ -12,13 +12,13 @@ MATRIX = np.array([[1.0, 2.0], [3.0, 5.0]])
 
 
 @pytest.fixture
-def trial():
+def state():
     return TestState("test", None, None, 0)
 
 
 @pytest.fixture
-def expect(trial):
-    return Expect(trial, [])
+def expect(state):
+    return Expect(state, [])
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,10 @@ def test_other_forms_of_the_right_value_pass(expect, actual, expected):
         (Opaque("Yes"), "a", "<a Yes object>"),
     ],
 )
-def test_wrong_values_are_explained(expect, trial, actual, expected, explanation):
+def test_wrong_values_are_explained(expect, state, actual, expected, explanation):
     assert not expect.close(actual, expected, "x", hint="Think.")
-    assert explanation in trial.outcome.failures[0]
-    assert trial.outcome.failures[0].endswith("Hint: Think.")
+    assert explanation in state.outcome.failures[0]
+    assert state.outcome.failures[0].endswith("Hint: Think.")
 
 
 @pytest.mark.parametrize(
@@ -70,14 +70,14 @@ def test_wrong_values_are_explained(expect, trial, actual, expected, explanation
         (MATRIX, "worst at [1, 1]"),
     ],
 )
-def test_a_gradient_check_says_what_is_right_and_what_is_wrong(expect, trial, claim, pattern):
+def test_a_gradient_check_says_what_is_right_and_what_is_wrong(expect, state, claim, pattern):
     def loss(params):
         return np.sum(params["W"] ** 2) + params["b"].sum()
 
     params = {"W": MATRIX, "b": np.zeros(2)}
     assert expect.gradients(loss, params, {"W": 2 * MATRIX, "b": np.ones(2)})
     assert not expect.gradients(loss, params, {"W": claim, "b": np.ones(2)}, batch_size=7)
-    right, wrong = trial.outcome.failures[0].splitlines()
+    right, wrong = state.outcome.failures[0].splitlines()
     assert right == "The gradient is right for b."
     assert wrong.startswith("The gradient of W is wrong")
     assert pattern in wrong
@@ -94,10 +94,10 @@ def test_frequencies_keep_their_false_alarm_rate_and_catch_a_bias(expect):
     assert not expect.frequencies([0, 7], right)
 
 
-def test_thresholds_record_margins_and_refuse_nan(expect, trial):
+def test_thresholds_record_margins_and_refuse_nan(expect, state):
     assert [expect.at_most(value, 2) for value in (2, 2.1, np.nan, None)] == [True] + [False] * 3
     assert [expect.at_least(value, 2) for value in (2, 1.9, np.nan)] == [True, False, False]
-    assert [margin.value for margin in trial.outcome.margins[:2]] == [2, 2.1]
+    assert [margin.value for margin in state.outcome.margins[:2]] == [2, 2.1]
 
 
 def test_conventions_types_and_differences(expect):
@@ -118,7 +118,7 @@ def test_conventions_types_and_differences(expect):
     ("check", "value"),
     [("number", np.inf), ("number", MATRIX), ("array", [np.nan]), ("items", 1.0)],
 )
-def test_a_value_that_is_unsafe_to_use_ends_the_test(expect, trial, check, value):
+def test_a_value_that_is_unsafe_to_use_ends_the_test(expect, state, check, value):
     with pytest.raises(TestEnded):
         getattr(expect, check)(value)
-    assert len(trial.outcome.failures) == 1
+    assert len(state.outcome.failures) == 1

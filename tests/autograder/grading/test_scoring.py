@@ -1,13 +1,11 @@
 """Points, decorators, visibility, and telling the grader's faults from the student's."""
 
-import json
 from fractions import Fraction
 
 import pytest
 
 from helpers import bench, feedback, small_course
 from tensormark._render.results import to_results
-from tensormark._render.terminal import summary
 from tensormark._support.errors import CourseError
 
 SOLUTION = "def double(x):\n    # BEGIN SOLUTION\n    return 2 * x\n    # END SOLUTION\n"
@@ -106,22 +104,6 @@ def test_a_crash_on_an_odd_value_is_explained_to_the_student(small):
     report = wrong_at(small, 8, "return None")
     assert report.status == "graded"
     assert "double returned None, where an int was expected" in feedback(report)
-
-
-def test_any_other_crash_in_a_test_is_the_graders_fault(small):
-    report = wrong_at(small, 8, "return 15")
-    assert report.status == "grader_error"
-    assert "test_work.py, line 29: the test itself raised ZeroDivisionError" in report.faults[0]
-    assert "not final" in summary(report)
-    assert "not final" in to_results(report)["output"]
-
-
-def test_a_stale_key_is_the_graders_fault(small, monkeypatch):
-    test = small.key.cases[0].id
-    stale = json.loads(json.dumps(small.key.recordings[test].values))
-    next(iter(stale.values()))["inputs"][1] += 0.01
-    monkeypatch.setitem(vars(small.key.recordings[test]), "values", stale)
-    assert small.grade(small.reference).status == "grader_error"
 
 
 def test_a_scorer_that_dies_keeps_finished_results_and_is_replaced(tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from helpers import bench, small_course
-from tensormark._checks.compare import Tolerance, difference
+from tensormark._checks.compare import difference
 from tensormark._checks.describe import form_of, show
+from tensormark._checks.fingerprints import fingerprint
+from tensormark._checks.precision import Tolerance
 from tensormark._checks.signatures import signature
 from tensormark._protocol.codec import CodecError, Opaque, decode, encode
 from tensormark._sandbox.replies import StudentError, read_reply, read_stack, read_value
@@ -116,3 +119,57 @@ def f():
         for payload in payloads:
             report = small.grade({"work.py": writer.format(payload)})
             assert (report.status, report.cents) == ("graded", 0)
+
+
+class Liar(int):
+    def __abs__(self):
+        return 0
+
+
+class Text(str):
+    def __len__(self):
+        raise RuntimeError
+
+
+odd_keys = st.recursive(
+    scalars
+    | st.sampled_from([range(2), frozenset([1]), object(), Liar(10**90), Text("\ud800"), 10**99])
+    | st.sampled_from([np.timedelta64(1, "D"), np.float16(1), Fraction(10**400), 1j]),
+    lambda inner: st.tuples(inner) | st.tuples(inner, inner),
+    max_leaves=3,
+)
+odd_arrays = st.sampled_from(
+    [
+        *(np.empty((0, 10**9)), np.empty((10**9, 0), object), np.broadcast_to(1.0, (10**10,))),
+        *(np.ma.masked_equal([1, 2], 2), np.ma.masked, np.ones(2, np.longdouble)),
+        *(np.zeros(2, "datetime64[D]"), np.zeros(2, "i4,f4"), np.array([None, {1}, [2]], object)),
+    ]
+)
+
+
+def nested(value, depth, as_key):
+    for _ in range(depth):
+        value = (value,)
+    return {value: 1} if as_key else value
+
+
+odd_values = st.recursive(
+    odd_keys.map(lambda key: [key])
+    | odd_arrays
+    | st.builds(nested, st.none(), st.integers(28, 35) | st.just(300), st.booleans()),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(odd_keys, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=300, derandomize=True)
+@given(st.data())
+def test_whatever_is_encoded_can_be_decoded_and_described(data):
+    try:
+        encoded = encode(data.draw(odd_values), LIMIT)
+    except CodecError:
+        return  # The student is told that the result cannot be graded, and why.
+    value = decode(encoded, LIMIT)
+    assert difference(value, {"W": np.full(2, 0.123456)}, "it", Tolerance()).encode()
+    assert (form_of(value) + show(value)).encode()
+    assert fingerprint(value).matches(str(fingerprint(value)))

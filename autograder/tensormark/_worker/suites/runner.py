@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from tensormark._protocol import encode
+from tensormark._support import clear_scores, read_decorators
 from tensormark._worker.errors import UnavailableError, describe, summarise
 from tensormark._worker.suites.surroundings import furnish, redirect_file_checks
 
@@ -118,8 +119,7 @@ def list_tests() -> list[dict[str, Any]]:
         method = getattr(test, test._testMethodName)
         marks = ("__unittest_skip__", "__unittest_expecting_failure__")
         function = inspect.unwrap(method)
-        on_leaderboard = getattr(method, "__leaderboard_column__", None)
-        hide_errors = getattr(method, "__hide_errors__", None)
+        given = read_decorators([method], usual_weight=0)
         listed.append(
             {
                 "label": label,
@@ -127,11 +127,11 @@ def list_tests() -> list[dict[str, Any]]:
                 "graded": not any(getattr(o, m, False) for o in (test, method) for m in marks),
                 "module": str(getattr(function, "__module__", "")).removeprefix("tests."),
                 "definition": getattr(function, "__qualname__", ""),
-                "weight": 0 if on_leaderboard else getattr(method, "__weight__", None) or 0,
-                "visibility": getattr(method, "__visibility__", None),
-                "number": str(getattr(method, "__number__", "")),
-                "tags": [str(tag) for tag in getattr(method, "__tags__", ())],
-                "hide_errors": str(hide_errors) if hide_errors else None,
+                "weight": 0 if given.leaderboard_column else given.weight or 0,
+                "visibility": given.visibility,
+                "number": given.number or "",
+                "tags": given.tags,
+                "hide_errors": str(given.hide_errors) if given.hide_errors else None,
             }
         )
     return listed
@@ -143,8 +143,7 @@ def run_test(label: str) -> tuple[list[bytes], list[float], list[tuple[str, Any,
         raise UnavailableError("The suite did not create this test for your code.")
     test, result = _suite.tests[label], _suite.result
     method = getattr(test, test._testMethodName)
-    for name in ("__score__", "__leaderboard_value__"):  # Subclasses share an inherited method.
-        getattr(method, "__dict__", {}).pop(name, None)
+    clear_scores([method])
     result.started, result.error, result.void = False, None, False
     with (
         contextlib.redirect_stdout(_Copying(sys.stdout)),
@@ -153,11 +152,12 @@ def run_test(label: str) -> tuple[list[bytes], list[float], list[tuple[str, Any,
         unittest.TestSuite([test]).run(result)
     error = result.error if result.started else result.setup_error
     errors = [encode({"error": describe(error, _suite.root)})] if error else []
-    if column := getattr(method, "__leaderboard_column__", None):
-        value = getattr(method, "__leaderboard_value__", None)
-        order = str(getattr(method, "__leaderboard_sort_order__", ""))
-        return errors, [], [(str(column), value if isinstance(value, str) else _real(value), order)]
-    score, weight = getattr(method, "__score__", None), getattr(method, "__weight__", None)
+    given = read_decorators([method], usual_weight=0)
+    if given.leaderboard_column:
+        value = given.leaderboard_value
+        posted = value if isinstance(value, str) else _real(value)
+        return errors, [], [(str(given.leaderboard_column), posted, given.leaderboard_order)]
+    score, weight = given.score, given.weight
     scored = score is not None and weight and not result.void
     return errors, [_real(score) / _real(weight)] if scored else [], []
 

@@ -1,0 +1,153 @@
+"""A test's calls beside the reference's. Where they first part decides whose fault a crash is.
+
+A test is the same for everyone until a result differs. So if its inputs differ first, the key is
+stale. If a result differs first, what follows comes from the student's code.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tensormark._checks.describe import form_of
+from tensormark._checks.fingerprints import Fingerprint, fingerprint, matches_format_1
+from tensormark._checks.precision import coarsest, precision_of
+from tensormark._model import RecordedCall, Recording
+from tensormark._protocol import decode
+
+_MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
+_MAX_SCALARS = 16  # In each result, of those that are traced back to their call.
+
+
+@dataclass
+class _Call:
+    name: str
+    request: bytes
+    precision: str  # Of the arrays that the reference was given.
+    result: Fingerprint | None
+
+    @cached_property
+    def inputs(self) -> Fingerprint:
+        return fingerprint(_asked(self.request), self.precision)
+
+
+class History:
+    def __init__(self, expected: Recording | None, recording: Recording) -> None:
+        """Without `expected`, the calls are the reference's, and are written to `recording`."""
+        self.is_reference = expected is None
+        self.reference = expected or recording
+        self.calls: list[_Call] = []
+        self.forms = recording.forms if self.is_reference else {}
+        self._scalars: dict[float, str] = {}  # The precision of the call that returned each.
+        self._latest: Any = None
+
+    def add(self, name: str, request: bytes, result: Any, drew: bool) -> None:
+        """`drew` tells that the reference drew random numbers in this call."""
+        if recorded := self._recorded(len(self.calls)):
+            found = fingerprint(result) if recorded["result"] else None
+            call = _Call(name, request, recorded["precision"], found)
+        else:
+            asked = _asked(request)
+            is_adapter, has_floats = asked["module"] == "adapters", _has_floats(asked)
+            # An adapter that is given no floats may work on those of an earlier call.
+            goes_on = is_adapter and not has_floats and self.calls
+            precision = self.calls[-1].precision if goes_on else precision_of(asked)
+            call = _Call(name, request, precision, None)
+            if self.is_reference:
+                # One that is given floats draws a model's first weights only to replace them.
+                self._record(call, result, is_random=drew and not (is_adapter and has_floats))
+        self.calls.append(call)
+        self._latest = result
+        self._scalars |= dict.fromkeys(_scalars_in(result), call.precision)
+        forms = self.forms.setdefault(name, [])
+        if len(forms) < _MAX_FORMS and (form := form_of(result)) not in forms:
+            forms.append(form)
+
+    def _record(self, call: _Call, result: Any, is_random: bool) -> None:
+        # Tighter than for inputs, so that a result that changes later inputs counts as changed.
+        found = fingerprint(result, precision_of(result, call.precision), share=0.01)
+        self.reference.calls.append(
+            RecordedCall(
+                inputs=str(call.inputs),
+                result="" if is_random else str(found),
+                precision=call.precision,
+                is_random=is_random,
+                is_compared=False,
+            )
+        )
+
+    def note_compared(self, value: Any) -> None:
+        """The key holds this value of the reference's, so a release may hold its fingerprint."""
+        if self.reference.calls and value is self._latest:
+            self.reference.calls[-1]["is_compared"] = True
+
+    def precision_behind(self, value: Any) -> str:
+        """Return the precision of the inputs that a value's plain floats were computed from."""
+        known = {self._scalars[one] for one in _scalars_in(value) if one in self._scalars}
+        return coarsest(known or (call.precision for call in self.calls))
+
+    def has_inputs_of(self, record: dict[str, Any]) -> bool:
+        """Tell whether the calls so far are those that led to a recorded value."""
+        if "inputs" in record:
+            return matches_format_1([_asked(call.request) for call in self.calls], record["inputs"])
+        same_count = record["calls"] == len(self.calls)
+        return same_count and all(map(self._same_inputs, range(len(self.calls))))
+
+    def first_difference(self, crashed: bool) -> str:
+        """Describe the result that made this test go another way than the reference's, if any.
+
+        Another type or another random draw can crash a test. Neither explains other inputs, which
+        right code would then change too.
+        """
+        doubt = ""
+        for index, call in enumerate(self.calls):
+            recorded = self._recorded(index)
+            if recorded is None or not self._same_inputs(index):
+                break
+            if recorded["is_random"] and not crashed:
+                continue
+            if call.result is None:  # It was random, or a release lacks it as it may be an answer.
+                doubt = f"check what {call.name} returned"
+            elif not call.result.matches(recorded["result"], types=crashed):
+                differs = f"what {call.name} returned is not what the reference returned"
+                return self._odd_form() or differs
+        return (self._odd_form() if crashed or doubt else "") or doubt
+
+    def _odd_form(self) -> str:
+        """Describe a result that had a type or shape which the reference's never had."""
+        for name, forms in reversed(self.forms.items()):
+            usual = self.reference.forms.get(name, [])
+            for form in forms:
+                if usual and form not in usual:
+                    return f"{name} returned {form}, where {usual[0]} was expected"
+        return ""
+
+    def _recorded(self, index: int) -> RecordedCall | None:
+        calls = self.reference.calls
+        return calls[index] if index < len(calls) else None
+
+    def _same_inputs(self, index: int) -> bool:
+        recorded = self._recorded(index)
+        if recorded is None:
+            return False
+        return not recorded["inputs"] or self.calls[index].inputs.matches(recorded["inputs"])
+
+
+def _asked(request: bytes) -> dict[str, Any]:
+    """Return the part of a request that is the same for the reference and for a student."""
+    return {part: value for part, value in decode(request).items() if part != "recording"}
+
+
+def _scalars_in(value: Any) -> list[float]:
+    items = list(value.values()) if isinstance(value, dict) else value
+    items = items[:_MAX_SCALARS] if isinstance(items, (list, tuple)) else [items]
+    return [item for item in items if isinstance(item, float)]
+
+
+def _has_floats(value: Any) -> bool:
+    if isinstance(value, (list, tuple, dict)):
+        return any(map(_has_floats, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, np.ndarray) and value.dtype.kind == "f"

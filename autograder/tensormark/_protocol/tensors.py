@@ -1,0 +1,78 @@
+"""Torch tensors as arrays. Only a worker turns them back, so the scorer needs no torch."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tensormark._support import CourseError
+
+# What an array cannot say of a tensor. "marked" is set by `tensor`.
+TENSOR_FLAGS = ("bfloat16", "requires_grad", "marked")
+
+
+class TensorArray(np.ndarray[Any, Any]):
+    """An array that stands for a torch tensor."""
+
+    tensor_device = "cpu"
+    tensor_flags: tuple[str, ...] = ()
+
+    def __array_finalize__(self, parent: Any) -> None:
+        if isinstance(parent, TensorArray):  # A slice or a copy is the same kind of tensor.
+            lost = () if self.dtype == parent.dtype else ("bfloat16", "requires_grad")
+            self.tensor_device = parent.tensor_device
+            self.tensor_flags = tuple(flag for flag in parent.tensor_flags if flag not in lost)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: Any = False) -> Any:
+        plain = np.asarray(array)  # What a test computes from a tensor is no longer one.
+        return plain[()] if plain.ndim == 0 else plain
+
+
+def tensor(array: ArrayLike, *, requires_grad: bool = False) -> NDArray[Any]:
+    """Mark an array, so that student code and adapters get it as a torch tensor on the CPU.
+
+    The tensor has the array's dtype. In the test it stays an array, and what the test computes
+    from it is not marked.
+    """
+    if "torch" not in sys.modules and importlib.util.find_spec("torch") is None:
+        raise CourseError(
+            "tensormark.tensor needs torch, which is not installed. Install it, and list it under "
+            "`requirements` and `preload` in assignment.toml."
+        )
+    source = from_torch(array) if is_torch_tensor(array) else array
+    marked = np.array(source).view(TensorArray)
+    if marked.dtype.kind not in "biufc":
+        raise TypeError(f"tensormark.tensor takes numbers, not an array of {marked.dtype}")
+    if requires_grad and marked.dtype.kind not in "fc":
+        raise TypeError(f"requires_grad needs floats, not an array of {marked.dtype}")
+    flags = {"marked", *getattr(source, "tensor_flags", ()), *["requires_grad"] * requires_grad}
+    marked.tensor_flags = tuple(flag for flag in TENSOR_FLAGS if flag in flags)
+    return marked
+
+
+def is_torch_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def from_torch(value: Any) -> TensorArray:
+    """numpy has no bfloat16, so that becomes float32, which holds it exactly."""
+    is_bfloat16 = value.dtype == sys.modules["torch"].bfloat16
+    dense = value.detach().cpu().to_dense().resolve_conj().resolve_neg()
+    array: TensorArray = (dense.float() if is_bfloat16 else dense).numpy().view(TensorArray)
+    array.tensor_device = value.device.type
+    array.tensor_flags = ("bfloat16",) * is_bfloat16 + ("requires_grad",) * value.requires_grad
+    return array
+
+
+def to_torch(array: TensorArray) -> Any:
+    import torch
+
+    dtype = torch.bfloat16 if "bfloat16" in array.tensor_flags else None
+    value = torch.from_numpy(np.asarray(array)).to(device=array.tensor_device, dtype=dtype)
+    # A copy owns its memory, as a tensor made by torch does, so `resize_` and the like work.
+    return value.clone().requires_grad_("requires_grad" in array.tensor_flags)
