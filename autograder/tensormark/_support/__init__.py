@@ -20,7 +20,7 @@ from tensormark._support.procfs import (
     thread_count,
     usage_of,
 )
-from tensormark._support.text import listing, points, printable, shorten
+from tensormark._support.text import decode_text, listing, points, printable, shorten
 
 __all__ = [
     "ONE_THREAD",
@@ -33,6 +33,7 @@ __all__ = [
     "claim_standard_streams",
     "clear_scores",
     "command_for",
+    "decode_text",
     "digest",
     "import_on_use",
     "json_bytes",

@@ -23,7 +23,7 @@ def scale(x):
 
 def failures(course, seeds=0):
     audit = audit_assignment(Layout(course, "small"), seeds, "cpu", lambda *_: None)
-    found = "\n".join(f"{proof.claim}: {one}" for proof in audit.proofs for one in proof.failures)
+    found = "\n".join(f"{claim.text}: {one}" for claim in audit.claims for one in claim.failures)
     assert audit.passed == (not found)
     return found
 

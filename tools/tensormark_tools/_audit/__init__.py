@@ -1,4 +1,4 @@
-"""Prove an assignment's tests: right code passes, wrong code fails, and nothing leaks."""
+"""Test an assignment's tests: right code passes, wrong code fails, and nothing leaks."""
 
 from typing import TYPE_CHECKING
 

@@ -1,103 +1,120 @@
-"""Run every proof on one assignment, on all cores."""
+"""Test an assignment's tests: try every claim, on all cores."""
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed
 from typing import Any
 
 from tensormark._model import Key
-from tensormark_tools._audit.findings import Audit, Catch, Proof
+from tensormark_tools._audit.findings import Audit, Catch, Claim
 from tensormark_tools._audit.mutants import generate_mutants, read_waivers
-from tensormark_tools._audit.runner import Outcomes, Runner
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
 from tensormark_tools._build import autograder_files, find_leaks, student_files
-from tensormark_tools._course import Layout, Source, qualified_stubs, read_source
-from tensormark_tools._runs import ReferenceFailsError, load_current, usable_cores
+from tensormark_tools._course import Layout, Source, parse, qualified_stubs, read_source, read_text
+from tensormark_tools._runs import (
+    Implementation,
+    Outcomes,
+    ReferenceFailsError,
+    Runner,
+    device_in_use,
+    record_key,
+)
 
-Progress = Callable[[int, int], None]  # Solutions tried, and how many there are.
+OnProgress = Callable[[int, int], None]  # Solutions tried, and how many there are.
 _SKIPPED_DRAWS = 7
 
 
-def audit_assignment(layout: Layout, seeds: int, device: str, progress: Progress) -> Audit:
+def audit_assignment(layout: Layout, seeds: int, device: str, progress: OnProgress) -> Audit:
     source = read_source(layout)
-    try:
-        _, key = load_current(layout)
-    except ReferenceFailsError as error:
-        return Audit(layout.name, [Proof("The reference gets full marks", [str(error)])])
-    runner, pool = Runner(source, key, device), ThreadPoolExecutor(usable_cores())
-    try:
-        audit = _prove(runner, pool, seeds, progress)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        runner.close()
-    runner.forget_unused()
-    return audit
+    device = device_in_use(source, device)
+    with Runner(source) as runner:
+        try:
+            key = record_key(runner)
+        except ReferenceFailsError as error:
+            return Audit(layout.name, [Claim("The reference gets full marks", [str(error)])])
+        if device == "cpu":
+            return _try_claims(runner, key, seeds, progress)
+    with Runner(source, device) as runner:
+        runner.run_reference(key.cases, key.recordings)
+        return _try_claims(runner, key, seeds, progress)
 
 
-def _prove(runner: Runner, pool: ThreadPoolExecutor, seeds: int, progress: Progress) -> Audit:
-    source, key = runner.source, runner.key
+def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> Audit:
+    source, submit = runner.source, runner.pool.submit
     tests = [case.id for case in key.cases]
-    alternatives, waivers = source.alternatives(), read_waivers(source)
-    generated = generate_mutants(source)
+    reference = Implementation("the reference", source.reference)
+    alternatives = {
+        one.name: Implementation(f"alternative {one.name}", one.sources)
+        for one in source.alternatives()
+    }
+    waivers, generated = read_waivers(source), generate_mutants(source)
     mutants = [mutant for mutant in generated if (mutant.function, mutant.change) not in waivers]
 
-    seeded = [pool.submit(try_seed, runner, alternatives, seed) for seed in range(1, seeds + 1)]
-    right = {one.name: pool.submit(runner.run, one.sources, tests) for one in alternatives}
-    shifted = pool.submit(runner.run, source.reference, tests, shift=_SKIPPED_DRAWS)
-    starter = pool.submit(runner.run, source.starter, tests)
-    mistakes = [pool.submit(try_mistake, runner, mistake) for mistake in source.mistakes()]
-    mutated = [pool.submit(try_mutant, runner, mutant) for mutant in mutants]
-    everything: list[Future[Any]] = [
-        *seeded,
-        *right.values(),
-        shifted,
-        starter,
-        *mistakes,
-        *mutated,
-    ]
+    def run_all(implementation: Implementation, shift: int = 0) -> Future[Outcomes]:
+        return submit(runner.run, implementation, tests, runner.recordings, shift=shift)
+
+    seeded = [submit(try_seed, runner, reference, alternatives, n + 1) for n in range(seeds)]
+    right = {name: run_all(alternative) for name, alternative in alternatives.items()}
+    shifted = run_all(reference, _SKIPPED_DRAWS)
+    starter = run_all(Implementation("the starter", source.starter, should_fail=True))
+    mistakes = [submit(try_mistake, runner, key, mistake) for mistake in source.mistakes()]
+    mutated = [submit(try_mutant, runner, key, mutant) for mutant in mutants]
+    everything: list[Future[Any]] = [*seeded, *right.values(), shifted, starter]
+    everything += [*mistakes, *mutated]
     for done, future in enumerate(as_completed(everything), 1):
         future.result()
         progress(done, len(everything))
 
     named, killed = [one.result() for one in mistakes], [one.result() for one in mutated]
     by_seed = [future.result() for future in seeded]
-    proofs = [
-        Proof(
+    of_right = {"the reference": runner.baseline} | {n: one.result() for n, one in right.items()}
+    claims = [
+        Claim(
             f"The reference and {len(right)} alternatives get full marks",
-            [line for name, one in right.items() for line in _losses(name, one.result(), tests)],
+            [line for name, one in of_right.items() for line in _losses(name, one, tests)],
         ),
-        Proof("The starter gets none", _starter_points(key, starter.result())),
-        Proof("Every stub is covered by a problem", _uncovered(source)),
-        Proof(f"{len(named)} mistakes lose points", _uncaught(named)),
-        Proof("No mistake is named as another", list(_misnamed(named))),
-        Proof(f"{len(killed)} mutants lose points", _uncaught(killed)),
-        Proof(
+        Claim("The starter gets none", _starter_points(key, starter.result())),
+        Claim("Every stub is covered by a problem", _uncovered(source)),
+        Claim(f"{len(named)} mistakes lose points", _uncaught(named)),
+        Claim("No mistake is named as another", list(_misnamed(named))),
+        Claim(f"{len(killed)} mutants lose points", _uncaught(killed)),
+        Claim(
             "No test crashes on wrong code, or takes its inputs from it",
             [f"{catch.name}: {fault}" for catch in (*named, *killed) for fault in catch.faults],
         ),
-        Proof(
+        Claim(
             "No check depends on the reference's random stream",
             list(_losses("the reference, with other random numbers", shifted.result(), tests)),
         ),
-        Proof("Neither zip leaks", _leaks(source, key)),
+        Claim("Neither zip leaks", _leaks(source, key)),
     ]
     if seeds:
         runs = [run for one in by_seed for run in one.items()]
         losses = [line for who, outcomes in runs for line in _losses(who, outcomes, [*outcomes])]
-        proofs.append(Proof(f"Thresholds and statistical tests hold on {seeds} seeds", losses))
-    unused = waivers.keys() - {(mutant.function, mutant.change) for mutant in generated}
-    remarks = [
-        f"This waiver matches no mutant: {name}: {change}" for name, change in sorted(unused)
-    ]
-    if beside := sum(not getattr(case, "protected", True) for case in key.cases):
-        remarks.append(
-            f"{beside} tests run beside student code, so their verdicts are less protected."
-        )
+        claims.append(Claim(f"Thresholds and statistical tests hold on {seeds} seeds", losses))
+    unused = sorted(waivers.keys() - {(mutant.function, mutant.change) for mutant in generated})
+    remarks = [f"This waiver matches no mutant: {name}: {change}" for name, change in unused]
+    remarks += _less_protected(source, key)
+    source.cache.forget_unused()
     pairs = list(zip(mutants, killed, strict=True))
     waived = len(generated) - len(mutants)
-    return Audit(source.layout.name, proofs, named, pairs, waived, spreads(by_seed), remarks)
+    return Audit(source.layout.name, claims, named, pairs, waived, spreads(by_seed), remarks)
+
+
+def _less_protected(source: Source, key: Key) -> Iterator[str]:
+    """Report the verdicts that are made in the worker, where student code could change them."""
+    if beside := sum(not case.protected for case in key.cases):
+        yield f"{beside} tests run beside student code, so their verdicts are less protected."
+    path = source.assignment.folder / "adapters.py"
+    nodes = ast.walk(parse(read_text(path), str(path))) if path.exists() else ()
+    if lines := sorted(node.lineno for node in nodes if isinstance(node, ast.Assert)):
+        yield (
+            "Each `assert` in adapters.py runs beside student code, so its verdict is less "
+            f"protected: line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}."
+        )
 
 
 def _losses(who: str, outcomes: Outcomes, tests: list[str]) -> Iterator[str]:

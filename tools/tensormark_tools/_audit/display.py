@@ -28,11 +28,11 @@ def show(audit: Audit) -> Iterator[RenderableType]:
         yield _margins(audit)
     yield from _survivors(audit)
     yield Text(f"Audit of {audit.name}", "bold")
-    for proof in audit.proofs:
-        word = ("FAIL  ", "bold red") if proof.failures else ("PASS  ", "bold green")
-        yield Text.assemble(word, proof.claim)
-        more = len(proof.failures) - _SHOWN_FAILURES
-        for failure in proof.failures[:_SHOWN_FAILURES] + [f"... and {more} more."] * (more > 0):
+    for claim in audit.claims:
+        word = ("FAIL  ", "bold red") if claim.failures else ("PASS  ", "bold green")
+        yield Text.assemble(word, claim.text)
+        more = len(claim.failures) - _SHOWN_FAILURES
+        for failure in claim.failures[:_SHOWN_FAILURES] + [f"... and {more} more."] * (more > 0):
             yield Padding(Text(failure), (0, 0, 0, 6), expand=False)
     yield from (Text(f"Note: {remark}", "yellow") for remark in audit.remarks)
     if total := len(audit.mutants) + audit.waived:

@@ -9,8 +9,10 @@ from tensormark_tools._audit.mutants import Mutant
 
 
 @dataclass(frozen=True)
-class Proof:
-    claim: str
+class Claim:
+    """Something that the audit tried to refute. It holds if there are no failures."""
+
+    text: str
     failures: list[str]
 
 
@@ -44,8 +46,17 @@ class Spread:
 
 @dataclass(frozen=True)
 class Audit:
+    """What an audit found. These attributes are public, and any others are internal.
+
+    Attributes:
+        name: The assignment's.
+        passed: Whether every claim holds.
+        claims: Each with its `text`, and its `failures` as a list of sentences.
+        remarks: Warnings that fail no claim.
+    """
+
     name: str
-    proofs: list[Proof]
+    claims: list[Claim]
     mistakes: list[Catch] = field(default_factory=list)
     mutants: list[tuple[Mutant, Catch]] = field(default_factory=list)
     waived: int = 0
@@ -54,4 +65,4 @@ class Audit:
 
     @property
     def passed(self) -> bool:
-        return not any(proof.failures for proof in self.proofs)
+        return not any(claim.failures for claim in self.claims)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -47,7 +48,13 @@ def read_waivers(source: Source) -> dict[tuple[str, str], str]:
 
 
 def generate_mutants(source: Source) -> list[Mutant]:
-    return [mutant for file in source.reference for mutant in _mutants_of(file, source)]
+    def of(file: str, text: str) -> list[Mutant]:
+        inputs = [sys.version, text]
+        return source.cache.remember(
+            f"mutants of {file}", inputs, lambda: [*_mutants_of(file, source)]
+        )
+
+    return [mutant for file, text in source.reference.items() for mutant in of(file, text)]
 
 
 def _mutants_of(file: str, source: Source) -> Iterator[Mutant]:

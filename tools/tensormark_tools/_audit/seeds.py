@@ -7,21 +7,21 @@ from collections.abc import Iterable
 
 from tensormark._model import Margin
 from tensormark_tools._audit.findings import Spread
-from tensormark_tools._audit.runner import Outcomes, Runner
-from tensormark_tools._course import Variant
+from tensormark_tools._runs import Implementation, Outcomes, Runner
 
 Runs = dict[str, Outcomes]  # By a description of the solution and the seed.
 
 
-def try_seed(runner: Runner, alternatives: list[Variant], seed: int) -> Runs:
+def try_seed(
+    runner: Runner, reference: Implementation, alternatives: dict[str, Implementation], seed: int
+) -> Runs:
     """The reference takes every test. Alternatives take those with a threshold or a statistic."""
-    reference = runner.run(runner.source.reference, [c.id for c in runner.key.cases], seed=seed)
-    recordings = {test: outcome.recording for test, outcome in reference.items()}
-    tests = [test for test, outcome in reference.items() if outcome.margins]
-    runs = {f"the reference, seed {seed}": reference}
-    for alternative in alternatives:
-        outcomes = runner.run(alternative.sources, tests, seed=seed, recordings=recordings)
-        runs[f"{alternative.name}, seed {seed}"] = outcomes
+    recorded = runner.run(reference, list(runner.recordings), None, seed=seed)
+    recordings = {test: outcome.recording for test, outcome in recorded.items()}
+    tests = [test for test, outcome in recorded.items() if outcome.margins]
+    runs = {f"the reference, seed {seed}": recorded}
+    for name, alternative in alternatives.items():
+        runs[f"{name}, seed {seed}"] = runner.run(alternative, tests, recordings, seed=seed)
     return runs
 
 

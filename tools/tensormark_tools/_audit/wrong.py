@@ -3,40 +3,51 @@
 from __future__ import annotations
 
 from tensormark._grading import diagnose, same_observations
-from tensormark._model import Case
+from tensormark._model import Case, Key
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
-from tensormark_tools._audit.runner import Outcomes, Runner
 from tensormark_tools._course import Variant
+from tensormark_tools._runs import Implementation, Outcomes, Runner, as_implementation
 
 
-def try_mistake(runner: Runner, mistake: Variant) -> Catch:
-    """All public tests run, since the mistake could be misnamed in any problem."""
-    cases = _likeliest_first(runner, mistake.replaced)
-    outcomes = runner.run(mistake.sources, [c.id for c in cases if c.public and not c.slow])
+def try_mistake(runner: Runner, key: Key, mistake: Variant) -> Catch:
+    """All public tests that reach it run, since it could be misnamed in any problem."""
+    wrong, cases = as_implementation(mistake), _likeliest_first(runner, key, mistake.replaced)
+    outcomes = runner.run_affected(wrong, [c.id for c in cases if c.public and not c.slow])
     if _first_loss(cases, outcomes) is None:
-        rest = [case.id for case in cases if case.points and case.id not in outcomes]
-        outcomes |= runner.run(mistake.sources, rest, stop=True)
-    return _catch(runner, mistake.name, cases, outcomes)
+        outcomes |= _until_caught(runner, wrong, cases)
+    return _catch(runner, key, mistake.name, cases, outcomes)
 
 
-def try_mutant(runner: Runner, mutant: Mutant) -> Catch:
+def try_mutant(runner: Runner, key: Key, mutant: Mutant) -> Catch:
     """Stop at the first failure, unless it looks like the start of a mistake's signature."""
+    name = f"{mutant.function}: {mutant.change}"
     sources = {**runner.source.reference, mutant.file: mutant.text}
-    cases = _likeliest_first(runner, [mutant.function])
-    outcomes = runner.run(sources, [case.id for case in cases if case.points], stop=True)
+    wrong = Implementation(f"mutant {name}", sources, should_fail=True)
+    cases = _likeliest_first(runner, key, [mutant.function])
+    outcomes = _until_caught(runner, wrong, cases)
     loss = _first_loss(cases, outcomes)
     if loss and any(
         same_observations(outcomes[loss.id].observations, signature.failures.get(loss.id, []))
-        for signature in runner.key.signatures
+        for signature in key.signatures
     ):
         earlier = runner.source.assignment.prerequisites([loss.problem])
         problems = {loss.problem, *(problem.id for problem in earlier)}
-        outcomes |= runner.run(sources, [c.id for c in cases if c.public and c.problem in problems])
-    return _catch(runner, f"{mutant.function}: {mutant.change}", cases, outcomes)
+        public = [case.id for case in cases if case.public and case.problem in problems]
+        outcomes = runner.run_affected(wrong, public) | outcomes
+    return _catch(runner, key, name, cases, outcomes)
 
 
-def _likeliest_first(runner: Runner, changed: list[str]) -> list[Case]:
+def _until_caught(runner: Runner, wrong: Implementation, cases: list[Case]) -> Outcomes:
+    scored = [case.id for case in cases if case.points]
+    outcomes = runner.run_affected(wrong, scored, stop=True)
+    if all(outcome.passed for outcome in outcomes.values()):
+        # A test may read a function's source without running it, so a survivor takes them all.
+        return runner.run(wrong, scored, runner.recordings, stop=True)
+    return outcomes
+
+
+def _likeliest_first(runner: Runner, key: Key, changed: list[str]) -> list[Case]:
     covering = runner.source.problems_covering(changed)
     modules = {name.partition(".")[0] for name in changed}
     problems = runner.source.assignment.problems
@@ -45,7 +56,7 @@ def _likeliest_first(runner: Runner, changed: list[str]) -> list[Case]:
     def cost(case: Case) -> tuple[bool, ...]:
         return case.slow, case.problem not in covering, case.problem not in nearby, not case.public
 
-    return sorted(runner.key.cases, key=cost)
+    return sorted(key.cases, key=cost)
 
 
 def _first_loss(cases: list[Case], outcomes: Outcomes) -> Case | None:
@@ -54,11 +65,9 @@ def _first_loss(cases: list[Case], outcomes: Outcomes) -> Case | None:
     return min(lost, key=lambda case: not case.public, default=None)
 
 
-def _catch(runner: Runner, name: str, cases: list[Case], outcomes: Outcomes) -> Catch:
+def _catch(runner: Runner, key: Key, name: str, cases: list[Case], outcomes: Outcomes) -> Catch:
     assignment = runner.source.assignment
-    named = (
-        diagnose(problem.id, assignment, runner.key, outcomes) for problem in assignment.problems
-    )
+    named = (diagnose(problem.id, assignment, key, outcomes) for problem in assignment.problems)
     names = sorted({signature.mistake for signature in named if signature})
     faults = [outcome.fault for outcome in outcomes.values() if outcome.fault]
     return Catch(name, _first_loss(cases, outcomes), names, faults)

@@ -28,7 +28,7 @@ from tensormark_tools._course import (
     public_modules,
     read_text,
     render,
-    with_lf,
+    shipped_bytes,
 )
 
 RUNTIME_PREFIX = f"{GRADER_FOLDER}/tensormark/"
@@ -55,8 +55,9 @@ def starter_files(source: Source) -> Files:
 def written_files(source: Source) -> Files:
     """Return the code and prose of both zips, which are known before the key is."""
     folder = source.layout.assignment
-    names = ["README.md", "adapters.py", *source.test_modules]
-    return starter_files(source) | _read(folder, (n for n in names if (folder / n).exists()))
+    names = ["adapters.py", *source.test_modules]
+    code = _read(folder, (name for name in names if (folder / name).exists()))
+    return starter_files(source) | code | _handout(source)
 
 
 def student_files(source: Source, key: Key) -> Files:
@@ -71,7 +72,8 @@ def student_files(source: Source, key: Key) -> Files:
     common = _common_files(source)
     return {
         **{name: common[name] for name in common if not name.startswith(_GRADESCOPE_PREFIX)},
-        **_read(assignment.folder, [*public, "README.md"]),
+        **_read(assignment.folder, public),
+        **_handout(source),
         **starter_files(source),
         **({} if source.notebook else {COLAB_NOTEBOOK: colab_notebook(source)}),
         **render("student", requirements=requirements),
@@ -84,13 +86,15 @@ def autograder_files(source: Source, key: Key) -> Files:
     requirements = [*RUNTIME_REQUIREMENTS, *source.config.requirements]
     return {
         **_common_files(source),
-        **_read(source.layout.assignment, [*source.test_modules, *source.hidden_data]),
+        **_read(source.layout.assignment, source.test_modules),
+        **_data(source, source.hidden_data),
         **_read(source.layout.solution, source.config.supplied),
         **{f"starter/{name}": text.encode() for name, text in source.starter.items()},
         **render("autograder", requirements=requirements, **script_values(source.config)),
         POLICIES_PATH: dump_policies(policies_of(source.config)),
         MANIFEST_PATH: dump_assignment(source.assignment),
-        KEY_PATH: dump_key(key),
+        # The digest covers unlisted files too, and those must not change a release.
+        KEY_PATH: dump_key(replace(key, tests_digest="")),
     }
 
 
@@ -101,14 +105,22 @@ def _common_files(source: Source) -> Files:
         for path in files_under(package)
         if path.suffix == ".py"
     )
-    runtime = {RUNTIME_PREFIX + name: content for name, content in _read(package, modules).items()}
+    runtime = {
+        RUNTIME_PREFIX + name: (package / name).read_bytes().replace(b"\r\n", b"\n")
+        for name in modules
+    }
     adapters = ["adapters.py"] if (folder / "adapters.py").exists() else []
-    return runtime | _read(folder, [*adapters, *source.assignment.data])
+    return runtime | _read(folder, adapters) | _data(source, source.assignment.data)
 
 
 def _read(folder: Path, names: Iterable[str]) -> Files:
-    return {name: _content(folder / name) for name in names}
+    return {name: shipped_bytes(folder / name) for name in names}
 
 
-def _content(path: Path) -> bytes:
-    return read_text(path).encode() if path.suffix in (".py", ".md") else with_lf(path.read_bytes())
+def _data(source: Source, names: Iterable[str]) -> Files:
+    """Data ships byte for byte, since the key was recorded from those bytes."""
+    return {name: (source.assignment.folder / name).read_bytes() for name in names}
+
+
+def _handout(source: Source) -> Files:
+    return {"README.md": read_text(source.assignment.folder / "README.md").encode()}

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import io
-import multiprocessing
-import signal
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +17,7 @@ from tensormark_tools._build.contents import (
 )
 from tensormark_tools._build.leaks import find_leaks, find_solutions
 from tensormark_tools._course import Files, Layout, files_under, read_source
-from tensormark_tools._runs import load_current, usable_cores
+from tensormark_tools._runs import load_current
 
 
 @dataclass(frozen=True)
@@ -50,15 +48,6 @@ def _refuse(leaks: list[str], layout: Layout) -> None:
         )
 
 
-def make_releases(layouts: list[Layout]) -> list[Release]:
-    """Use all cores, since a key may take a training run. Ctrl-C is left to this process."""
-    processes = min(len(layouts), usable_cores())
-    if processes == 1:
-        return [make_release(layout) for layout in layouts]
-    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        return list(pool.imap(make_release, layouts))
-
-
 def write_release(release: Release, out: Path) -> list[Path]:
     """Write the zips and refresh the starter. Return the zips' paths."""
     folder, starter = out / release.layout.name, release.layout.starter
@@ -70,7 +59,7 @@ def write_release(release: Release, out: Path) -> list[Path]:
     for path, content in (zips | stubs).items():
         if not path.is_file() or path.read_bytes() != content:
             write_atomically(path, content)
-    for stale in set(files_under(starter)) - stubs.keys():
+    for stale in set(files_under(starter, links=False)) - stubs.keys():
         stale.unlink()
     return list(zips)
 

@@ -35,7 +35,7 @@ class _Group(click.Group):
 @click.version_option(__version__, prog_name="tensormark")
 @click.option("--course", type=FOLDER, help="The course's root.  [default: this folder]")
 def main(course: object) -> None:
-    """Build, prove and grade deep-learning assignments."""
+    """Build, audit and grade deep-learning assignments."""
 
 
 for _command in (authoring.init, authoring.new, authoring.build, audit.audit, grading.grade):

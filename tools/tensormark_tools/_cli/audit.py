@@ -1,4 +1,4 @@
-"""The command that proves the tests."""
+"""The command that tests the tests."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from tensormark_tools._course import Layout, find_assignments
 @device_option
 @course_option
 def audit(names: tuple[str, ...], seeds: int, device: str, course: Path) -> None:
-    """Prove the tests. Exits 1 if they are unfair or leaky."""
+    """Test the tests. Exits 1 if they are unfair or leaky."""
     passed = [_audit_one(layout, seeds, device) for layout in find_assignments(course, names)]
     click.get_current_context().exit(0 if all(passed) else 1)
 

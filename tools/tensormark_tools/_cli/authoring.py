@@ -42,9 +42,9 @@ def new(name: str, course: Path) -> None:
 @course_option
 def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     """Write student.zip and autograder.zip, and refresh starter/."""
-    from tensormark_tools._build import make_releases, write_release
+    from tensormark_tools._build import make_release, write_release
 
-    for release in make_releases(find_assignments(course, names)):
+    for release in [make_release(layout) for layout in find_assignments(course, names)]:
         zips = write_release(release, out or course / "dist")
         cases = release.key.cases
         total = points(cents_of(cases))

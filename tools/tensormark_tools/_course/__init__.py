@@ -12,11 +12,13 @@ if TYPE_CHECKING:
         digest_of_files,
         files_under,
         find_assignments,
+        is_backup,
         own_digest,
+        packages_digest,
         read_text,
-        with_lf,
+        shipped_bytes,
     )
-    from tensormark_tools._course.markers import definitions, resembles_marker
+    from tensormark_tools._course.markers import definitions, parse, resembles_marker
     from tensormark_tools._course.scaffold import init_course, new_assignment
     from tensormark_tools._course.source import Source, qualified_stubs, read_source
     from tensormark_tools._course.suites import public_modules
@@ -41,8 +43,11 @@ __all__ = [
     "files_under",
     "find_assignments",
     "init_course",
+    "is_backup",
     "new_assignment",
     "own_digest",
+    "packages_digest",
+    "parse",
     "public_modules",
     "qualified_stubs",
     "read_source",
@@ -50,6 +55,6 @@ __all__ = [
     "read_toml",
     "render",
     "resembles_marker",
-    "with_lf",
+    "shipped_bytes",
     "write_sources",
 ]

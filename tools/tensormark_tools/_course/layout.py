@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import os
 import sys
@@ -12,55 +11,50 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from tensormark._support import RUNTIME_FOLDER, CourseError, digest
+from tensormark._support import RUNTIME_FOLDER, CourseError, decode_text, digest
 
 TOOLS_FOLDER = Path(__file__).resolve().parent.parent
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """Yield files in a fixed order, without caches and hidden files."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name != "__pycache__" and name[0] != ".")
+def files_under(folder: Path, links: bool = True) -> Iterator[Path]:
+    """Yield files in a fixed order, without caches and dot files. Follow links, but not loops."""
+    for parent, folders, names in os.walk(folder, followlinks=links):
+        kept = (name for name in folders if name != "__pycache__" and name[0] != ".")
+        folders[:] = sorted(name for name in kept if not _loops(Path(parent, name)))
         yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
 
 
-def digest_of_files(root: Path, files: Iterable[Path]) -> str:
-    """Hash names and contents. Line ends do not count, so a Windows checkout gives the same."""
-    named = ((path.relative_to(root).as_posix(), path) for path in files if path.is_file())
-    return digest(part for name, path in named for part in (name, _as_saved_anywhere(path)))
-
-
-def _as_saved_anywhere(path: Path) -> bytes:
-    content = with_lf(path.read_bytes())
-    return (
-        content.removeprefix(codecs.BOM_UTF8)
-        if path.suffix in (".py", ".ipynb", ".toml")
-        else content
+def _loops(folder: Path) -> bool:
+    return folder.is_symlink() and any(
+        above.resolve().is_relative_to(folder.resolve()) for above in folder.parents
     )
 
 
-def with_lf(content: bytes) -> bytes:
-    """Give UTF-8 text LF line ends, and leave any other file as it is."""
-    if b"\r\n" not in content or b"\0" in content:
-        return content
-    try:
-        return content.decode().replace("\r\n", "\n").encode()
-    except UnicodeDecodeError:
-        return content
+def is_backup(path: Path) -> bool:
+    return path.name.endswith(("~", "#", ".bak", ".orig", ".swp", ".pyc"))
+
+
+def digest_of_files(root: Path, names: Iterable[str]) -> str:
+    """Hash the names and the bytes of those that exist."""
+    present = (name for name in names if (root / name).is_file())
+    return digest(part for name in present for part in (name, (root / name).read_bytes()))
 
 
 @cache
 def own_digest() -> str:
     """Hash all of tensormark's code, since a change anywhere in it may change an outcome."""
-    folders = (RUNTIME_FOLDER / "tensormark", TOOLS_FOLDER)
     return digest(
-        digest_of_files(folder, (path for path in files_under(folder) if _is_code(path, folder)))
-        for folder in folders
+        part
+        for folder in (RUNTIME_FOLDER / "tensormark", TOOLS_FOLDER)
+        for name in _modules_in(folder)
+        # Line ends do not count, so that a checkout on Windows gives the same.
+        for part in (name, (folder / name).read_bytes().replace(b"\r\n", b"\n"))
     )
 
 
-def _is_code(path: Path, package: Path) -> bool:
-    return path.suffix == ".py" and not path.is_relative_to(package / "bundled")
+def _modules_in(package: Path) -> Iterator[str]:
+    names = (path.relative_to(package).as_posix() for path in files_under(package))
+    return (name for name in names if name.endswith(".py") and not name.startswith("bundled/"))
 
 
 @cache
@@ -118,7 +112,10 @@ class Layout:
         """Hash all that the key might be made from, without reading the configuration."""
         folders = (self.assignment, self.solution)
         files = [
-            path for folder in folders for path in files_under(folder) if _affects_key(path, folder)
+            path.relative_to(self.course).as_posix()
+            for folder in folders
+            for path in files_under(folder)
+            if _affects_key(path, folder)
         ]
         return digest([own_digest(), digest_of_files(self.course, files)])
 
@@ -157,15 +154,12 @@ def require_course(course: Path) -> Path:
 def read_text(path: Path) -> str:
     """Read an instructor's file, however their editor saved it, with LF line ends."""
     try:
-        content = path.read_bytes()
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
+        text, _ = decode_text(path.read_bytes())
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise CourseError(
-            f"{path}, line {line}: this is not UTF-8. Save the file as UTF-8."
-        ) from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def shipped_bytes(path: Path) -> bytes:
+    """Return a file as it ships: code as UTF-8 with LF line ends, and any other as it is."""
+    return read_text(path).encode() if path.suffix == ".py" else path.read_bytes()

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from tensormark._intake import module_of
-from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem, dump_assignment
+from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem
 from tensormark._support import CourseError, digest
+from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (
     Layout,
     digest_of_files,
     files_under,
+    is_backup,
     own_digest,
     read_text,
+    shipped_bytes,
 )
 from tensormark_tools._course.markers import Stripped, strip
 from tensormark_tools._course.notebooks import Notebook, read_notebook
-from tensormark_tools._course.suites import with_suites
+from tensormark_tools._course.suites import imported_packages, with_suites
 from tensormark_tools._course.variants import Variant, read_variants
 
 
@@ -37,31 +42,29 @@ class Source:
     def starter(self) -> dict[str, str]:
         return {file: stripped.starter for file, stripped in self.stripped.items()}
 
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.layout.cache / "runs", own_digest())
+
     def digest(self) -> str:
         """Hash only what grading depends on, so that a stray file changes no release."""
         layout, config = self.layout, self.config
-        listed = ["adapters.py", *self.test_modules, *self.assignment.data, *self.hidden_data]
-        files = [layout.config, *(layout.assignment / name for name in listed)]
-        files += [layout.solution / name for name in (*config.files, *config.supplied)]
-        files += [
-            path for path in files_under(layout.solution / "mistakes") if path.suffix == ".py"
-        ]
-        return digest([own_digest(), digest_of_files(layout.course, files)])
-
-    def tests_digest(self) -> str:
-        """Hash what can change an outcome on a submission, apart from the recorded values."""
-        layout, assignment = self.layout, self.assignment
-        listed = ["adapters.py", *self.test_modules, *assignment.data, *self.hidden_data]
-        files = [layout.assignment / name for name in listed]
-        files += [layout.solution / name for name in assignment.supplied]
-        settings = replace(assignment, title="", problems=[])
+        code = [layout.assignment / name for name in ("adapters.py", *self.test_modules)]
+        code += [layout.solution / name for name in config.supplied]
         return digest(
-            [own_digest(), dump_assignment(settings), digest_of_files(layout.course, files)]
+            [
+                own_digest(),
+                config.model_dump_json(),
+                digest_of_files(layout.assignment, [*self.assignment.data, *self.hidden_data]),
+                *(shipped_bytes(path) for path in code if path.exists()),
+                *self.reference.values(),
+                *(text for one in self.mistakes() for text in (one.hint, *one.sources.values())),
+            ]
         )
 
     def mistakes(self) -> list[Variant]:
         folder = self.layout.solution / "mistakes"
-        mistakes = read_variants(folder, self.reference)
+        mistakes = read_variants(folder, self.reference, self.cache)
         for mistake in mistakes:
             if not mistake.hint:
                 raise CourseError(
@@ -70,7 +73,7 @@ class Source:
         return mistakes
 
     def alternatives(self) -> list[Variant]:
-        return read_variants(self.layout.solution / "alternatives", self.reference)
+        return read_variants(self.layout.solution / "alternatives", self.reference, self.cache)
 
     def problems_covering(self, definitions: list[str]) -> list[str]:
         return [
@@ -135,33 +138,50 @@ def read_source(layout: Layout) -> Source:
 
 
 def _test_modules(layout: Layout) -> list[str]:
-    """List the modules in tests/ and tests/hidden/. Names such as `test_a copy.py` are backups."""
-    modules = []
+    """List the modules in tests/ and tests/hidden/, and the packages there that they import."""
+    _refuse_broken_links(layout.assignment / "tests")
+    modules, packaged = [], []
     for path in files_under(layout.assignment / "tests"):
         name = path.relative_to(layout.assignment).as_posix()
-        if path.suffix != ".py" or not path.stem.isidentifier():
+        if path.suffix != ".py" or not path.stem.isidentifier():  # `test_a copy.py` is a backup.
             continue
+        is_test = path.name.startswith("test_")
         if name in (f"tests/{path.name}", HIDDEN_FOLDER + path.name):
             modules.append(name)
-        elif path.name.startswith("test_"):  # Perhaps in `tests/Hidden`, and meant to be secret.
+        elif is_test:  # Perhaps in `tests/Hidden`, and meant to be secret.
             raise CourseError(f"{path}: tests belong directly in tests/ or in {HIDDEN_FOLDER}.")
-    return modules
+        else:
+            packaged.append(name)
+        if is_test and path.resolve() != layout.assignment.resolve() / name:
+            raise CourseError(
+                f"{path} is behind a link, to {path.resolve()}. A test's place says whether it is "
+                "hidden, so keep the file itself here."
+            )
+    return modules + imported_packages(layout.assignment, modules, packaged)
+
+
+def _refuse_broken_links(folder: Path) -> None:
+    for path in files_under(folder):
+        if not path.exists():
+            raise CourseError(f"{path} is a link to {path.readlink()}, which does not exist.")
 
 
 def _listed(layout: Layout, key: str, folder: str, patterns: list[str]) -> list[str]:
     top = layout.assignment / folder
     present = set(files_under(top))
+    links = {above for path in present for above in path.parents if above.is_symlink()}
     found: set[Path] = set()
     for pattern in patterns:
-        matches = {path for path in present & set(top.glob(pattern)) if not _is_backup(path)}
+        # `glob` does not follow a link to a folder under `**`, so each link starts a search too.
+        before, recursive, after = pattern.partition("**/")
+        starts = [] if not recursive else list(top.glob(before)) if before else [top]
+        linked = (link for link in links if any(map(link.is_relative_to, starts)))
+        globbed = chain(top.glob(pattern), *(link.glob(recursive + after) for link in linked))
+        matches = {path for path in present.intersection(globbed) if not is_backup(path)}
         if not matches:
             raise CourseError(f'{layout.config}: {key}: "{pattern}" matches no file in {top}.')
         found |= matches
     return sorted(path.relative_to(layout.assignment).as_posix() for path in found)
-
-
-def _is_backup(path: Path) -> bool:
-    return path.name.endswith(("~", "#", ".bak", ".orig", ".swp", ".pyc"))
 
 
 def _check_covers(assignment: Assignment, layout: Layout) -> None:

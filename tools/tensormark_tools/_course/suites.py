@@ -50,6 +50,7 @@ class _Modules:
 
 def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]) -> Assignment:
     """Take the suites out of `test_files`, and give each a problem unless it has one."""
+    names = [name for name in names if not _package_of(name)]
     modules = _Modules(assignment.folder, names)
     named = [name for name in names if PurePosixPath(name).name.startswith("test")]
     unittests = {name: modules.needed_by(name) for name in named if modules.uses_unittest(name)}
@@ -83,14 +84,31 @@ def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]
 def public_modules(assignment: Assignment, names: list[str], key: Key) -> list[str]:
     """Return the test modules that students get: not a withheld suite, nor what only it imports."""
     public = [name for name in names if not name.startswith(HIDDEN_FOLDER)]
+    packaged = [name for name in public if _package_of(name)]
+    public = [name for name in public if name not in packaged]
     shipped = {case.id.partition("::")[0] for case in key.cases if case.public}
     withheld = {file: needed for file, needed in assignment.suites.items() if file not in shipped}
-    if not withheld:
-        return public
-    modules = _Modules(assignment.folder, public)
-    shared = {name for file in shipped for name in modules.needed_by(file)}
-    private = {name for needed in withheld.values() for name in needed} - shared - shipped
-    return [name for name in public if name not in private and name not in withheld]
+    if withheld:
+        modules = _Modules(assignment.folder, public)
+        shared = {name for file in shipped for name in modules.needed_by(file)}
+        private = {name for needed in withheld.values() for name in needed} - shared - shipped
+        public = [name for name in public if name not in private and name not in withheld]
+    return public + imported_packages(assignment.folder, public, packaged)
+
+
+def imported_packages(folder: Path, modules: list[str], packaged: list[str]) -> list[str]:
+    """Return those of `packaged` whose packages these modules import, directly or not."""
+    reached = list(modules) if packaged else []
+    for current in reached:
+        imported = set(_imported_names(_parse(folder / current)))
+        reached += [n for n in packaged if n not in reached and _package_of(n) in imported]
+    return [name for name in packaged if name in reached]
+
+
+def _package_of(name: str) -> str:
+    """Return the folder in tests/ or tests/hidden/ that holds a module, if one does."""
+    inside = name.removeprefix(HIDDEN_FOLDER).removeprefix("tests/")
+    return inside.partition("/")[0] if "/" in inside else ""
 
 
 def _takes_our_fixtures(node: ast.AST) -> bool:
@@ -116,4 +134,6 @@ def _imported_names(tree: ast.AST) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom):
             inside = node.module not in (None, "tests")
             paths = [str(node.module)] if inside else (alias.name for alias in node.names)
-        yield from (path.removeprefix("tests.").partition(".")[0] for path in paths)
+        yield from (
+            path.removeprefix("tests.").removeprefix("hidden.").partition(".")[0] for path in paths
+        )

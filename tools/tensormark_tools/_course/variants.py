@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from tensormark._support import CourseError
+from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import files_under, read_text
 from tensormark_tools._course.markers import definitions, parse
 from tensormark_tools._course.notebooks import notebook_as_module
@@ -25,7 +28,7 @@ class Variant:
     replaced: list[str]  # As `module.function` or `module.Class.method`.
 
 
-def read_variants(folder: Path, reference: Sources) -> list[Variant]:
+def read_variants(folder: Path, reference: Sources, cache: Cache) -> list[Variant]:
     variants = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         if path.is_dir() and path.name[0] not in "._":
@@ -39,8 +42,16 @@ def read_variants(folder: Path, reference: Sources) -> list[Variant]:
             if own:
                 variants.append(Variant(path.name, "", {**reference, **own}, []))
         elif path.suffix == ".py" and path.name[0] != ".":
-            variants.append(splice(read_text(path), reference, path.stem, str(path)))
+            variants.append(_read_fragment(path, reference, cache))
     return variants
+
+
+def _read_fragment(path: Path, reference: Sources, cache: Cache) -> Variant:
+    return cache.remember(
+        f"{path.parent.name}/{path.name}",
+        [sys.version, path.read_bytes(), *reference, *reference.values()],
+        lambda: splice(read_text(path), reference, path.stem, str(path)),
+    )
 
 
 def write_sources(sources: Sources, folder: Path) -> Path:
@@ -53,7 +64,7 @@ def write_sources(sources: Sources, folder: Path) -> Path:
 def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
     tree = parse(fragment, where)
     hint = " ".join((ast.get_docstring(tree) or "").split())
-    modules = {file: parse(source, file) for file, source in base.items()}
+    modules = {file: _parsed(source, file) for file, source in base.items()}
     replacing: dict[str, list[ast.stmt]] = {}
     additions: list[ast.stmt] = []
     for node in tree.body[1 if hint else 0 :]:
@@ -65,7 +76,7 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
         raise CourseError(f"{where} replaces nothing: it defines no name that the reference does.")
     sources, replaced = dict(base), []
     for file, nodes in replacing.items():
-        module, stem = modules[file], file.removesuffix(".py")
+        module, stem = ast.parse(base[file]), file.removesuffix(".py")
         replaced += [f"{stem}.{found}" for found, _ in definitions(ast.Module(nodes, []))]
         position = min(_index(module.body, _name(node)) or 0 for node in nodes)
         for node in nodes:
@@ -77,6 +88,12 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
             module.body.insert(0, ast.ImportFrom("__future__", [ast.alias("annotations")], 0))
         sources[file] = ast.unparse(module) + "\n"
     return Variant(name, hint, sources, replaced)
+
+
+@lru_cache(32)
+def _parsed(source: str, file: str) -> ast.Module:
+    """Return a tree that is shared, and so must not be changed."""
+    return parse(source, file)
 
 
 def _imports(node: ast.stmt, *modules: str) -> bool:

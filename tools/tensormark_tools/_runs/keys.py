@@ -16,31 +16,34 @@ from tensormark._model import (
     load_key,
 )
 from tensormark._support import CourseError, digest, write_atomically
-from tensormark_tools._course import Layout
+from tensormark_tools._course import Layout, packages_digest
+
+_FILES = ("assignment.json", "key.json", "stamp")
 
 
 def load_current(layout: Layout) -> tuple[Assignment, Key]:
     sources = layout.sources_digest()
-    manifest_path, key_path = layout.cache / "assignment.json", layout.cache / "key.json"
-    stamp = layout.cache / "stamp"
     with contextlib.suppress(CourseError, OSError):
-        if stamp.read_text() == digest(
-            [sources, manifest_path.read_bytes(), key_path.read_bytes()]
-        ):
-            assignment = load_assignment(manifest_path, layout.assignment, layout.solution)
-            return assignment, load_key(key_path)
+        manifest, key, stamp = (layout.cache / name for name in _FILES)
+        if stamp.read_bytes() == _stamp(sources, manifest.read_bytes(), key.read_bytes()):
+            return load_assignment(manifest, layout.assignment, layout.solution), load_key(key)
 
     # Imported late: validation takes as long as grading a small submission does.
     from tensormark_tools._course import read_source
     from tensormark_tools._runs.recording import record_key
+    from tensormark_tools._runs.runner import Runner
 
     source = read_source(layout)
-    key = record_key(source)
-    manifest, stored_key = dump_assignment(source.assignment), dump_key(key)
-    write_atomically(manifest_path, manifest)
-    write_atomically(key_path, stored_key)
-    write_atomically(stamp, digest([sources, manifest, stored_key]).encode())
-    return source.assignment, key
+    with Runner(source) as runner:
+        recorded = record_key(runner)
+    contents = dump_assignment(source.assignment), dump_key(recorded)
+    for name, content in zip(_FILES, (*contents, _stamp(sources, *contents)), strict=True):
+        write_atomically(layout.cache / name, content)
+    return source.assignment, recorded
+
+
+def _stamp(sources: str, manifest: bytes, key: bytes) -> bytes:
+    return digest([sources, packages_digest(), manifest, key]).encode()
 
 
 def grade_in_course(layout: Layout, submission: Path, device: str) -> Report:

@@ -2,82 +2,91 @@
 
 from __future__ import annotations
 
-import tempfile
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import Any
+import re
+from dataclasses import replace
 
-from tensormark._grading import Grader, failures_in, is_telling
-from tensormark._model import Job, Key, KnownMistake, Recording, Run
-from tensormark._support import CourseError, digest, json_bytes
-from tensormark_tools._course import Source, Sources, read_text, write_sources
+from tensormark._grading import failures_in, is_telling
+from tensormark._model import Case, Key, KnownMistake, Observations
+from tensormark._support import CourseError, digest
+from tensormark_tools._course import Variant, digest_of_files, own_digest
+from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, recording_digest
+
+_SHOWN_LOSSES = 5
+# Every test seeds the global generators, so only code like this can differ between two runs.
+_UNSEEDED = re.compile(
+    r"default_rng|RandomState|Random\(|Generator\(|seed\((None)?\)|\b(id|empty|empty_like)\("
+    r"|import .*\b(os|time|datetime|secrets|uuid)\b|from (os|time|datetime|secrets|uuid) "
+)
 
 
 class ReferenceFailsError(CourseError):
     """The reference loses points: an error for `build` and `grade`, and a finding for `audit`."""
 
 
-def run_sources(
-    grader: Grader,
-    sources: Sources,
-    tests: list[str],
-    recordings: dict[str, Recording] | None,
-    **options: Any,
-) -> Run:
-    """Run tests on source text. `options` are Job's."""
-    with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
-        return grader.run(Job(write_sources(sources, Path(folder)), tests, recordings, **options))
-
-
-def record_key(source: Source) -> Key:
-    mistakes = source.mistakes()
-    # On the CPU, so that the key is the same with a GPU and without.
-    with Grader(source.assignment, "cpu", secrets=source.layout.secrets) as grader:
-        cases = grader.collect()
-        tests = [case.id for case in cases]
-        # As written, so that a message about a notebook gives its cell.
-        written = {file: read_text(source.layout.solution / file) for file in source.config.files}
-        run = run_sources(grader, written, tests, None)
-        _require_full_marks(source, run, tests)
-        _require_clean_import(source, run_sources(grader, source.starter, [], {}), "starter")
-        key = Key(source.digest(), cases, {test: run.outcomes[test].recording for test in tests})
-        signatures = []
-        for mistake in mistakes:
-            problems = source.problems_covering(mistake.replaced)
-            public = [case.id for case in cases if case.public and case.problem in problems]
-            outcomes = run_sources(grader, mistake.sources, public, key.recordings).outcomes
-            for problem in problems:
-                failures = failures_in(problem, key, outcomes)
-                if failures and is_telling(failures):
-                    signatures.append(KnownMistake(mistake.name, mistake.hint, problem, failures))
-    recorded = json_bytes({test: asdict(one) for test, one in key.recordings.items()})
-    tests_digest = digest([source.tests_digest(), recorded])
-    return replace(key, signatures=signatures, tests_digest=tests_digest)
-
-
-def _require_clean_import(source: Source, run: Run, what: str) -> None:
-    if run.fault or run.arrival.notes:
-        details = "\n  ".join(filter(None, [run.fault, *run.arrival.notes]))
-        raise CourseError(
-            f"The {what} of {source.layout.name} does not import cleanly:\n  {details}"
+def record_key(runner: Runner) -> Key:
+    """Give it a runner on the CPU, so that the key is the same with a GPU and without."""
+    source, pool = runner.source, runner.pool
+    collected = pool.submit(runner.collect)
+    imports = [
+        pool.submit(runner.require_clean_import, what, sources)
+        for what, sources in (
+            ("reference", runner.written_reference()),
+            ("starter", source.starter),
         )
+    ]
+    mistakes, cases = source.mistakes(), collected.result()
+    for checked in imports:
+        checked.result()
+    if complaints := losses(cases, runner.run_reference(cases)):
+        heading = f"The reference of {source.layout.name} does not get full marks."
+        raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
+    key = Key(source.digest(), cases, runner.recordings, tests_digest=_tests_digest(runner))
+    found = [pool.submit(_signatures, runner, key, mistake) for mistake in mistakes]
+    return replace(key, signatures=[signature for one in found for signature in one.result()])
 
 
-def _require_full_marks(source: Source, run: Run, tests: list[str]) -> None:
-    _require_clean_import(source, run, "reference")
+def as_implementation(mistake: Variant) -> Implementation:
+    return Implementation(f"mistake {mistake.name}", mistake.sources, should_fail=True)
+
+
+def losses(cases: list[Case], outcomes: Outcomes) -> list[str]:
+    """Describe the first few tests that did not pass."""
     complaints = []
-    for test in tests:
-        outcome = run.outcomes.get(test)
+    for case in cases:
+        outcome = outcomes.get(case.id)
         if outcome is None:
-            complaints.append(f"{test}: not run within total_seconds.")
+            complaints.append(f"{case.id}: not run within total_seconds.")
         elif not outcome.passed:
-            reason = (
-                "\n    ".join("\n".join(outcome.failures).splitlines()) or "only partial credit"
-            )
-            complaints.append(outcome.fault or f"{test}: {reason}")
-    if complaints:
-        more = [f"... and {len(complaints) - 5} more."] if len(complaints) > 5 else []
-        heading = (
-            f"The reference of {source.layout.name} does not get full marks. Fix it or the test:"
-        )
-        raise ReferenceFailsError("\n  ".join([heading, *complaints[:5], *more]))
+            reason = "\n    ".join("\n".join(outcome.failures).splitlines())
+            complaints.append(outcome.fault or f"{case.id}: {reason or 'only partial credit'}")
+    more = len(complaints) - _SHOWN_LOSSES
+    return complaints[:_SHOWN_LOSSES] + [f"... and {more} more."] * (more > 0)
+
+
+def _tests_digest(runner: Runner) -> str:
+    """Adapters count by their text, since a student's messages hold their line numbers."""
+    adapters = digest_of_files(runner.source.assignment.folder, ["adapters.py"])
+    recorded = (recording_digest(runner.recordings[test]) for test in sorted(runner.recordings))
+    return digest([own_digest(), runner.stamps.everything, adapters, *recorded])
+
+
+def _signatures(runner: Runner, key: Key, mistake: Variant) -> list[KnownMistake]:
+    problems = runner.source.problems_covering(mistake.replaced)
+    public = [case.id for case in key.cases if case.public and case.problem in problems]
+    outcomes = runner.run_affected(as_implementation(mistake), public)
+    return [
+        KnownMistake(mistake.name, mistake.hint, problem, failures)
+        for problem in problems
+        if (failures := failures_in(problem, key, outcomes))
+        and is_telling(failures)
+        and _repeats(runner, mistake, failures)
+    ]
+
+
+def _repeats(runner: Runner, mistake: Variant, failures: dict[str, Observations]) -> bool:
+    """Values that differ from run to run would name nobody, and would make the zips differ too."""
+    if not any(_UNSEEDED.search(text) for text in mistake.sources.values()):
+        return True
+    again = replace(as_implementation(mistake), name=f"second run of {mistake.name}")
+    outcomes = runner.run(again, list(failures), runner.recordings)
+    return {test: outcome.observations for test, outcome in outcomes.items()} == failures

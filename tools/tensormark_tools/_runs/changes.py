@@ -1,0 +1,143 @@
+"""Find which functions a variant changes in the reference, and so which tests it can affect."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
+
+from tensormark._support import digest
+from tensormark_tools._course import Sources
+
+Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+@dataclass(frozen=True)
+class Change:
+    syntax: str  # A hash of the variant's syntax trees.
+    functions: list[Span] | None  # None if more differs than the bodies of functions.
+
+    def affects(self, reached: list[tuple[str, int]] | None) -> bool:
+        """A test that runs no function at all is taken to inspect the code instead."""
+        if self.functions is None or not reached:
+            return True
+        return any(
+            file == changed and first <= line <= last
+            for changed, first, last in self.functions
+            for file, line in reached
+        )
+
+
+class _WiderChangeError(Exception):
+    """Something differs that runs on import."""
+
+
+def compare(reference: Sources, variant: Sources) -> Change:
+    trees = {file: _tree(text) for file, text in sorted(variant.items())}
+    syntax = digest(part for file, tree in trees.items() for part in (file, _dump(tree)))
+    if reference.keys() != variant.keys():
+        return Change(syntax, None)
+    taken = _words(tuple(reference.values()))
+    spans = []
+    try:
+        for file in (file for file in reference if reference[file] != variant[file]):
+            kept = [node for node in trees[file].body if not _is_new_helper(node, taken)]
+            for function in _changed(_tree(reference[file]).body, kept):
+                first = min(node.lineno for node in (function, *function.decorator_list))
+                spans.append((file, first, function.end_lineno or first))
+    except _WiderChangeError:
+        return Change(syntax, None)
+    return Change(syntax, spans)
+
+
+@lru_cache(32)
+def function_starts(text: str) -> set[int]:
+    """Return each line that a trace of this module can name."""
+    codes = [compile(text, "reference", "exec", dont_inherit=True)]
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return {code.co_firstlineno for code in codes}
+
+
+@lru_cache(32)
+def _tree(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError):  # An alternative may be broken. Its tests then say so.
+        return ast.Module([ast.Expr(ast.Constant(text))], [])
+
+
+@lru_cache(1024)
+def _dump(node: ast.AST) -> str:
+    if isinstance(node, ast.Module):  # By statement, which `_changed` then has at hand.
+        return "\n".join(map(_dump, node.body))
+    return ast.dump(node)
+
+
+@lru_cache(4)
+def _words(texts: tuple[str, ...]) -> set[str]:
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _changed(before: list[ast.stmt], after: list[ast.stmt]) -> Iterator[_Function]:
+    if len(before) != len(after):
+        raise _WiderChangeError
+    for old, new in zip(before, after, strict=True):
+        if _dump(old) == _dump(new):
+            continue
+        if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
+            if _heading(old) != _heading(new):
+                raise _WiderChangeError
+            yield from _changed(old.body, new.body)
+        elif isinstance(old, _Function) and isinstance(new, _Function) and _defined_alike(old, new):
+            yield old
+        else:
+            raise _WiderChangeError
+
+
+def _heading(node: ast.ClassDef) -> list[str]:
+    return [node.name, *map(ast.dump, (*node.bases, *node.keywords, *node.decorator_list))]
+
+
+def _defined_alike(old: _Function, new: _Function) -> bool:
+    """Tell whether two functions differ only once they run. The new one may omit annotations."""
+    return _outline(old) == _outline(new) and _annotations(new) <= _annotations(old)
+
+
+def _outline(function: _Function) -> list[object]:
+    args = function.args
+    groups = (args.posonlyargs, args.args, [args.vararg], args.kwonlyargs, [args.kwarg])
+    evaluated = (*function.decorator_list, None, *args.defaults, None, *args.kw_defaults)
+    return [
+        type(function),
+        function.name,
+        _is_generator(function),  # Calling a generator does not yet run it.
+        [[arg and arg.arg for arg in group] for group in groups],
+        [node and ast.dump(node) for node in evaluated],
+    ]
+
+
+def _annotations(function: _Function) -> set[str]:
+    found = [getattr(node, "annotation", None) for node in ast.iter_child_nodes(function.args)]
+    return {ast.dump(node) for node in (*found, function.returns) if node}
+
+
+def _is_generator(function: _Function) -> bool:
+    nodes: list[ast.AST] = list(function.body)
+    for node in nodes:
+        nodes += () if isinstance(node, _OWN_SCOPE) else ast.iter_child_nodes(node)
+    return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes)
+
+
+def _is_new_helper(node: ast.stmt, taken: set[str]) -> bool:
+    """Tell whether this only defines a function that the reference's own code cannot call."""
+    if not isinstance(node, ast.FunctionDef) or node.name in taken or node.name.startswith("__"):
+        return False
+    defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
+    constant = all(isinstance(default, ast.Constant) for default in defaults)
+    return constant and not node.decorator_list and not _annotations(node)

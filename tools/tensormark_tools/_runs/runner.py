@@ -1,0 +1,225 @@
+"""Run tests on implementations, and keep each outcome until what it depends on changes."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tensormark._grading import Grader
+from tensormark._model import Case, Job, Outcome, Recording, Run, dump_assignment
+from tensormark._support import CourseError, digest
+from tensormark_tools._course import Source, Sources, packages_digest, read_text, write_sources
+from tensormark_tools._runs.changes import Change, compare, function_starts
+from tensormark_tools._runs.pool import GraderPool
+from tensormark_tools._runs.stamps import Stamps
+
+Outcomes = dict[str, Outcome]
+Recordings = dict[str, Recording]
+
+
+@dataclass(frozen=True)
+class Implementation:
+    name: str  # Unique in its assignment, since it names the cache's entry.
+    sources: Sources
+    # Failures are kept only where they are expected. Any other is shown to the instructor, so
+    # it is run anew, and its message never has the line numbers of an earlier edit.
+    should_fail: bool = False
+
+
+class Runner:
+    """Use it in a `with` block. Graders start only when something is not in the cache."""
+
+    def __init__(self, source: Source, device: str = "cpu") -> None:
+        self.source = source
+        self.device = device
+        self.stamps = Stamps(source)
+        self.pool = GraderPool(source.assignment, device, source.layout.secrets)
+        self.recordings: Recordings = {}
+        self.baseline: Outcomes = {}  # The reference's.
+        self._cache = source.cache
+        self._surroundings = digest([packages_digest(), self.stamps.shared])
+        self._recorded: dict[str, str] = {}  # A hash of each of `recordings`.
+
+    def __enter__(self) -> Runner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.close()
+
+    def collect(self) -> list[Case]:
+        assignment = self.source.assignment
+        inputs = [self._surroundings, self.stamps.everything, digest([dump_assignment(assignment)])]
+        inputs += self.source.reference.values() if assignment.suites else ()
+        return self._cache.remember("cases", inputs, lambda: self.pool.grader().collect())
+
+    def require_clean_import(self, what: str, sources: Sources) -> None:
+        def check() -> None:
+            run = self._execute(sources, [], {})
+            if run.fault or run.arrival.notes:
+                details = "\n  ".join(filter(None, [run.fault, *run.arrival.notes]))
+                name = self.source.layout.name
+                raise CourseError(f"The {what} of {name} does not import cleanly:\n  {details}")
+
+        self._cache.remember(f"import of the {what}", [self._surroundings, _text(sources)], check)
+
+    def written_reference(self) -> Sources:
+        """Return the reference's own files, so that a message about a notebook gives its cell."""
+        folder = self.source.layout.solution
+        return {file: read_text(folder / file) for file in self.source.config.files}
+
+    def run_reference(self, cases: list[Case], recordings: Recordings | None = None) -> Outcomes:
+        """Run the reference on all cores, for the baseline. Without `recordings`, record them."""
+        sources, name = self.written_reference(), f"baseline on {self.device}"
+        tests = [case.id for case in cases]
+        # By its text, since `reached` holds line numbers.
+        stamps = self._stamps(_text(sources), tests, recordings)
+        known, pending = self._look_up(name, stamps)
+        batches = self._batches([case for case in cases if case.id in pending])
+        runs = [self.pool.submit(self._trace, sources, batch, recordings) for batch in batches]
+        fresh = {test: one for run in runs for test, one in run.result().items()}
+        self._keep(name, stamps, [outcome for outcome in fresh.values() if outcome.passed])
+        known |= fresh
+        self.baseline = {test: known[test] for test in tests if test in known}
+        self.recordings = recordings or {t: one.recording for t, one in self.baseline.items()}
+        self._recorded = {test: recording_digest(one) for test, one in self.recordings.items()}
+        return self.baseline
+
+    def run(
+        self,
+        implementation: Implementation,
+        tests: list[str],
+        recordings: Recordings | None,
+        *,
+        stop: bool = False,
+        seed: int = 0,
+        shift: int = 0,
+    ) -> Outcomes:
+        """With `stop`, end at the first failure. Without `recordings`, record."""
+        name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}"
+        stamps = self._stamps(self._change(implementation).syntax, tests, recordings)
+        known, pending = self._look_up(name, stamps)
+        if not pending or (stop and not all(outcome.passed for outcome in known.values())):
+            return known
+        options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
+        fresh = self._outcomes(
+            self._execute(implementation.sources, pending, recordings, **options)
+        )
+        self._keep(
+            name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
+        )
+        return known | fresh
+
+    def run_affected(
+        self, implementation: Implementation, tests: list[str], *, stop: bool = False
+    ) -> Outcomes:
+        """Run the tests that reach what differs from the reference. The others get its outcome."""
+        change = self._change(implementation)
+        affected = [
+            test
+            for test in tests
+            if self.stamps.group_of(test) or change.affects(self.baseline[test].reached)
+        ]
+        unaffected = {test: self.baseline[test] for test in set(tests).difference(affected)}
+        return unaffected | self.run(implementation, affected, self.recordings, stop=stop)
+
+    def _change(self, implementation: Implementation) -> Change:
+        reference, sources = self.source.reference, implementation.sources
+        return self._cache.remember(
+            f"change in {implementation.name}",
+            [packages_digest(), _text(reference), _text(sources)],
+            lambda: compare(reference, sources),
+        )
+
+    def _stamps(self, code: str, tests: list[str], recordings: Recordings | None) -> dict[str, str]:
+        def recorded(test: str) -> str:
+            if recordings is self.recordings:
+                return self._recorded[test]
+            return "" if recordings is None else recording_digest(recordings[test])
+
+        return {
+            test: digest([self._surroundings, code, self.stamps.of(test), recorded(test)])
+            for test in tests
+        }
+
+    def _look_up(self, name: str, stamps: dict[str, str]) -> tuple[Outcomes, list[str]]:
+        """Return the outcomes that still hold, and the tests to run."""
+        stored: dict[str, tuple[str, Outcome]] = self._cache.read(name) or {}
+        stale = {test for test in stamps if test not in stored or stored[test][0] != stamps[test]}
+        groups = {self.stamps.group_of(test) for test in stale} - {None}
+        pending = [test for test in stamps if test in stale or self.stamps.group_of(test) in groups]
+        rerun = set(pending)
+        return {test: stored[test][1] for test in stamps if test not in rerun}, pending
+
+    def _keep(self, name: str, stamps: dict[str, str], outcomes: Iterable[Outcome]) -> None:
+        fresh = {
+            outcome.test: (stamps[outcome.test], outcome)
+            for outcome in outcomes
+            if not outcome.fault and outcome.cause != "not run"
+        }
+        if fresh:
+            self._cache.write(name, (self._cache.read(name) or {}) | fresh)
+
+    def _batches(self, cases: list[Case]) -> list[list[str]]:
+        """Divide tests among the graders: slow ones singly and first, and groups whole."""
+        batches: dict[str | int, list[str]] = {}
+        for position, case in enumerate(cases):
+            alone = case.id if case.slow else position % self.pool.jobs
+            batches.setdefault(self.stamps.group_of(case.id) or alone, []).append(case.id)
+        return [batches[name] for name in sorted(batches, key=lambda name: isinstance(name, int))]
+
+    def _trace(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
+        outcomes = self._outcomes(self._execute(sources, tests, recordings, trace_calls=True))
+        if any(outcome.cause == "limit" for outcome in outcomes.values()):  # Tracing takes time.
+            return self._outcomes(self._execute(sources, tests, recordings))
+        return {
+            test: replace(outcome, reached=self._in_reference(outcome.reached))
+            for test, outcome in outcomes.items()
+        }
+
+    def _in_reference(self, reached: list[tuple[str, int]] | None) -> list[tuple[str, int]] | None:
+        """Keep the reference's functions. Give None if the trace does not fit its modules' text."""
+        given, reference = {*self.source.assignment.supplied, "adapters.py"}, self.source.reference
+        own = [(file, line) for file, line in reached or () if file not in given]
+        fits = all(file in reference and n in function_starts(reference[file]) for file, n in own)
+        return own if fits and reached is not None else None
+
+    def _execute(
+        self, sources: Sources, tests: list[str], recordings: Recordings | None, **options: Any
+    ) -> Run:
+        needed = None if recordings is None else {test: recordings[test] for test in tests}
+        with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
+            job = Job(write_sources(sources, Path(folder)), tests, needed, **options)
+            return self.pool.grader().run(job)
+
+    def _outcomes(self, run: Run) -> Outcomes:
+        if run.fault:
+            raise CourseError(
+                f"The tests of {self.source.layout.name} could not be run: {run.fault}"
+            )
+        return run.outcomes
+
+
+def device_in_use(source: Source, requested: str) -> str:
+    """Return the device that a request comes to. With nothing preloaded, it is the CPU."""
+    if requested == "cpu" or not source.assignment.preload:
+        return "cpu"
+    with (
+        Grader(source.assignment, requested, secrets=source.layout.secrets) as grader,
+        tempfile.TemporaryDirectory(prefix="tensormark-") as empty,
+    ):
+        run = grader.run(Job(Path(empty), [], {}))
+    if run.fault:
+        raise CourseError(f"The tests of {source.layout.name} could not be run: {run.fault}")
+    return run.arrival.device
+
+
+def recording_digest(recording: Recording) -> str:
+    return digest([json.dumps(vars(recording), sort_keys=True)])
+
+
+def _text(sources: Sources) -> str:
+    return digest(part for item in sorted(sources.items()) for part in item)

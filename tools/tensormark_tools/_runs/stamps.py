@@ -1,0 +1,180 @@
+"""For each test, hash all that its outcome depends on, apart from the code under test."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from tensormark._model import dump_assignment
+from tensormark._support import digest
+from tensormark_tools._course import (
+    Source,
+    definitions,
+    digest_of_files,
+    files_under,
+    is_backup,
+    read_text,
+)
+from tensormark_tools._runs.sharing import keeps_state
+
+_ALWAYS_LOADED = ("tests/conftest.py", "tests/hidden/conftest.py")
+_WORD = re.compile(r"\w+")
+
+
+class _TestModule:
+    """A module under tests/, as a syntax tree, in which comments and line numbers do not show."""
+
+    def __init__(self, text: str) -> None:
+        self.tree = _parse(text)
+        self.whole = ast.dump(self.tree)
+        self.words = set(_WORD.findall(self.whole))
+        self.tests = {name.rpartition(".")[2] for name, _ in definitions(self.tree)}
+        self._alone = self._separable_tests()
+        self._pieces = list(self._split(self.tree.body))
+
+    def as_seen_by(self, test: str) -> list[str]:
+        """Return the module without the other tests, which cannot affect this one."""
+        if test not in self.tests:  # It is inherited or generated.
+            return [self.whole]
+        return [piece for owner, piece in self._pieces if owner in ("", test)]
+
+    def _separable_tests(self) -> set[ast.stmt]:
+        """Return the tests that nothing else calls, and whose definition has no effect."""
+        marks = {"pytest"} | {
+            alias.asname or alias.name
+            for node in self.tree.body
+            if isinstance(node, ast.ImportFrom) and str(node.module).startswith("gradescope_utils")
+            for alias in node.names
+        }
+        mentioned = {
+            value
+            for node in ast.walk(self.tree)
+            for value in (getattr(node, field, None) for field in ("id", "attr", "arg", "value"))
+            if isinstance(value, str)
+        }
+        return {
+            function
+            for _, function in definitions(self.tree)
+            if function.name.startswith("test")
+            and function.name not in mentioned
+            and not _calls(function.args)
+            and all(_only_marks(decorator, marks) for decorator in function.decorator_list)
+        }
+
+    def _split(self, body: list[ast.stmt]) -> Iterator[tuple[str, str]]:
+        """Yield each statement's tree, with the name of the only test that it matters to."""
+        for node in body:
+            if isinstance(node, ast.ClassDef):
+                heading = copy.copy(node)
+                heading.body = []
+                yield from [("", ast.dump(heading)), *self._split(node.body), ("", "end of class")]
+            else:
+                yield getattr(node, "name", "") if node in self._alone else "", ast.dump(node)
+
+
+class Stamps:
+    """`shared` covers what every test depends on, and `everything` what any of them does."""
+
+    def __init__(self, source: Source) -> None:
+        assignment = source.assignment
+        self._known: dict[str, str] = {}
+        self._suites = assignment.suites
+        self._test_files = {*assignment.test_files, *assignment.suites}
+        self._modules = {
+            name: _TestModule(read_text(assignment.folder / name)) for name in source.test_modules
+        }
+        self._needed = {file: self._reached_from([file]) for file in self._test_files}
+        # pytest loads these itself, or a test imports them by a name that it computes.
+        unclaimed = self._modules.keys() - self._test_files.union(*self._needed.values())
+        common = self._reached_from({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
+        stateful = {name for name, module in self._modules.items() if keeps_state(module.tree)}
+        self._entangled = {
+            file for file in assignment.test_files if stateful & {*self._needed[file], *common}
+        }
+        adapters = assignment.folder / "adapters.py"
+        settings = replace(assignment, title="", problems=[], test_files=[])
+        self.shared = digest(
+            [
+                dump_assignment(settings),
+                ast.dump(_parse(read_text(adapters))) if adapters.exists() else "",
+                digest_of_files(source.layout.solution, assignment.supplied),
+                digest_of_files(assignment.folder, self._readable(source)),
+                self._digest(common),
+            ]
+        )
+        self.everything = digest([self.shared, self._digest(self._modules)])
+        self._helpers = {
+            file: self._digest(needed - {file}) for file, needed in self._needed.items()
+        }
+
+    def group_of(self, test: str) -> str | None:
+        """Name the tests that this one shares state with, and so must be run together with."""
+        file = test.partition("::")[0]
+        return file if file in self._suites else "scorer" if file in self._entangled else None
+
+    def of(self, test: str) -> str:
+        if test not in self._known:
+            self._known[test] = self._stamp(test)
+        return self._known[test]
+
+    def _stamp(self, test: str) -> str:
+        file, _, name = test.partition("::")
+        if group := self.group_of(test):
+            return digest([self.shared, self._digest(self._members(group))])
+        function = name.partition("[")[0].rpartition("::")[2]
+        return digest([self.shared, self._helpers[file], *self._modules[file].as_seen_by(function)])
+
+    def _members(self, group: str) -> set[str]:
+        files = [group] if group in self._suites else self._entangled
+        return {name for file in files for name in self._needed[file]}
+
+    def _digest(self, names: Iterable[str]) -> str:
+        return digest(part for name in sorted(names) for part in (name, self._modules[name].whole))
+
+    def _reached_from(self, files: Iterable[str]) -> set[str]:
+        """Return these modules and all that they name, in an import or in a string."""
+        reached = list(files)
+        for current in reached:
+            words = self._modules[current].words
+            reached += [n for n in self._modules if n not in reached and _import_name(n) in words]
+        return set(reached)
+
+    def _readable(self, source: Source) -> Iterator[str]:
+        """Yield the other files that a test may read. In a course it can read unlisted ones too."""
+        folder, trees = source.assignment.folder, [one.whole for one in self._modules.values()]
+        for path in files_under(folder):
+            name = path.relative_to(folder).as_posix()
+            if name in self._modules or name == "adapters.py" or is_backup(path):
+                continue
+            if name.startswith(("tests/", "data/")) or any(path.name in tree for tree in trees):
+                yield name
+
+
+def _import_name(file: str) -> str:
+    """Return the top-level module or package that a file under tests/ belongs to."""
+    inside = file.removeprefix("tests/").removeprefix("hidden/")
+    return PurePosixPath(inside).parts[0].removesuffix(".py")
+
+
+def _parse(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError):  # Whatever imports it will say where.
+        return ast.Module([ast.Expr(ast.Constant(text))], [])
+
+
+def _calls(node: ast.AST) -> bool:
+    return any(isinstance(inner, (ast.Call, ast.NamedExpr)) for inner in ast.walk(node))
+
+
+def _only_marks(decorator: ast.expr, marks: set[str]) -> bool:
+    """Tell whether a decorator is pytest's or gradescope-utils', and runs nothing of its own."""
+    name = ast.unparse(getattr(decorator, "func", decorator))
+    arguments = [*getattr(decorator, "args", ()), *getattr(decorator, "keywords", ())]
+    called = (n for one in arguments for n in ast.walk(one) if isinstance(n, ast.Call))
+    harmless = all(ast.unparse(call.func) in ("range", "pytest.param") for call in called)
+    return name.partition(".")[0] in marks and "fixture" not in name and harmless
