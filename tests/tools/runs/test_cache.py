@@ -124,7 +124,7 @@ def audit(layout):
         (AT + "tests/test_work.py", "OFFSET = 1", "OFFSET = 2", PUBLIC),
         (AT + "tests/test_work.py", "[3.0]", "[draw()]", PUBLIC),
         (AT + "tests/test_work.py", "@weight(2)", "@pytest.fixture(autouse=True)", PUBLIC),
-        (AT + "tests/test_work.py", "work.negate(x))", "work.negate(test_double))", PUBLIC),
+        (AT + "tests/test_work.py", "work.negate(x))", "work.negate(test_double))", {"negate"}),
         (AT + "tests/inner/most.py", "3", "4", PUBLIC),
         (AT + "tests/conftest.py", "1", "2", ALL),
         (AT + "adapters.py", "(x))", "(-x))", ALL),
@@ -281,3 +281,10 @@ def test_a_mistake_that_only_the_source_shows_is_caught(layout):
     looping = "'Hint.'\ndef double(x): return sum(x for _ in 'ab')"
     write_files(layout.solution, {"mistakes/loops.py": looping})
     assert audit(layout).mistakes[0].caught_by.id.endswith("test_style")
+
+
+def test_a_test_that_calls_another_depends_on_it(layout):
+    edit(layout.assignment / "tests/test_work.py", "work.negate(x))", "work.negate(test_double))")
+    before = stamps(layout)
+    edit(layout.assignment / "tests/test_work.py", "+ OFFSET", "- OFFSET")
+    assert stamps(layout)["negate"] != before["negate"]
