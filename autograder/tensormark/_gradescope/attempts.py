@@ -15,16 +15,23 @@ _FORMATS = ("text", "html", "simple_format", "md", "ansi")
 
 
 class History:
-    """The submissions before this one, as the limit sees them."""
+    """The submissions before this one, as the limit sees them.
+
+    Gradescope promises results for the latest submission alone. So each result hands a ledger on
+    to the next: which submissions were free, and the leaderboard entry that stands.
+    """
 
     def __init__(self, policy: Attempts, metadata: Metadata) -> None:
         self.policy = policy
         self.now = metadata.submitted
         self.window = timedelta(hours=policy.per_hours) if policy.per_hours else timedelta.max
-        self.free = _free_times(metadata.earlier)
-        self.charged = [one for one in metadata.earlier if one.time not in self.free]
+        self.earlier = metadata.earlier
+        # In a regrade the ledger is with a later submission, which itself must not count.
+        self.free = _free_times([*metadata.earlier, *metadata.later])
+        charged = [one for one in metadata.earlier if one.time not in self.free]
+        self.standing = next((one for one in reversed(charged) if one.score is not None), None)
         self.counted: list[datetime] = []
-        for earlier in self.charged:  # One that was itself turned away used no attempt.
+        for earlier in charged:  # One past the limit was turned away, even if no ledger says so.
             if len(self._used_at(earlier.time)) < policy.limit:
                 self.counted.append(earlier.time)
 
@@ -36,12 +43,31 @@ class History:
         period = f" in {self.policy.per_hours:g} hours" if self.policy.per_hours else ""
         return f"{self.policy.limit}{period}"
 
+    @property
+    def leaderboard(self) -> list[dict[str, Any]] | None:
+        """Return the entry of the submission that stands, or None if the metadata has lost it."""
+        if self.standing is None:
+            return []
+        if results := self._results_of(self.standing):
+            return _leaderboard_rows(results.get("leaderboard"))
+        since = (one for one in reversed(self.earlier) if one.time > self.standing.time)
+        handed_on = (_ledger(one).get("leaderboard") for one in since)
+        return next((_leaderboard_rows(rows) for rows in handed_on if rows is not None), None)
+
+    def _results_of(self, graded: Earlier) -> dict[str, Any]:
+        """Return its own results, or the copy that a refusal made of them."""
+        copies = (
+            one.results
+            for one in reversed(self.earlier)
+            if one.time > graded.time and one.score == graded.score and "kept_from" in _ledger(one)
+        )
+        return graded.results or next(copies, {})
+
     def kept_results(self, key: Key) -> dict[str, Any] | None:
         """Return the earlier results, if no attempt is left and there is a score to keep."""
-        used = self._used_at(self.now)
-        if len(used) < self.policy.limit or self.charged[-1].score is None:
+        used, earlier = self._used_at(self.now), self.standing
+        if len(used) < self.policy.limit or earlier is None:
             return None
-        earlier = self.charged[-1]
         lines = [
             f"This submission was not graded: you have used your attempts ({self._allowance}). "
             "Your earlier score stands."
@@ -49,7 +75,7 @@ class History:
         if self.policy.per_hours:
             opens = used[0] + self.window + timedelta(seconds=59.999999)
             lines.append(f"You can submit again from {opens:%Y-%m-%d %H:%M} UTC.")
-        tests = _tests_of(earlier, key)
+        tests = _tests_of(self._results_of(earlier), key)
         if visible := [test for test in tests if test["visibility"] == "visible"]:
             earned, possible = (_total(visible, name) for name in ("score", "max_score"))
             lines.append(f"Visible tests of that submission: {earned} / {possible}.")
@@ -59,11 +85,11 @@ class History:
             "output_format": "text",
             "stdout_visibility": "hidden",
             "tests": tests,
-            "leaderboard": _leaderboard_of(earlier),
+            "leaderboard": self.leaderboard or [],
             "extra_data": {
                 "format": RESULTS_FORMAT,
                 "status": "graded",
-                "attempts": {**self._record(self.free), "kept_from": earlier.time.isoformat()},
+                "attempts": {**self._new_ledger(free=True), "kept_from": earlier.time.isoformat()},
             },
         }
 
@@ -74,32 +100,44 @@ class History:
             extra["attempts"] = {"not_checked": "The metadata lacks the submission's time."}
             return ""
         if extra["status"] in _FREE_STATUSES:
-            extra["attempts"] = self._record({*self.free, self.now})
+            extra["attempts"] = {**self._new_ledger(free=True), "leaderboard": self.leaderboard}
             return "This submission does not count as an attempt."
-        extra["attempts"] = self._record(self.free)
+        extra["attempts"] = self._new_ledger(free=False)
         number = min(len(self._used_at(self.now)) + 1, self.policy.limit)
         return f"This is attempt {number} of {self._allowance}."
 
-    def _record(self, free: set[datetime]) -> dict[str, Any]:
-        # Gradescope promises only the latest results, so each hands this list on to the next.
-        return {"free": [time.isoformat() for time in sorted(free)]}
+    def _new_ledger(self, free: bool) -> dict[str, Any]:
+        times = self.free - {self.now} | ({self.now} if free else set())
+        return {"free": [time.isoformat() for time in sorted(filter(None, times))]}
+
+
+def _ledger(submission: Earlier) -> dict[str, Any]:
+    return as_table(as_table(submission.results.get("extra_data")).get("attempts"))
+
+
+def _was_not_graded(submission: Earlier) -> bool:
+    status = as_table(submission.results.get("extra_data")).get("status")
+    return submission.platform_error or status in _FREE_STATUSES
 
 
 def _free_times(submissions: list[Earlier]) -> set[datetime]:
-    free = set()
-    for earlier in submissions:
-        extra = as_table(earlier.results.get("extra_data"))
-        if earlier.platform_error or extra.get("status") in _FREE_STATUSES:
-            free.add(earlier.time)
-        handed_on = as_list(as_table(extra.get("attempts")).get("free"))
-        free.update(filter(None, map(as_time, handed_on)))
+    free = {one.time for one in submissions if _was_not_graded(one) or "kept_from" in _ledger(one)}
+    ledger_lost = False
+    for one in reversed(submissions):
+        if "free" in _ledger(one):
+            ledger_lost = False
+            free.update(filter(None, map(as_time, as_list(_ledger(one)["free"]))))
+        elif one is submissions[-1]:
+            ledger_lost = _was_not_graded(one)  # In an outage nothing of ours ran to hand it on.
+        elif ledger_lost and not one.results and not one.score:
+            free.add(one.time)  # It looks as an outage or an empty submission does.
     return free
 
 
-def _tests_of(earlier: Earlier, key: Key) -> list[dict[str, Any]]:
+def _tests_of(results: dict[str, Any], key: Key) -> list[dict[str, Any]]:
     strictest = max((case.visibility for case in key.cases), key=VISIBILITIES.index)
-    stored = filter(None, map(as_table, as_list(earlier.results.get("tests"))))
-    tests = [_rebuilt(test, earlier.results, strictest) for test in stored]
+    stored = filter(None, map(as_table, as_list(results.get("tests"))))
+    tests = [_rebuilt(test, results, strictest) for test in stored]
     if not tests or (strictest != "visible" and all(t["visibility"] == "visible" for t in tests)):
         # Gradescope shows the total, hidden points and all, unless some test is not visible.
         tests.append({"name": "Earlier score", "status": "passed", "visibility": strictest})
@@ -124,9 +162,9 @@ def _rebuilt(test: dict[str, Any], results: dict[str, Any], strictest: str) -> d
     return entry | {"visibility": visibility if visibility in VISIBILITIES else strictest}
 
 
-def _leaderboard_of(earlier: Earlier) -> list[dict[str, Any]]:
+def _leaderboard_rows(stored: object) -> list[dict[str, Any]]:
     rows = []
-    for row in map(as_table, as_list(earlier.results.get("leaderboard"))):
+    for row in map(as_table, as_list(stored)):
         name, value = row.get("name"), row.get("value")
         value = printable(value) if isinstance(value, str) else as_number(value)
         if isinstance(name, str) and value is not None:

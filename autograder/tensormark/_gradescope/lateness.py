@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import Any
 
-from tensormark._gradescope.metadata import Member, Metadata
+from tensormark._gradescope.metadata import Metadata, Submitter
 from tensormark._model import Late, exact
 
 _DAY = timedelta(days=1)
@@ -35,13 +35,17 @@ def charge_lateness(
     }
     if not percent:
         return ""
-    # Rounded up to a hundredth, in the student's favour.
     before = exact(results["score"]) if earned is None else earned
-    results["score"] = min(math.ceil(before * (100 - exact(percent))) / 100, results["score"])
+    results["score"] = min(cents_after_penalty(before, percent) / 100, results["score"])
     return (
         f"This is {days} day{'s' * (days > 1)} late (due {deadline:%Y-%m-%d %H:%M} UTC), so "
         f"{percent:g}% is taken off the total. The tests' scores are shown before that."
     )
+
+
+def cents_after_penalty(earned: Fraction, percent: float) -> int:
+    """Round up to a hundredth of a point, in the student's favour."""
+    return math.ceil(earned * (100 - exact(percent)))
 
 
 def _deadline(policy: Late, metadata: Metadata) -> datetime | None:
@@ -51,7 +55,7 @@ def _deadline(policy: Late, metadata: Metadata) -> datetime | None:
     return max(known) if known and len(known) == len(deadlines) else None
 
 
-def _deadline_of(member: Member, policy: Late, due: datetime | None) -> datetime | None:
+def _deadline_of(member: Submitter, policy: Late, due: datetime | None) -> datetime | None:
     usual = due or member.due
     if usual is None or not member.readable or (policy.extension_hours and not member.names):
         return None

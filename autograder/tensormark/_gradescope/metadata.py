@@ -18,7 +18,7 @@ _PLAUSIBLE_YEARS = range(2000, 3000)  # Outside it, a date is a placeholder for 
 
 
 @dataclass(frozen=True)
-class Member:
+class Submitter:
     names: list[str]  # Email and student id, in lower case.
     due: datetime | None  # The member's own, which is where Gradescope puts an extension.
     readable: bool
@@ -36,8 +36,9 @@ class Earlier:
 class Metadata:
     submitted: datetime | None
     due: datetime | None
-    members: list[Member]
+    members: list[Submitter]
     earlier: list[Earlier]  # Oldest first.
+    later: list[Earlier]  # In a regrade, what was handed in afterwards. Oldest first.
     total_points: float | None
     autograder_points: float | None
 
@@ -53,28 +54,32 @@ def parse_metadata(stored: object) -> Metadata:
     top = as_table(stored)
     assignment = as_table(top.get("assignment"))
     submitted = as_time(top.get("created_at"))
-    previous = map(_earlier, as_list(top.get("previous_submissions")))
-    # A regrade must not see what was handed in afterwards.
-    earlier = [one for one in previous if one and submitted and one.time < submitted]
+    entries = map(as_table, as_list(top.get("previous_submissions")))
+    # In a regrade, the list may hold this very submission.
+    others = (one for one in entries if one.get("id") is None or one["id"] != top.get("id"))
+    previous = sorted(filter(None, map(_earlier, others)), key=lambda one: one.time)
     outline = map(as_table, as_list(assignment.get("outline")))
     weights = (part.get("weight") for part in outline if part.get("type") == "ProgrammingQuestion")
     return Metadata(
         submitted,
         as_time(assignment.get("due_date")),
         [_member(as_table(user)) for user in as_list(top.get("users"))],
-        sorted(earlier, key=lambda one: one.time),
+        [one for one in previous if submitted and one.time < submitted],
+        [one for one in previous if submitted and one.time > submitted],
         as_number(assignment.get("total_points")),
         as_number(next(weights, None)),
     )
 
 
-def _member(user: dict[str, Any]) -> Member:
+def _member(user: dict[str, Any]) -> Submitter:
     given = (user.get("email"), user.get("sid"))
     names = [str(name).strip().casefold() for name in given if isinstance(name, (str, int))]
     dates = user.get("assignment")
     written = dates.get("due_date") if isinstance(dates, dict) else dates
     due = as_time(written)
-    return Member([*filter(None, names)], due, bool(user) and (written is None or due is not None))
+    return Submitter(
+        [*filter(None, names)], due, bool(user) and (written is None or due is not None)
+    )
 
 
 def _earlier(stored: object) -> Earlier | None:

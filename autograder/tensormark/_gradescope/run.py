@@ -31,6 +31,7 @@ METADATA_NAME = "submission_metadata.json"
 RESULTS_PATH = "results/results.json"
 # Kept back from the timeout: a tenth of it, but enough to give up on a scorer that hangs.
 _MIN_RESERVE, _MAX_RESERVE = 15, 60
+_NEW_ENTRY = "Your earlier leaderboard entry was lost, so it was measured again on these files."
 
 
 def main(root: Path) -> None:
@@ -53,13 +54,18 @@ def results_for(root: Path) -> dict[str, Any]:
     for warning in _mismatches(key, policies, metadata):
         print(f"Warning: {warning}")
     history = policies.attempts and History(policies.attempts, metadata)
-    if history and (kept := history.kept_results(key)):
-        print(f"No attempt is left. The earlier score stands: {kept['score']:g}.")
-        return kept
     seconds = seconds_for(assignment.limits.total_seconds, os.environ.get("TIMEOUT_SECONDS"))
     seconds = max(seconds - (time.monotonic() - start), 1)
+    if history and (kept := history.kept_results(key)):
+        print(f"No attempt is left. The earlier score stands: {kept['score']:g}.")
+        if history.leaderboard is None:  # Results without an entry would take the student off it.
+            report = grade_under(root, assignment, key, root / "submission", seconds)
+            kept["leaderboard"] = to_results(report).get("leaderboard", [])
+            if kept["leaderboard"]:
+                kept["output"] += f"\n{_NEW_ENTRY}"
+        return kept
     report = grade_under(root, assignment, key, root / "submission", seconds)
-    print(summary(report))
+    print(printable(summary(report)))
     results, notices = to_results(report), []
     if policies.late:
         notices.append(charge_lateness(results, policies.late, metadata, report.earned))

@@ -21,6 +21,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     try:
         draft.write_bytes(content)
         draft.replace(path)
+    except OSError as error:
+        reason = error.strerror
+        if isinstance(error, PermissionError) and draft.exists():  # Windows locks an open file.
+            reason = "it cannot be replaced. If it is open in Excel or elsewhere, close it"
+        raise OSError(error.errno, reason, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -146,12 +146,12 @@ def kept_score(previous, policy=None, hours=100):
         (earlier(2, "61.5", results={"score": None, "tests": None}), 61.5),
         (earlier(2, None, results={"score": "61.5"}), 61.5),
         (earlier(2, None, results={"tests": [{"score": 60}, {"score": "1.5"}, {}]}), 61.5),
-        (earlier(2, None, results=None), None),
-        (earlier(2, "NaN"), None),
-        (earlier(2, ""), None),
+        (earlier(2, None, results=None), 99),
+        (earlier(2, "NaN"), 99),
+        (earlier(2, ""), 99),
     ],
 )
-def test_the_latest_score_stands_and_without_one_the_work_is_graded(latest, score):
+def test_the_latest_known_score_stands(latest, score):
     assert kept_score([latest, earlier(1, 99)]) == score
     assert kept_score([earlier(1, 99), latest]) == score
 
@@ -180,6 +180,85 @@ def test_a_free_submission_stays_free_once_its_results_are_no_longer_sent():
     notice = history([earlier(1, 0, results=failed)], hours=2).count(second)
     assert notice == "This is attempt 1 of 2."
     assert kept_score([earlier(1, 0), earlier(2, 50, results=second)]) is None
+
+
+def test_with_no_earlier_score_at_all_the_work_is_graded():
+    assert kept_score([earlier(1), earlier(2)]) is None
+
+
+BOARD = [{"name": "Loss", "value": 0.5, "order": "asc"}]
+
+
+class Term:
+    """One student's submissions, an hour apart. Only the latest comes back with its results."""
+
+    def __init__(self, limit):
+        self.limit, self.entries = limit, []
+
+    def history(self, hours=None):
+        sent = [{**one, "results": None} for one in self.entries[:-1]] + self.entries[-1:]
+        return history(sent, Attempts(self.limit), hours or len(self.entries) + 1)
+
+    def add(self, results, **fields):
+        score = results["score"] if results else 0
+        self.entries.append(earlier(len(self.entries) + 1, score, results=results, **fields))
+        return results
+
+    def submit(self, score, status="graded"):
+        now = self.history()
+        if not (results := now.kept_results(KEY)):
+            results = {"score": score, "extra_data": {"status": status}}
+            results["leaderboard"] = BOARD if status == "graded" else []
+            now.count(results)
+        return self.add(results)
+
+    def outage(self):
+        self.add({"score": 0, "extra_data": {"status": "grader_error"}})
+
+    def platform_error(self):
+        self.add(None, autograder_error=True)
+
+
+@pytest.mark.parametrize("fault", [Term.outage, Term.platform_error])
+def test_faults_neither_use_attempts_nor_give_them_back(fault):
+    term = Term(3)
+    term.submit(10)
+    term.submit(0, "no_submission")
+    for _ in range(3):
+        fault(term)
+    assert [term.submit(score)["score"] for score in (20, 30, 40)] == [20, 30, 30]
+    fault(term)
+    assert term.submit(50)["score"] == 30
+
+
+def test_a_graded_zero_is_an_attempt():
+    term = Term(2)
+    assert [term.submit(score)["score"] for score in (0, 0, 50, 50)] == [0, 0, 0, 0]
+
+
+def test_a_raised_limit_gives_just_that_many_attempts():
+    term = Term(1)
+    assert [term.submit(score)["score"] for score in (10, 20, 30)] == [10, 10, 10]
+    term.limit = 2
+    assert [term.submit(score)["score"] for score in (40, 50)] == [40, 40]
+
+
+def test_the_leaderboard_entry_is_handed_on_or_known_to_be_lost():
+    term = Term(2)
+    term.submit(10)
+    term.submit(0, "no_submission")
+    term.limit = 1
+    assert [term.submit(20)["leaderboard"] for _ in range(2)] == [BOARD, BOARD]
+    term.platform_error()
+    assert term.history().leaderboard is None
+
+
+def test_a_regrade_reads_the_ledger_of_a_later_submission_and_does_not_count_it():
+    term = Term(2)
+    for score, status in (5, "grader_error"), (10, "graded"), (20, "graded"), (30, "graded"):
+        term.submit(score, status)
+    assert term.history(hours=3).kept_results(KEY) is None
+    assert term.history(hours=4).kept_results(KEY)["score"] == 20
 
 
 def test_attempts_come_back_and_a_refused_one_does_not_delay_that():
