@@ -16,7 +16,7 @@ _MAX_NUMBERS = 2**18  # A larger array is sampled.
 
 class Fingerprint(NamedTuple):
     structure: int  # A checksum of shapes, lengths, dict keys, strings and bytes.
-    types: int  # A checksum of what a right value may vary in: types, the keys' order, exact zeros.
+    types: int  # One of the details that can crash a test: types, key order, integers, zeros.
     magnitude: float
     weighted: float  # A sum that changes when numbers change places.
     slack: float  # How far these two may be off: other CPUs and versions round differently.
@@ -58,9 +58,12 @@ class _Parts:
         self.types.append(type(value).__name__)
         if isinstance(value, (int, float)):
             self.scalars.append(value)
+            self.types.append(isinstance(value, int) and value)
         elif isinstance(value, np.ndarray):
             self.structure.append(value.shape)
             self.types.append((value.dtype.kind, value.itemsize))
+            if value.dtype.kind in "biu":  # One wrong index is enough to crash a test.
+                self.types.append(zlib.crc32(value.tobytes()))
             sample = np.asarray(value).ravel()[:: value.size // _MAX_NUMBERS + 1]
             self.arrays += [sample.real, sample.imag] if sample.dtype.kind == "c" else [sample]
         elif isinstance(value, dict):

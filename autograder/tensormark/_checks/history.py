@@ -6,6 +6,7 @@ stale. If a result differs first, what follows comes from the student's code.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,7 +27,7 @@ _MAX_SCALARS = 16  # In each result, of those that are traced back to their call
 class _Call:
     name: str
     request: bytes
-    precision: str  # Of the arrays that the reference was given.
+    precision: str  # As in RecordedCall.
     result: Fingerprint | None
 
     @cached_property
@@ -44,8 +45,15 @@ class History:
         self._scalars: dict[float, str] = {}  # The precision of the call that returned each.
         self._latest: Any = None
 
-    def add(self, name: str, request: bytes, result: Any, drew: bool) -> None:
-        """`drew` tells that the reference drew random numbers in this call."""
+    def add(
+        self,
+        name: str,
+        request: bytes,
+        result: Any,
+        scalar_types: Sequence[str] = (),
+        drew: bool = False,
+    ) -> None:
+        """Only for the reference are its numpy scalars' types known, and whether it drew."""
         if recorded := self._recorded(len(self.calls)):
             found = fingerprint(result) if recorded["result"] else None
             call = _Call(name, request, recorded["precision"], found)
@@ -55,7 +63,7 @@ class History:
             # An adapter that is given no floats may work on those of an earlier call.
             goes_on = is_adapter and not has_floats and self.calls
             precision = self.calls[-1].precision if goes_on else precision_of(asked)
-            call = _Call(name, request, precision, None)
+            call = _Call(name, request, coarsest([precision, *scalar_types]), None)
             if self.is_reference:
                 # One that is given floats draws a model's first weights only to replace them.
                 self._record(call, result, is_random=drew and not (is_adapter and has_floats))
@@ -110,7 +118,7 @@ class History:
             if recorded["is_random"] and not crashed:
                 continue
             if call.result is None:  # It was random, or a release lacks it as it may be an answer.
-                doubt = f"check what {call.name} returned"
+                doubt = f"what {call.name} returned may be wrong"
             elif not call.result.matches(recorded["result"], types=crashed):
                 differs = f"what {call.name} returned is not what the reference returned"
                 return self._odd_form() or differs

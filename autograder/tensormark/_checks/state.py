@@ -54,10 +54,12 @@ class TestState:
             self.stop(str(ending))
         owner = "Your code" if module == "adapters" else name
         self.changed |= {f"{owner} changed its argument {key}": None for key in reply.changed}
-        result, drew = (
-            (decode(reply.value[0]), reply.value[1]) if recording else (reply.value, False)
-        )
-        self.history.add(name, request, result, drew)
+        if not recording:
+            self.history.add(name, request, reply.value)
+            return reply.value
+        encoded, scalar_types, drew = reply.value
+        result = decode(encoded)
+        self.history.add(name, request, result, scalar_types, drew)
         return result
 
     def reference_value(self, actual: Any, label: str) -> tuple[Any, bool]:

@@ -51,7 +51,7 @@ class RecordedCall(TypedDict):
 
     inputs: str  # This and `result` are fingerprints. A random result has none.
     result: str
-    precision: str  # The coarsest among its float arrays.
+    precision: str  # The coarsest among the arrays that it got and the scalars that it gave.
     is_random: bool
     is_compared: bool  # Its result went to `like_reference`, so the key holds it anyway.
 

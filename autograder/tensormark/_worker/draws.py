@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,24 +13,26 @@ import numpy as np
 from tensormark._protocol import encode
 
 
-def watch_draws(call: Callable[[], bytes], module: object) -> tuple[bytes, bool]:
-    """Return the call's result, and whether it made a generator or moved one.
+@contextlib.contextmanager
+def watching_draws(module: object) -> Iterator[list[str]]:
+    """Yield a list that is empty after the block unless that made a generator or moved one.
 
     Watched are those of `random`, numpy and torch, and any that is a variable of `module`.
     """
-    make, made = np.random.default_rng, []
+    draws: list[str] = []
+    make, before = np.random.default_rng, _states(module)
 
     def make_and_note(*args: Any, **kwargs: Any) -> np.random.Generator:
-        made.append(True)
+        draws.append("made")
         return make(*args, **kwargs)
 
-    before = _states(module)
     np.random.default_rng = make_and_note
     try:
-        result = call()
+        yield draws
     finally:
         np.random.default_rng = make
-    return result, bool(made) or _states(module) != before
+    if _states(module) != before:
+        draws.append("moved")
 
 
 def _states(module: object) -> list[object]:

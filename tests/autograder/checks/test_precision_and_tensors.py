@@ -1,5 +1,7 @@
 """Values are judged at the reference's precision, and tensors arrive as tensors."""
 
+import base64
+import contextlib
 import importlib.util
 import sys
 import types
@@ -9,8 +11,9 @@ import pytest
 
 from tensormark import CourseError, Expect, Student, tensor
 from tensormark._checks.state import TestState
+from tensormark._model.key import Recording
 from tensormark._protocol.codec import decode, encode
-from tensormark._protocol.messages import Reply
+from tensormark._protocol.messages import Reply, TestEnded
 from tensormark._worker.calls import perform
 
 X = np.random.RandomState(0).normal(9, 1, 50)
@@ -50,6 +53,8 @@ def torch():
         (X.astype("float32"), lambda x: float(x.sum()) / 7, 5e-5, 1e-3),
         (X.astype("float32"), lambda x: x.astype("float64"), 1e-7, 1e-5),
         (np.arange(7), lambda x: np.sqrt(x, dtype="float32").mean().item(), 5e-5, 1e-3),
+        (X, lambda x: np.float32(1), 5e-5, 1e-3),
+        (X, lambda x: x.astype("float16").mean(), 5e-3, 5e-2),
         (X.astype("float16"), np.mean, 5e-3, 5e-2),
         (X.astype("float16"), np.sqrt, 5e-3, 5e-2),
     ],
@@ -75,6 +80,17 @@ def test_each_call_keeps_its_own_precision(run):
     recording = run(test, lambda x: float(x.sum()) / 7).recording
     (failure,) = run(test, lambda x: float(x.sum()) / 7.0001, recording).failures
     assert failure.startswith("double")
+
+
+@pytest.mark.parametrize(("shift", "is_stale"), [(0, False), (1e-3, True)])
+def test_a_recording_of_format_1_is_stale_only_for_other_inputs(run, shift, is_stale):
+    def test(student, expect):
+        with contextlib.suppress(TestEnded):
+            expect.like_reference(student.work.f(np.arange(6.0).reshape(2, 3) + shift, mode="sum"))
+
+    record = {"value": base64.b64encode(encode(15.0)), "inputs": [9, 26.311771901, 5.9258386668]}
+    outcome = run(test, lambda x, mode: x.sum(), Recording({"the result of f #1": record}))
+    assert (bool(outcome.fault), outcome.failures) == (is_stale, [])
 
 
 def test_bfloat16_has_its_own_tolerance_and_name(run, torch):

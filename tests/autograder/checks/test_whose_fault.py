@@ -154,6 +154,13 @@ def test_a_release_holds_no_trace_of_a_result_that_is_not_compared(small):
     assert call["result"] not in json.dumps(asdict(small.key.for_students().recordings[test]))
 
 
+def test_one_wrong_index_among_many_is_noticed():
+    indices = np.full(10**5, 2999)
+    recorded = str(fingerprint(indices))
+    indices[7] += 1
+    assert not fingerprint(indices).matches(recorded, types=True)
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [

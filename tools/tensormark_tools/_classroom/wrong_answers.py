@@ -37,14 +37,16 @@ class WrongAnswers:
             (test, *((seen["size"],) if isinstance(seen, dict) else seen for seen in checks))
             for test, checks in failures.items()
         )
-        sketches = [
+        signatures = [
             seen for checks in failures.values() for seen in checks if isinstance(seen, dict)
         ]
-        values = array("d", (value for sketch in sketches for value in sketch["values"]))
+        values = array("d", (value for signature in signatures for value in signature["values"]))
         known = self._by_pattern.setdefault(pattern, [])
         answer = next((answer for answer in known if _matches(values, answer)), None)
         if answer is None:
-            slack = (s["atol"] + s["rtol"] * abs(value) for s in sketches for value in s["values"])
+            slack = (
+                s["atol"] + s["rtol"] * abs(value) for s in signatures for value in s["values"]
+            )
             first = next(result for result in problem.results if result.case.id in failures)
             answer = SharedAnswer(
                 problem.problem.title, first.case.name, first.message, values, array("f", slack)
