@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import pickle
 import queue
@@ -53,6 +54,7 @@ class Grader:
         own = (assignment.folder, assignment.supplied_folder)
         self._secrets = tuple(path.resolve() for path in (*own, *secrets))
         self._scorer: _ScorerProcess | None = None
+        self._closed = False
         self._start()
 
     def __enter__(self) -> Grader:
@@ -63,7 +65,7 @@ class Grader:
 
     def collect(self) -> list[Case]:
         try:
-            (cases,) = self._exchange(None, _COLLECTION_SECONDS)
+            (cases,) = self._exchange(None, _COLLECTION_SECONDS, math.inf)
         except (RuntimeError, TimeoutError) as error:
             raise CourseError(
                 f"The tests of {self.assignment.name} do not load: {error}"
@@ -75,19 +77,37 @@ class Grader:
         """Return what has finished, whatever happens. Only a broken course raises CourseError."""
         run, start = Run(), time.monotonic()
         job = replace(job, submission=job.submission.absolute())
-        seconds = job.seconds or self.assignment.limits.total_seconds
+        self._closed = False
+        for _ in range(2):  # If the host or the scorer fails, a new scorer takes the tests left.
+            run.fault, failure = "", self._attempt(job, run)
+            if failure is None:
+                break
+            run.fault, seconds = str(failure), job.seconds and start + job.seconds - time.monotonic()
+            if self._closed or isinstance(failure, TimeoutError) or (seconds and seconds < 1):
+                break
+            left = [test for test in job.tests if test not in run.outcomes]
+            job = replace(job, tests=left, seconds=seconds)
+        run.seconds = time.monotonic() - start
+        return run
+
+    def close(self) -> None:
+        self._closed = True
+        self._end_scorer()
+
+    def _attempt(self, job: Job, run: Run) -> Exception | None:
+        silence = self.assignment.limits.total_seconds + _OVERTIME_SECONDS
+        overall = (job.seconds or math.inf) + _OVERTIME_SECONDS
         try:
-            for event in self._exchange(job, seconds + _OVERTIME_SECONDS):
+            for event in self._exchange(job, silence, overall):
                 if isinstance(event, Arrival):
                     run.arrival = event
                 elif isinstance(event, Outcome):
                     run.outcomes[event.test] = event
         except (RuntimeError, OSError) as error:
-            run.fault = str(error)
-        run.seconds = time.monotonic() - start
-        return run
+            return error
+        return None
 
-    def close(self) -> None:
+    def _end_scorer(self) -> None:
         scorer, self._scorer = self._scorer, None
         if scorer:
             scorer.end()
@@ -100,14 +120,15 @@ class Grader:
             self._scorer = _ScorerProcess(setup)
         return self._scorer
 
-    def _exchange(self, job: Job | None, seconds: float) -> Iterator[object]:
-        scorer, deadline = self._start(), time.monotonic() + seconds
+    def _exchange(self, job: Job | None, silence: float, overall: float) -> Iterator[object]:
+        """Give up after `silence` seconds without an event, or `overall` seconds in all."""
+        scorer, deadline = self._start(), time.monotonic() + overall
         try:
             scorer.send(job)
-            while (event := scorer.receive(deadline)) is not None:
+            while (event := scorer.receive(min(time.monotonic() + silence, deadline))) is not None:
                 yield event
         except BaseException:
-            self.close()  # The next job gets a new scorer.
+            self._end_scorer()  # The next job gets a new one.
             raise
 
 

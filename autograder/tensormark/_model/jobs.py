@@ -27,7 +27,7 @@ class Job:
     submission: Path
     tests: list[str]  # In the order to run them.
     recordings: dict[str, Recording] | None  # None records them, from the reference.
-    seconds: float | None = None  # In place of the assignment's `total_seconds`.
+    seconds: float | None = None  # A deadline on the clock, where a platform has one.
     stop_at_failure: bool = False
     input_seed: int = 0  # Varies `rng` and the workers' seeds.
     stream_shift: int = 0  # Varies the random numbers that follow any seed, `rng` aside.

@@ -1,24 +1,187 @@
-"""The requests and replies."""
+"""Every message between the scorer and the processes under it, with the types of its fields.
 
-from __future__ import annotations
+    scorer -> new interpreter   Start            Started | Raised
+    scorer -> template          Fork, End        Forked, Ended
+    scorer -> worker            Settings         Confined
+                                Load             Loaded
+                                Begin            Begun
+                                Call             Returned
+                                ListReached      Reached
+                                Finish           Ended
 
-from typing import Any, NamedTuple
+After `Confined`, student code may be writing the replies. Any of them may be `Raised`, or `Ended`
+if the test's process has died.
+"""
 
-OUT_OF_TIME = 97
+import functools
+import types
+import typing
+from typing import Any, NamedTuple, TypeVar
+
+from tensormark._protocol.codec import CodecError, decode, encode
+
+OUT_OF_TIME = 97  # The exit statuses with which a worker's own watchdog ends it.
 OUT_OF_MEMORY = 98
 SUITE_RUNNER = "tensormark._worker.suites.runner"
 
-
-class TestEnded(BaseException):
-    """Ends a test early. `except Exception` in a test does not catch it."""
-
-    __test__ = False
-
-    def __init__(self, message: str = "", cause: Any = "") -> None:
-        super().__init__(message)
-        self.cause = cause
+Place = tuple[str, int]  # A file, relative to the submission, and a line.
+Message = TypeVar("Message", bound=tuple[Any, ...])
 
 
-class Reply(NamedTuple):
-    value: Any
+class Start(NamedTuple):
+    preload: list[str]
+    device: str
+    guarded: bool
+    secrets: list[str]
+    user: int | None
+    control: int | None  # With this socket it becomes a template, and otherwise a worker.
+
+
+class Started(NamedTuple):
+    device: str
+    user: int | None
+
+
+class Fork(NamedTuple):
+    """Comes with the new worker's three pipes."""
+
+
+class Forked(NamedTuple):
+    pid: int
+
+
+class End(NamedTuple):
+    pid: int
+
+
+class Ended(NamedTuple):
+    status: int  # If the test ran in the worker itself, 0 means that another may follow.
+
+
+class Settings(NamedTuple):
+    staged: str  # The submission, which the worker can only read.
+    scratch: str  # The one folder that it can write to.
+    root: str  # Where in `scratch` it copies the submission.
+    home: str  # Where in `root` Python starts.
+    modules: dict[str, str]  # The path in `root` of each required module, handed in or not.
+    stubs: dict[str, list[str]]
+    forks: bool  # Whether each test gets a process of its own.
+    trace: str  # The file that takes stack dumps.
+    progress: str  # The file that holds the latest `Running`.
+    signals: str  # The file that takes each `Signal`.
+    memory_mb: float
+    driver_mb: float
+    file_mb: float
+    processes: float
+    reply_bytes: int
+    input_seed: int
+    stream_shift: int
+    trace_calls: bool
+
+
+class Confined(NamedTuple):
+    guards: list[str]
+    threads: int
+
+
+class Allowance(NamedTuple):
+    """Precedes each request where the scorer cannot measure the worker. It gets no reply."""
+
+    cpu_seconds: float
+    wall_seconds: float
+    stuck: list[Place]  # The definitions that have hung before.
+    stuck_seconds: float  # How long it may stay in one of those.
+
+
+class Load(NamedTuple):
+    skipped: list[Place]
+
+
+class Running(NamedTuple):
+    """The top-level statement that is running, or line 0 if none is."""
+
+    file: str
+    line: int
+
+
+class Loaded(NamedTuple):
+    incidents: list[tuple[str, int, str]]
+    alone: bool  # Whether it left no thread or process running, so that a fork loses nothing.
+
+
+class Begin(NamedTuple):
+    seed: int
+
+
+class Begun(NamedTuple):
+    pid: int
+
+
+class Call(NamedTuple):
+    request: bytes
+
+
+class Returned(NamedTuple):
+    value: bytes
     changed: list[str]  # The names of the arguments that the call changed.
+
+
+class ListReached(NamedTuple):
+    """Asks which functions have run."""
+
+
+class Reached(NamedTuple):
+    functions: list[Place] | None
+
+
+class Finish(NamedTuple):
+    """Ends a test."""
+
+
+class Signal(NamedTuple):
+    """A signal for one of the worker's own processes, which its guards do not let it send."""
+
+    pid: int
+    number: int
+
+
+class Raised(NamedTuple):
+    kind: str
+    message: str
+    frames: list[tuple[str, int, str]]  # File, line and function, outermost first.
+
+
+def pack(message: tuple[Any, ...]) -> bytes:
+    return encode([type(message).__name__, *message])
+
+
+def unpack(packed: bytes, *kinds: type[Message], limit: float = float("inf")) -> Message:
+    """Return a message of one of these kinds, each field of its type, or raise CodecError."""
+    parts = decode(packed, limit)
+    if isinstance(parts, list) and parts and isinstance(parts[0], str):
+        for kind in kinds:
+            if kind.__name__ == parts[0] and fits(parts[1:], _field_types(kind)):
+                return kind(*parts[1:])
+    raise CodecError("it is not the message that was expected")
+
+
+@functools.cache
+def _field_types(kind: type) -> Any:
+    return types.GenericAlias(tuple, tuple(typing.get_type_hints(kind).values()))
+
+
+def fits(value: Any, hint: Any) -> bool:
+    """Tell whether plain data has a type such as `list[tuple[str, int]] | None`."""
+    origin, parts = getattr(hint, "__origin__", None), getattr(hint, "__args__", ())
+    if isinstance(hint, types.UnionType):
+        return any(fits(value, part) for part in parts)
+    if origin is list:
+        return isinstance(value, list) and all(fits(item, parts[0]) for item in value)
+    if origin is tuple:
+        sized = isinstance(value, (list, tuple)) and len(value) == len(parts)
+        return sized and all(map(fits, value, parts))
+    if origin is dict:
+        return isinstance(value, dict) and all(
+            fits(key, parts[0]) and fits(item, parts[1]) for key, item in value.items()
+        )
+    return type(value) is hint or (hint is float and type(value) is int)

@@ -10,17 +10,17 @@ from tensormark._support import printable, shorten
 _SHOWN_FRAMES = 3
 
 
-def explain(error: StudentError, called: str, limits: Limits, stage: Folders) -> str:
-    own = [frame for frame in error.frames if frame.file != "adapters.py"]
+def explain(error: StudentError, called: str, limits: Limits, folders: Folders) -> str:
+    own = [frame for frame in error.frames if frame.file != folders.adapters]
     name = own[-1].function if own and not own[-1].function.startswith("<") else called
     if error.kind == "unimplemented" and own:
-        place = stage.locate(own[-1].file, own[-1].line)
+        place = folders.locate(own[-1].file, own[-1].line)
         return f"{_stub_name(error, own[-1], name)} is not implemented yet ({place})."
     lines = [headline(error, name, limits)]
     for frame in list(dict.fromkeys(reversed(own)))[:_SHOWN_FRAMES]:
         lead = "at" if len(lines) == 1 else "called from"
-        lines.append(f"  {lead} {stage.locate(frame.file, frame.line)}, in {frame.function}")
-        if source := stage.source_line(frame.file, frame.line):
+        lines.append(f"  {lead} {folders.locate(frame.file, frame.line)}, in {frame.function}")
+        if source := folders.source_line(frame.file, frame.line):
             lines.append(f"    {printable(shorten(source, 160))}")
     if error.frames and not own and error.kind == "exception":
         frame = error.frames[-1]
@@ -35,9 +35,8 @@ def _stub_name(error: StudentError, frame: Frame, name: str) -> str:
 
 
 def headline(error: StudentError, name: str, limits: Limits) -> str:
-    if error.kind == "time" and error.message:
-        return f"{name} was stopped early: it hung in an earlier test, and was stuck again."
     return {
+        "stuck": f"{name} was stopped early: it hung in earlier tests, and was stuck again.",
         "time": f"{name} was still running after {limits.cpu_seconds:g} s. Does a loop never end?",
         "wall": f"{name} was still running after {limits.wall_limit:g} s on the clock.",
         "deadline": f"{name} was still running when the time for the whole submission ran out.",

@@ -1,101 +1,137 @@
-"""Lay a submission out for workers, with the assignment's own files beside it."""
+"""A submission's folders: the staged files, with the assignment's own, and workers' scratch."""
 
 from __future__ import annotations
 
-import codecs
 import os
+import posixpath
+import re
 import shutil
 import tempfile
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tensormark._intake import take_in
 from tensormark._model import RELEASE_NAMES, Assignment
-from tensormark._support import remove_tree
-
-# The student's data files are copied into each test's working folder, smallest first, up to this.
-_COPIED_BYTES, _COPIED_FILES = 4 * 2**20, 100
+from tensormark._protocol import Settings
+from tensormark._sandbox.replies import Frame
+from tensormark._support import decode_text, remove_tree
 
 
 class Folders:
     def __init__(self, assignment: Assignment, submission: Path, workspace: Path) -> None:
         self.assignment = assignment
-        self.folder = Path(tempfile.mkdtemp(dir=workspace))
-        self.root = self.folder / "submission"
-        self.notes = self.folder / "notes"
-        self.root.mkdir()
-        self.notes.mkdir(0o700)
-        self.user: int | None = None
-        self.intake = take_in(submission, assignment.hand_in, self.root, RELEASE_NAMES)
+        self.top = Path(tempfile.mkdtemp(dir=workspace))
+        self._staged = self.top / "staged"
+        self._private = self.top / "private"
+        self._staged.mkdir()
+        self._private.mkdir(0o700)
+        self._user: int | None = None
+        self.intake = take_in(submission, assignment.hand_in, self._staged, RELEASE_NAMES)
+        self.adapters = posixpath.join(self.intake.home, "adapters.py")
+        self._home = self._staged / self.intake.home
         for name in assignment.supplied:
             self._supply(name)
-        self.extra_files = self._small_data_files()
         for name in (*assignment.data, "adapters.py"):
             if (assignment.folder / name).exists():
-                _copy(assignment.folder / name, self.root / name)
+                self._put(assignment.folder / name, self._home / name)
+
+    @cached_property
+    def largest_mb(self) -> float:
+        return max(_sizes_mb(self._staged), default=0)
 
     def open_to(self, user: int | None) -> None:
         """Let this user, and no other, read the submission."""
-        self.user = user
+        self._user = user
         if user is not None:
-            for path in (self.root, *self.root.rglob("*")):
-                path.chmod(0o755 if path.is_dir() else 0o644)
-            os.chown(self.folder, 0, user)
-            self.folder.chmod(0o710)
+            for folder, _, names in os.walk(self._staged):
+                os.chmod(folder, 0o755)
+                for name in names:
+                    os.chmod(os.path.join(folder, name), 0o644)
+            os.chown(self.top, 0, user)
+            self.top.chmod(0o710)
 
-    def new_cell(self, reused: bool) -> dict[str, Any]:
-        """Describe the folders for a new worker, which gets a scratch folder of its own."""
-        scratch = tempfile.mkdtemp(dir=self.folder)
-        if self.user is not None:
-            os.chown(scratch, self.user, self.user)
-        return {
-            "root": str(self.root),
-            "scratch": scratch,
-            "stubs": self.assignment.stubs,
-            "extra_files": self.extra_files,
-            "reused": reused,
-        }
+    def new_settings(self, **others: Any) -> Settings:
+        """Make a scratch folder for a new worker."""
+        scratch = Path(tempfile.mkdtemp(dir=self.top))
+        if self._user is not None:
+            os.chown(scratch, self._user, self._user)
+        usual = {file: posixpath.join(self.intake.home, file) for file in self.assignment.stubs}
+        return Settings(
+            staged=str(self._staged),
+            scratch=str(scratch),
+            root=str(scratch / "submission"),
+            home=str(scratch / "submission" / self.intake.home),
+            modules=usual | self.intake.modules,
+            stubs=self.assignment.stubs,
+            trace=str(self._private / f"{scratch.name}.trace"),
+            progress=str(self._private / f"{scratch.name}.progress"),
+            signals=str(self._private / f"{scratch.name}.signals"),
+            **others,
+        )
+
+    def written_mb(self, settings: Settings) -> float:
+        return sum(_sizes_mb(Path(settings.scratch))) - sum(_sizes_mb(self._staged))
+
+    def remove_scratch(self, settings: Settings) -> None:
+        remove_tree(Path(settings.scratch))
+
+    def remove(self) -> None:
+        remove_tree(self.top)
 
     def locate(self, file: str, line: int) -> str:
         origin = self.intake.origins.get(file)
-        return origin.locate(line) if origin else f"{file}, line {line}"
+        shown = file.removeprefix(f"{self.intake.home}/")
+        return origin.locate(line) if origin else f"{shown}, line {line}"
 
     def source_line(self, file: str, line: int) -> str:
-        if file not in self.intake.origins:  # The name comes from a worker.
-            return ""
-        lines = (self.root / file).read_text("utf-8", "replace").split("\n")
+        lines = self._lines(file)
         return lines[line - 1].strip() if 0 < line <= len(lines) else ""
 
-    def remove(self) -> None:
-        remove_tree(self.folder)
+    def definition_line(self, frame: Frame) -> int:
+        """Return where a frame's function starts, decorators included, or 0 if not found."""
+        above = self._lines(frame.file)[: max(frame.line, 0)]
+        header = re.compile(rf"\s*(async\s+)?def\s+{re.escape(frame.function)}\b")
+        line = max((n for n, text in enumerate(above, 1) if header.match(text)), default=0)
+        while line > 1 and above[line - 2].lstrip().startswith("@"):
+            line -= 1
+        return line
+
+    def _lines(self, file: str) -> list[str]:
+        if file not in self.intake.origins:  # The name comes from a worker.
+            return []
+        return (self._staged / file).read_text("utf-8", "replace").split("\n")
 
     def _supply(self, name: str) -> None:
-        ours, staged = self.assignment.supplied_folder / name, self.root / name
-        if staged.exists() and name not in self.assignment.read_only:
-            return
-        if staged.is_dir():
-            remove_tree(staged)
-        elif staged.exists() and _words(staged) != _words(ours):
-            note = f"Your changes to {name} were not used: grading takes the supplied file."
-            self.intake = replace(self.intake, notes=(*self.intake.notes, note))
-        _copy(ours, staged)
+        ours, staged = self.assignment.supplied_folder / name, self._home / name
+        if staged.is_file() and not _is_same_text(staged, ours):
+            if name not in self.assignment.read_only:
+                self._note(f"Your own {name} was used, and it differs from the supplied one.")
+                return
+            self._note(f"Your changes to {name} were not used: grading takes the supplied file.")
+        self._put(ours, staged)
 
-    def _small_data_files(self) -> list[str]:
-        files = (path for path in self.root.rglob("*") if path.is_file() and path.suffix != ".py")
-        chosen, total = [], 0
-        for size, path in sorted((path.stat().st_size, path) for path in files)[:_COPIED_FILES]:
-            total += size
-            if total <= _COPIED_BYTES:
-                chosen.append(path.relative_to(self.root).as_posix())
-        return chosen
+    def _note(self, note: str) -> None:
+        self.intake = replace(self.intake, notes=(*self.intake.notes, note))
 
-
-def _words(path: Path) -> list[bytes]:
-    """Saving a file with other line ends is no change."""
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8).split()
+    def _put(self, source: Path, target: Path) -> None:
+        """Copy one of the assignment's files over whatever of the student's is in its way."""
+        if target.is_dir():
+            remove_tree(target)
+        for folder in target.relative_to(self._staged).parents:
+            if (self._staged / folder).is_file():
+                (self._staged / folder).unlink()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
 
 
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
+def _is_same_text(first: Path, second: Path) -> bool:
+    """Saving a file with another encoding or other line ends is no change."""
+    one, other = first.read_bytes(), second.read_bytes()
+    return one == other or decode_text(one)[0].splitlines() == decode_text(other)[0].splitlines()
+
+
+def _sizes_mb(top: Path) -> list[float]:
+    paths = (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
+    return [os.lstat(path).st_size / 2**20 for path in paths]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import signal
 import socket
@@ -13,18 +12,18 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from tensormark._model import Setup
-from tensormark._support import ONE_THREAD, CourseError, command_for, read_frame, write_frame
+from tensormark._sandbox.meter import HostError
+from tensormark._support import adopt_orphans, ONE_THREAD, CourseError, command_for, read_frame, write_frame
 
 _INHERITED = (
     *("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK"),
     *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"),
 )
-_SPARE_USERS = range(
-    60600, 61184
-)  # Below 65536, for containers, and in no range that systemd uses.
+# Below 65536, for containers, and in no range that systemd uses.
+_SPARE_USERS = range(60600, 61184)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,9 @@ class Launcher:
         self._ordering = threading.Lock()
         self._ready = False
         self._children: list[subprocess.Popen[bytes]] = []
+        self._forked: set[int] = set()
         if self.route == "fork":
+            adopt_orphans()  # If the template is killed, its workers become ours to end.
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._first = self._start(setup.assignment.preload, control=theirs.fileno())
@@ -82,17 +83,18 @@ class Launcher:
         if self._control and self._ready:
             with contextlib.suppress(OSError):
                 self._control.settimeout(2)
-                self._control.shutdown(
-                    socket.SHUT_WR
-                )  # The template ends its worker, and hangs up.
-                while self._control.recv(32):
+                # The template then ends its workers, and hangs up.
+                self._control.shutdown(socket.SHUT_WR)
+                while self._control.recv(256):
                     pass
         for child in self._children:
             _end(child)
+        while self._forked:
+            _end_orphan(self._forked.pop())
 
     def _start(self, preload: list[str], hash_seed: int = 0, control: int | None = None) -> Process:
         child = subprocess.Popen(
-            command_for("tensormark._worker.main"),
+            command_for("tensormark._worker.main", _library_path(self.setup.secrets)),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -103,48 +105,59 @@ class Launcher:
         )
         assert child.stdin and child.stdout and child.stderr
         self._children = [other for other in self._children if other.returncode is None] + [child]
-        message = {
-            "path": _library_path(self.setup.secrets),
-            "preload": preload,
-            "device": self.device,
-            "guarded": self.route != "portable",
-            "secrets": [str(secret) for secret in self.setup.secrets],
-            "user": self.user,
-            "control": control,
-        }
+        # Only now, so that importing numpy does not hold the new interpreter up.
+        from tensormark._protocol import Start, pack
+
+        secrets, guarded = [str(path) for path in self.setup.secrets], self.route != "portable"
+        start = Start(preload, self.device, guarded, secrets, self.user, control)
         with contextlib.suppress(OSError):  # If it has died, `_greet` says why.
-            write_frame(child.stdin, json.dumps(message).encode())
+            write_frame(child.stdin, pack(start))
         return Process(child.pid, child.stdin, child.stdout, child.stderr, lambda: _end(child))
 
     def _greet(self, process: Process) -> Process:
+        from tensormark._protocol import Raised, Started, unpack
+
         try:
-            greeting = json.loads(read_frame(process.replies))
+            greeting: Any = unpack(read_frame(process.replies), Started, Raised)
         except EOFError:
             details = process.output.read().decode(errors="replace")[-2000:]
-            raise RuntimeError(f"Python could not start a worker.\n{details}") from None
-        if "error" in greeting:
-            raise CourseError(greeting["error"])
-        self.device, self.user = greeting["device"], greeting["user"]
+            raise HostError(f"Python could not start a worker.\n{details}") from None
+        if isinstance(greeting, Raised):
+            raise CourseError(greeting.message)
+        self.device, self.user = greeting.device, greeting.user
         return process
 
     def _fork(self, control: socket.socket) -> Process:
+        from tensormark._protocol import CodecError, End, Ended, Fork, Forked, pack, unpack
+
+        def order(message: tuple[Any, ...], pipes: list[int]) -> int:
+            try:
+                with self._ordering:
+                    socket.send_fds(control, [pack(message)], pipes)
+                    return int(unpack(control.recv(256), Forked, Ended)[0])
+            except (OSError, CodecError) as error:
+                raise HostError("The process that starts workers has ended.") from error
+
+        def end() -> int:
+            status = order(End(pid), [])
+            self._forked.discard(pid)
+            return status
+
         requests, replies, output = os.pipe(), os.pipe(), os.pipe()
         theirs = [requests[0], replies[1], output[1]]
-
-        def order(text: str, descriptors: list[int]) -> int:
-            with self._ordering:
-                socket.send_fds(control, [text.encode()], descriptors)
-                return int(control.recv(32))
-
-        pid = order("fork", theirs)
+        pid = order(Fork(), theirs)
+        self._forked.add(pid)
         for descriptor in theirs:
             os.close(descriptor)
-        pipes = (
-            os.fdopen(requests[1], "wb"),
-            os.fdopen(replies[0], "rb"),
-            os.fdopen(output[0], "rb"),
-        )
-        return Process(pid, *pipes, lambda: order(f"end {pid}", []))
+        ours = os.fdopen(requests[1], "wb"), os.fdopen(replies[0], "rb"), os.fdopen(output[0], "rb")
+        return Process(pid, *ours, end)
+
+
+def _end_orphan(worker: int) -> None:
+    """End all that a worker started, if the template died and left that worker to this process."""
+    with contextlib.suppress(OSError):
+        os.waitid(os.P_PID, worker, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # Fails unless ours.
+        os.killpg(worker, signal.SIGKILL)
 
 
 def _end(child: subprocess.Popen[bytes]) -> int:
@@ -164,6 +177,8 @@ def _environment(setup: Setup, hash_seed: int) -> dict[str, str]:
         "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # For conda's DLLs.
         "PYTHONHASHSEED": str(hash_seed),
         "MPLBACKEND": "Agg",
+        "TORCH_COMPILE_DISABLE": "1",  # `torch.compile` would need a compiler, and minutes.
+        "TORCHDYNAMO_DISABLE": "1",
         "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # Older cuBLAS does not repeat itself without it.
         "PYTORCH_NVML_BASED_CUDA_CHECK": "1",  # Looks for a GPU without spoiling later forks.
     }

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from tensormark._protocol import CodecError, decode
+from tensormark._protocol import CodecError, Raised, decode, unpack
 from tensormark._support import printable, shorten
 
+Expected = TypeVar("Expected", bound=tuple[Any, ...])
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)
 
 
@@ -27,30 +28,18 @@ class StudentError(Exception):
     frames: tuple[Frame, ...] = ()  # Outermost first.
 
 
-def fits(value: Any, form: Any) -> bool:
-    """Match a type, `[form]` for a list of them, or a tuple of forms."""
-    if isinstance(form, list):
-        return isinstance(value, list) and all(fits(item, form[0]) for item in value)
-    if isinstance(form, tuple):
-        sized = isinstance(value, (list, tuple)) and len(value) == len(form)
-        return sized and all(map(fits, value, form))
-    return type(value) is form
-
-
-def read_reply(message: bytes, limit: float, **fields: Any) -> dict[str, Any]:
-    """Return a reply that has exactly these fields, or raise the error that it stands for."""
-    reply = read_value(message, limit)
-    if _has(reply, {"error": dict}):
-        error = reply["error"]
-        if _has(error, {"kind": str, "message": str, "frames": [(str, int, str)]}):
-            known = error["kind"] in ("unimplemented", "memory")
-            frames = tuple(Frame(clean(f), line, clean(name)) for f, line, name in error["frames"])
-            raise StudentError(
-                error["kind"] if known else "exception", clean(error["message"]), frames
-            )
-    if not _has(reply, fields):
-        raise StudentError("garbled")
-    return dict(reply)
+def read_reply(message: bytes, limit: float, *kinds: type[Expected]) -> Expected:
+    """Return a reply of one of these kinds, or raise the error that it stands for."""
+    try:
+        reply: Any = unpack(message, *kinds, Raised, limit=limit)
+    except CodecError:
+        raise StudentError("garbled") from None
+    if isinstance(reply, Raised):
+        kind = reply.kind if reply.kind in ("unimplemented", "memory") else "exception"
+        frames = tuple(Frame(clean(file), line, clean(name)) for file, line, name in reply.frames)
+        raise StudentError(kind, clean(reply.message), frames)
+    expected: Expected = reply
+    return expected
 
 
 def read_value(message: bytes, limit: float) -> Any:
@@ -58,12 +47,6 @@ def read_value(message: bytes, limit: float) -> Any:
         return decode(message, limit)
     except CodecError:
         raise StudentError("garbled") from None
-
-
-def _has(reply: Any, fields: dict[str, Any]) -> bool:
-    if not isinstance(reply, dict) or reply.keys() != fields.keys():
-        return False
-    return all(fits(reply[name], form) for name, form in fields.items())
 
 
 def clean(text: str) -> str:
@@ -75,10 +58,37 @@ def read_stack(dump: str, root: str) -> tuple[Frame, ...]:
     prefix = root.encode("ascii", "backslashreplace").decode()  # As faulthandler writes it.
     for thread in reversed(re.split(r"most recent call first\):", dump)):  # The main one is last.
         frames = [
-            Frame(clean(file[len(prefix) + 1 :].replace("\\", "/")), int(line), clean(function))
-            for file, line, function in _DUMPED_FRAME.findall(thread)
+            Frame(clean(_unescaped(file[len(prefix) + 1 :])), int(line), clean(_unescaped(name)))
+            for file, line, name in _DUMPED_FRAME.findall(thread)
             if file.startswith(prefix)
         ]
         if frames:
             return tuple(reversed(frames))
     return ()
+
+
+def _unescaped(text: str) -> str:
+    """Undo faulthandler's escapes of letters beyond ASCII. Other backslashes are Windows'."""
+    escape = r"\\x([89a-f][0-9a-f])|\\u([0-9a-f]{4})"
+    return re.sub(escape, lambda m: chr(int(m[1] or m[2], 16)), text).replace("\\", "/")
+
+
+def cause_of_death(status: int, dump: str) -> str:
+    """Say why a process ended, from its exit status and what faulthandler wrote."""
+    recursion = "which endless recursion can cause"
+    if status == -6 or "Fatal Python error: Aborted" in dump:
+        return "it aborted (SIGABRT), as os.abort() does"
+    if status == -11 or "Fatal Python error: Segmentation fault" in dump:
+        return f"a segmentation fault (SIGSEGV), {recursion}"
+    if status == -9:
+        return "it was killed (SIGKILL), which often means that memory ran out"
+    if status < 0:
+        return f"it was ended by signal {-status}"
+    if status >= 0xC0000000:  # Windows gives the code of the exception that ended it.
+        causes = {
+            0xC0000005: "an access violation (a segmentation fault)",
+            0xC00000FD: f"a stack overflow, {recursion}",
+            0xC0000409: "it aborted, as os.abort() does",
+        }
+        return causes.get(status, f"it crashed with Windows error {status:#x}")
+    return f"it exited with status {status}, as os._exit() does"

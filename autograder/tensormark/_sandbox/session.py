@@ -1,155 +1,173 @@
-"""One submission in the scorer: find out how to import it, then give each test a worker."""
+"""One submission in the sandbox: find out how to import it, and keep a worker ready for tests."""
 
 from __future__ import annotations
 
-import contextlib
-import re
-from collections.abc import Iterator
+import math
+import shutil
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from tensormark._model import Arrival, Job, Limits
-from tensormark._protocol import Reply, TestEnded
-from tensormark._sandbox.explanations import explain, headline
+from tensormark._protocol import Load, Loaded, Place
+from tensormark._sandbox.explanations import headline
 from tensormark._sandbox.folders import Folders
-from tensormark._sandbox.launcher import Launcher
-from tensormark._sandbox.pool import WorkerPool
-from tensormark._sandbox.replies import StudentError, clean, read_value
-from tensormark._sandbox.worker import Function, Worker
+from tensormark._sandbox.hangs import Hangs
+from tensormark._sandbox.launcher import Launcher, Process
+from tensormark._sandbox.meter import HostError, TimeAccount
+from tensormark._sandbox.replies import StudentError, clean
+from tensormark._sandbox.worker import Worker
 
-_FIRST_LOOK_SECONDS = 2  # What a top-level statement gets unless the tests may need it.
-_IMPORT_SECONDS = 10  # What the statements that they may need get.
-_MAX_RESTARTS = 40
+_STATEMENT_SECONDS = 10  # What a top-level statement gets, unless a test gets more.
+_IMPORT_SHARE = 1 / 3  # Once importing has taken this much of `total_seconds`, statements get:
+_HURRIED_SECONDS = 0.5
+_MAX_RESTARTS = 100
 _MAX_NOTES = 20
-_STATEMENT = re.compile(r"(\d{1,9}) (\w+) ([01]) (.+)")
-_CAUSES = {"unimplemented": "unimplemented", "exception": "exception", "crash": "crash"}
+# CUDA loads kernels into host memory as they are first used: 370 MB for a dozen common operations.
+_GPU_DRIVER_MB = 1024
 
 
 class GradingSession:
-    def __init__(self, launcher: Launcher, job: Job, deadline: float) -> None:
+    def __init__(
+        self, launcher: Launcher, job: Job, heartbeat: Callable[[], None] = lambda: None
+    ) -> None:
+        """`heartbeat` is called many times a second while student code runs."""
+        assignment = launcher.setup.assignment
         self.launcher = launcher
         self.job = job
-        self.deadline = deadline
-        self.limits = launcher.setup.assignment.limits
-        self.stage = Folders(launcher.setup.assignment, job.submission, launcher.setup.workspace)
-        self.compiled = b""
-        self.skipped: list[tuple[str, int]] = []
-        self.stuck: set[Function] = set()
-        surely_run = 1 if job.stop_at_failure else len(job.tests)
-        self.crew = WorkerPool(
-            launcher, self.stage, expected=surely_run + 1
-        )  # And one to probe with.
+        self.limits = assignment.limits
+        self.account = TimeAccount(self.limits.total_seconds, job.seconds, heartbeat)
+        self.folders = Folders(assignment, job.submission, launcher.setup.workspace)
+        self.hangs = Hangs(self.folders)
+        self._guards: list[str] = []
+        self._skipped: list[Place] = []
+        self._statement_seconds = max(self.limits.cpu_seconds, _STATEMENT_SECONDS)
+        self._imports_once = False  # Whether tests are forked from a worker that has imported.
+        self._workers: list[Worker] = []
+        self._kept: tuple[Worker, Limits] | None = None
 
     def arrive(self) -> Arrival:
         self.launcher.wait_until_ready()
-        self.stage.open_to(self.launcher.user)
-        intake = self.stage.intake
+        self.folders.open_to(self.launcher.user)
+        intake = self.folders.intake
         notes = [*filter(None, [intake.refusal]), *intake.notes]
-        empty = bool(intake.refusal) or len(intake.missing) == len(self.stage.assignment.stubs)
+        empty = bool(intake.refusal) or len(intake.missing) == len(self.folders.assignment.stubs)
         if not empty:
-            found = sorted(set(self._probe()))[:_MAX_NOTES]
-            notes += [f"{self.stage.locate(file, line)}: {text}" for file, line, text in found]
-        return Arrival(
-            list(dict.fromkeys(map(clean, notes))), empty, self.launcher.device, self.crew.guards
-        )
+            found = sorted(set(self._first_import()))[:_MAX_NOTES]
+            notes += [f"{self.folders.locate(file, line)}: {text}" for file, line, text in found]
+            self.rule_out_a_full_disk("\n".join(notes))
+        unique = list(dict.fromkeys(map(clean, notes)))
+        return Arrival(unique, empty, self.launcher.device, self._guards)
 
-    def _probe(self) -> Iterator[tuple[str, int, str]]:
-        """Import the submission until that works, leaving out each statement that stops it."""
-        seconds = _FIRST_LOOK_SECONDS
-        for _ in range(_MAX_RESTARTS):
-            limits = replace(self.limits, cpu_seconds=seconds, wall_seconds=None)
-            worker = self.crew.take(limits)
-            worker.start_meter(limits, self.deadline)
-            try:
-                fields = {
-                    "compiled": bytes,
-                    "incidents": [(str, int, str)],
-                    "slow": [(str, int, str)],
-                }
-                reply = worker.ask(self.request("probe", 0), **fields)
-            except StudentError as error:
-                self.crew.dismiss(worker)
-                statement = _STATEMENT.fullmatch(worker.last_statement)
-                if statement is None or error.kind == "deadline":
-                    return
-                line, kind, spare, file = int(statement[1]), *statement.group(2, 3, 4)
-                if error.kind in ("time", "wall") and spare == "0" and seconds < _IMPORT_SECONDS:
-                    seconds = _IMPORT_SECONDS
-                    continue
-                self.skipped.append((file, line))
-                if kind != "import" or spare == "0":
-                    yield file, line, f"Skipped. {headline(error, 'this statement', limits)}"
-                seconds = _FIRST_LOOK_SECONDS
-                continue
-            self.crew.release(worker)
-            self.compiled = reply["compiled"]
-            self.skipped += [(file, line) for file, line, _ in reply["slow"]]
-            yield from reply["incidents"]
-            for file, line, kind in reply["slow"]:
-                if kind == "other":
-                    yield file, line, "Skipped: no test needs it. Put it under a main guard."
+    def worker_for(self, limits: Limits) -> Worker:
+        """Return a worker in which no test is running."""
+        sizes = replace(limits, cpu_seconds=0, wall_seconds=None, output_kb=0)
+        if self._kept and self._kept[1] == sizes and self._kept[0].is_ready():
+            return self._kept[0]
+        if self._kept:
+            self.dismiss(self._kept[0])
+        forks = self.launcher.route == "fork"
+        worker = self._settle(self.launcher.launch(), limits, forks)
+        self._kept = worker, sizes
+        if self._imports_once:
+            self._import_again(worker)
+        return worker
+
+    def unrelated_worker(self, limits: Limits) -> Worker:
+        return self._settle(self.launcher.launch_unrelated(), limits, forks=False)
+
+    def begin_test(self, worker: Worker, seed: int) -> None:
+        worker.begin(seed)
+        if not (self._imports_once and worker.settings.forks):
+            self._import_again(worker)
+
+    def dismiss(self, worker: Worker) -> None:
+        worker.end()
+        if worker in self._workers:
+            self._workers.remove(worker)
+            self.folders.remove_scratch(worker.settings)
+
+    def rule_out_a_full_disk(self, complaint: str) -> None:
+        """Raise HostError if code may have failed for want of space that it did not use up."""
+        if not complaint:
             return
-
-    def request(self, action: str, seed: int) -> dict[str, Any]:
-        loading = {"skipped": self.skipped, "compiled": self.compiled}
-        return {"do": action, "seed": seed, "stream_shift": self.job.stream_shift, **loading}
+        free_mb = shutil.disk_usage(self.folders.top).free / 2**20
+        said_so = "No space left on device" in complaint
+        if free_mb < (self.limits.file_mb if said_so else 1):
+            used_mb = sum(self.folders.written_mb(worker.settings) for worker in self._workers)
+            if used_mb < 2 * self.limits.file_mb:
+                raise HostError(f"The disk that holds {self.launcher.setup.workspace} is full.")
 
     def close(self) -> None:
         try:
-            self.crew.close()
+            for worker in self._workers:
+                worker.end()
         finally:
-            self.stage.remove()
+            self.folders.remove()
 
+    def _first_import(self) -> list[tuple[str, int, str]]:
+        """Import until that works, leaving out each statement that crashes or runs out of time."""
+        notes, killed = [], set()
+        for _ in range(_MAX_RESTARTS):
+            hurried = self.account.spent > self.account.total_seconds * _IMPORT_SHARE
+            limits = self._import_limits(_HURRIED_SECONDS if hurried else self._statement_seconds)
+            worker = self.worker_for(self.limits)
+            try:
+                if not worker.settings.forks:
+                    worker.begin(0)
+                worker.start_meter(limits)
+                loaded = worker.ask(Load(self._skipped), Loaded)
+            except StudentError as error:
+                self.dismiss(worker)
+                if worker.statement is None or error.kind == "deadline":
+                    break
+                place = (worker.statement.file, worker.statement.line)
+                if worker.was_killed and place not in killed:  # It may have been the host.
+                    killed.add(place)
+                    continue
+                self._skipped.append(place)
+                advice = " If no test needs it, put it under a main guard." * (error.kind == "time")
+                notes.append((*place, f"Skipped. {headline(error, 'This', limits)}{advice}"))
+                continue
+            # A fork would lose the threads and processes that importing started.
+            self._imports_once = worker.settings.forks and loaded.alone
+            if worker.settings.forks and not loaded.alone:
+                self.dismiss(worker)
+            return notes + loaded.incidents
+        return notes
 
-class Connection:
-    """One test's use of a submission. The worker starts with the first call."""
-
-    def __init__(self, submission: GradingSession, limits: Limits, seed: int) -> None:
-        self.submission = submission
-        self.limits = limits
-        self.seed = seed
-        self.worker: Worker | None = None
-        self.begun = False
-        self.is_second = False
-
-    def call(self, name: str, request: bytes) -> Reply:
-        submission = self.submission
-        worker = self.worker = self.worker or submission.crew.take(self.limits)
+    def _import_again(self, worker: Worker) -> None:
+        before = self.account.spent
+        # Twice the limit, so that a statement that only just made it does not fail now.
+        worker.start_meter(self._import_limits(2 * self._statement_seconds))
         try:
-            if not self.begun:
-                importing = replace(self.limits, cpu_seconds=2 * _IMPORT_SECONDS, wall_seconds=None)
-                worker.start_meter(importing, submission.deadline)
-                worker.ask(submission.request("begin", self.seed))
-                worker.start_meter(self.limits, submission.deadline, submission.stuck)
-                self.begun = True
-            reply = worker.ask({"do": "call", "call": request}, value=bytes, changed=[str])
-            return Reply(
-                read_value(reply["value"], worker.reply_bytes), [*map(clean, reply["changed"])]
+            worker.ask(Load(self._skipped), Loaded)
+        except StudentError:
+            worker.end()
+            raise
+        self.account.excused += self.account.spent - before
+
+    def _import_limits(self, seconds: float) -> Limits:
+        return replace(self.limits, cpu_seconds=seconds, wall_seconds=None)
+
+    def _settle(self, process: Process, limits: Limits, forks: bool) -> Worker:
+        try:
+            settings = self.folders.new_settings(
+                forks=forks,
+                memory_mb=limits.memory_mb,
+                driver_mb=0 if self.launcher.device == "cpu" else _GPU_DRIVER_MB,
+                # The worker copies the student's files, so it must be able to write the largest.
+                file_mb=max(limits.file_mb, math.ceil(self.folders.largest_mb)),
+                processes=limits.processes,
+                reply_bytes=int(limits.reply_mb * 2**20),
+                input_seed=self.job.input_seed,
+                stream_shift=self.job.stream_shift,
+                trace_calls=self.job.trace_calls,
             )
-        except StudentError as error:
-            if self.is_second and not self.begun and error.kind == "exception":
-                # Student code's own exceptions never end an import, and the first worker managed.
-                raise RuntimeError(f"A second interpreter failed: {error.message}") from None
-            own = [frame for frame in error.frames if frame.file != "adapters.py"]
-            if error.kind in ("time", "wall") and own:
-                submission.stuck.add((own[-1].file, own[-1].function))
-            message = explain(error, name, worker.meter.limits, submission.stage)
-            raise TestEnded(message, _CAUSES.get(error.kind, "limit")) from None
-
-    @contextlib.contextmanager
-    def elsewhere(self) -> Iterator[Connection]:
-        other = Connection(self.submission, self.limits, self.seed ^ 0x5EED)
-        other.is_second = self.begun
-        other.worker = self.submission.crew.take_unrelated(self.limits)
-        try:
-            yield other
-        finally:
-            self.submission.crew.dismiss(other.worker)
-
-    def close(self, keep_output: bool = True) -> str:
-        """Return what the student's code printed, which means waiting for all of it."""
-        if self.worker is None:
-            return ""
-        self.submission.crew.release(self.worker, wait=keep_output)
-        patience = 0 if not keep_output else 0.002 if self.worker.status is None else 0.5
-        return self.worker.output.take(patience)
+            metered = self.launcher.route != "portable"
+            worker = Worker(process, settings, self.account, self.hangs, metered)
+        except BaseException:
+            process.end()
+            raise
+        self._workers.append(worker)
+        self._guards = worker.guards
+        return worker

@@ -1,200 +1,213 @@
-"""The scorer's handle on one worker process: send a request, and wait under supervision."""
+"""The scorer's handle on one worker: send a request, and wait for the reply under supervision."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
-import queue
 import signal
-import tempfile
-import threading
 import time
-from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
 from tensormark._model import Limits
-from tensormark._protocol import OUT_OF_MEMORY, OUT_OF_TIME, encode
-from tensormark._sandbox.launcher import Process
-from tensormark._sandbox.meter import POLL_SECONDS, Breach, Meter
-from tensormark._sandbox.output import Output
-from tensormark._sandbox.replies import Frame, StudentError, read_reply, read_stack
-from tensormark._support import (
-    FrameTooLargeError,
-    children_of,
-    read_frame,
-    thread_count,
-    write_frame,
+from tensormark._protocol import (
+    OUT_OF_MEMORY,
+    OUT_OF_TIME,
+    Allowance,
+    Begin,
+    Begun,
+    Confined,
+    Ended,
+    Finish,
+    Load,
+    Running,
+    Settings,
+    pack,
 )
+from tensormark._sandbox.channel import Channel
+from tensormark._sandbox.hangs import PATIENCE, Hangs
+from tensormark._sandbox.launcher import Process
+from tensormark._sandbox.meter import POLL_SECONDS, Breach, HostError, Meter, TimeAccount
+from tensormark._sandbox.output import Output
+from tensormark._sandbox.replies import (
+    Expected,
+    StudentError,
+    cause_of_death,
+    read_reply,
+    read_stack,
+)
+from tensormark._sandbox.traces import Traces
+from tensormark._support import children_of, thread_count
 
 _ENVELOPE_BYTES = 2**20  # A reply holds a value of up to `reply_mb`, and a little more.
-_SAMPLES = 4  # Stack samples that must agree before a function is taken to be stuck.
-_PATIENCE_WHEN_STUCK = 0.2  # The share of its limit that a test gets in a function known to hang.
-Function = tuple[str, str]  # A file and a function's name.
+_SIGHTINGS = 4  # Stack samples in a row that must find a test in a stuck function.
+_HOUSEKEEPING = Limits(cpu_seconds=60, memory_mb=10**6)  # For starting, and between tests.
 
 
 class Worker:
     def __init__(
-        self, process: Process, cell: dict[str, Any], limits: Limits, notes: Path, metered: bool
+        self,
+        process: Process,
+        settings: Settings,
+        account: TimeAccount,
+        hangs: Hangs,
+        metered: bool,
     ) -> None:
-        """`notes` is a private folder for the files in which the worker says where it is."""
-        self.process = process
-        self.root: str = cell["root"]
-        self.driver_mb: float = cell["driver_mb"]
-        self.limits = limits
-        self.pid = process.pid if metered else None
-        self.reply_bytes = int(limits.reply_mb * 2**20)
-        self.output = Output(process.output, int(limits.output_kb * 1024))
-        self.status: int | None = None
-        self.stuck: Collection[Function] = ()
+        self.settings = settings
+        self.output = Output(process.output)
+        self.status: int | None = None  # Set once it has ended.
+        self.was_killed = False  # By something other than the scorer.
+        self.statement: Running | None = None  # Where the latest import had got to.
+        self._process = process
+        self._account = account
+        self._hangs = hangs
+        self._metered = metered
+        self._limit = settings.reply_bytes + _ENVELOPE_BYTES
+        self._channel = Channel(process, self._limit)
+        self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
+        self._test_pid: int | None = None  # Set from `begin` until the test has ended.
+        self._own_threads = 1
         self._sightings = 0
-        self._trace, trace_path = tempfile.mkstemp(dir=notes)
-        self._progress, progress_path = tempfile.mkstemp(dir=notes)
-        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._incoming: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        threading.Thread(target=self._relay, daemon=True).start()
-        self.meter = Meter(None, Limits(), float("inf"))
-        self.last_statement = ""
-        own = {"trace": trace_path, "progress": progress_path, "reply_bytes": self.reply_bytes}
-        sizes = {name: getattr(limits, name) for name in ("memory_mb", "file_mb", "processes")}
+        self._loading = False
+        self.meter = Meter([], Limits(cpu_seconds=100), account)
         try:
-            greeting = self.ask({**cell, **own, **sizes}, guards=[str], threads=int)
+            self._channel.send(pack(settings))
+            confined = self._reply(Confined)
         except StudentError as error:  # No student code has run yet.
-            raise RuntimeError(f"A worker did not start.\n{self.output.take(1)}") from error
-        self.guards: list[str] = greeting["guards"]
-        self.own_threads: int = greeting["threads"]  # A GPU's driver starts some.
+            raise HostError(f"A worker did not start.\n{self.output.take()}") from error
+        self.guards = confined.guards
+        self._own_threads = confined.threads  # A GPU's driver starts some.
 
-    def start_meter(
-        self, limits: Limits, deadline: float, stuck: Collection[Function] = ()
-    ) -> None:
-        self.meter = Meter(self.pid, limits, deadline, self.own_threads, self.driver_mb)
-        self.stuck, self._sightings = stuck, 0
+    def start_meter(self, limits: Limits) -> None:
+        pids = [*dict.fromkeys(filter(None, [self._process.pid, self._test_pid]))]
+        tasks, driver_mb = self._own_threads + len(pids) - 1, self.settings.driver_mb
+        self.meter = Meter(pids if self._metered else [], limits, self._account, tasks, driver_mb)
+        self.output.kept_bytes = int(limits.output_kb * 1024)
+        self._sightings = 0
 
-    def ask(self, request: dict[str, Any], **fields: Any) -> dict[str, Any]:
-        """Return a reply with the given fields, or raise StudentError."""
-        if self.status is not None:
+    def ask(self, request: tuple[Any, ...], kind: type[Expected]) -> Expected:
+        """Return the reply, or raise StudentError."""
+        if self.status is not None or self._channel.awaits_reply:
             raise StudentError("crash", "it had already ended")
-        allowed = (self.meter.limits.cpu_seconds, self.meter.wall_left)
-        hints = {"time": allowed, "stuck": list(self.stuck), "patience": _PATIENCE_WHEN_STUCK}
-        self._outgoing.put(encode({**request, **hints}))
-        asked = time.monotonic()
-        while True:
-            try:
-                message = self._incoming.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                breach = self.meter.poll(asked) or self._stuck_again()
-                if breach and self._incoming.empty():
-                    raise self._stop(breach) from None
-                continue
-            if message is None:
-                raise self._stop("died")
-            if breach := self.meter.poll(time.monotonic()):
-                raise self._stop(breach)
-            try:
-                return read_reply(message, self.reply_bytes + _ENVELOPE_BYTES, **fields)
-            except StudentError as error:
-                if error.kind == "garbled":
-                    self.end()
-                raise
+        if self._test_pid is None and not isinstance(request, (Load, Begin)):
+            raise StudentError("crash", "it had already ended")
+        self._loading = isinstance(request, Load)
+        self._send(request)
+        reply: Any = self._reply(kind, Ended)
+        if isinstance(reply, Ended):
+            self._test_pid = None
+            raise self._death(reply.status)
+        expected: Expected = reply
+        return expected
 
-    def is_alive(self) -> bool:
-        return self.status is None and (self.pid is None or thread_count(self.pid) > 0)
+    def begin(self, seed: int) -> None:
+        self.start_meter(_HOUSEKEEPING)
+        self.output.take()
+        self.was_killed = False
+        self._test_pid = self.ask(Begin(seed), Begun).pid
 
-    def has_company(self) -> bool:
-        """Tell whether it has started threads or processes that are still there."""
-        if self.status is not None or self.pid is None:
+    def finish(self) -> None:
+        """End the test. The reply is awaited only when the worker is needed again."""
+        if self.status is None and self._test_pid and not self._channel.awaits_reply:
+            self.start_meter(_HOUSEKEEPING)
+            self._send(Finish())
+
+    def is_ready(self) -> bool:
+        """Wait for the last test to end, and tell whether it has left nothing behind."""
+        if self.status is not None:
             return False
-        return thread_count(self.pid) > self.own_threads or bool(children_of(self.pid))
+        if self._test_pid:
+            self.finish()
+            self.start_meter(_HOUSEKEEPING)
+            try:
+                status = self._reply(Ended).status
+            except StudentError:
+                return False
+            self._test_pid = None
+            if not self.settings.forks:
+                return status == 0
+        pid = self._process.pid
+        return not self._metered or (thread_count(pid) > 0 and not children_of(pid))
 
     def end(self) -> int:
         if self.status is None:
-            self.last_statement = _read_from(self._progress, 0).partition("\n")[0]
-            self._outgoing.put(None)
-            os.close(self._trace)
-            os.close(self._progress)
-            self.status = self.process.end()
+            self._channel.close()
+            self.status = self._process.end()
         return self.status
 
-    def _relay(self) -> None:
-        """Do the blocking I/O, so that the main thread stays free to enforce the limits."""
-        process = self.process
+    def _send(self, request: tuple[Any, ...]) -> None:
+        if self._metered:
+            self._channel.send(pack(request))
+            return
+        seconds = self.meter.limits.cpu_seconds
+        allowance = Allowance(seconds, self.meter.wall_left, self._hangs.stuck, seconds * PATIENCE)
+        self._channel.send(pack(allowance), pack(request))
+
+    def _reply(self, *kinds: type[Expected]) -> Expected:
+        asked = time.monotonic()
         try:
-            with contextlib.suppress(OSError), process.requests, process.replies:
-                while (request := self._outgoing.get()) is not None:
-                    write_frame(process.requests, request)
-                    self._incoming.put(
-                        read_frame(process.replies, self.reply_bytes + _ENVELOPE_BYTES)
-                    )
-        except FrameTooLargeError:
-            self._incoming.put(b"")
+            while (message := self._channel.receive(POLL_SECONDS)) is None:
+                breach = self._watch(asked)
+                if breach and not self._channel.has_reply():
+                    raise self._stop(breach)
         except EOFError:
-            pass
-        self._incoming.put(None)
+            raise self._stop("died") from None
+        if breach := self.meter.poll(time.monotonic()):  # Many short calls add up.
+            self.end()
+            raise StudentError(breach) if breach != "died" else self._death(self.end())
+        try:
+            return read_reply(message, self._limit, *kinds)
+        except StudentError as error:
+            if error.kind == "garbled":
+                self.end()
+            raise
+
+    def _watch(self, asked: float) -> Breach | None:
+        if self._loading and (statement := self._traces.statement()) != self.statement:
+            self.statement = statement
+            self.meter.restart_time()  # Each statement has the whole limit.
+        for request in self._traces.take_signals() if self._metered else ():
+            with contextlib.suppress(OSError, OverflowError):
+                if request.pid > 0 and os.getpgid(request.pid) == self._process.pid:
+                    os.kill(request.pid, request.number)
+        return self.meter.poll(asked) or self._stuck_again()
+
+    def _running_pid(self) -> int:
+        """Return the process that runs student code. The test's id is only the worker's word."""
+        pid = self._process.pid
+        return self._test_pid if self._test_pid in children_of(pid) and self._test_pid else pid
 
     def _stuck_again(self) -> Breach | None:
-        """Cut a test short once it has sat for a while in a function that has already hung."""
-        if (
-            not self.stuck
-            or self.meter.seconds < self.meter.limits.cpu_seconds * _PATIENCE_WHEN_STUCK
-        ):
+        patience = self.meter.limits.cpu_seconds * PATIENCE
+        if self._loading or self.meter.seconds < patience or not self._hangs.stuck:
             return None
-        inside = any((frame.file, frame.function) in self.stuck for frame in self._sample_stack())
+        inside = self._hangs.is_stuck(self._traces.sample(self._running_pid()))
         self._sightings = self._sightings + 1 if inside else 0
-        return "time" if self._sightings >= _SAMPLES else None
-
-    def _sample_stack(self) -> tuple[Frame, ...]:
-        if self.pid is None:
-            return ()
-        start = size = os.fstat(self._trace).st_size
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGUSR1)
-        for _ in range(50):
-            time.sleep(0.01)
-            before, size = size, os.fstat(self._trace).st_size
-            if start < size == before:
-                break
-        return read_stack(_read_from(self._trace, start), self.root)
-
-    def _where_it_stays(self) -> tuple[Frame, ...]:
-        """Return the frames that several samples share: the loop, and not what it calls."""
-        stack = self._sample_stack()
-        for _ in range(_SAMPLES * 2 if stack else 0):
-            later = self._sample_stack() or stack
-            pairs = zip(stack, later, strict=False)
-            shared = itertools.takewhile(lambda pair: pair[0].function == pair[1].function, pairs)
-            stack = tuple(frame for frame, _ in shared) or stack
-        return stack
+        return "time" if self._sightings >= _SIGHTINGS else None
 
     def _stop(self, breach: Breach) -> StudentError:
-        if breach != "died":
-            timed = breach in ("time", "wall")
-            frames = self._where_it_stays() if timed else self._sample_stack()
-            again = "again" if self._sightings >= _SAMPLES else ""
+        if breach == "died":
+            time.sleep(0.02)  # Its pipes close just before it exits, and a kill would hide why.
+            return self._death(self.end())
+        if not self._metered:
             self.end()
-            return StudentError(breach, again, frames)
-        time.sleep(0.02)  # Its pipes close just before it exits, and a kill would mask the status.
-        dump = _read_from(self._trace, 0)
-        status = self.end()
-        watched = {OUT_OF_TIME: "time", OUT_OF_MEMORY: "memory"} if self.pid is None else {}
-        kind = "wall" if dump.startswith("Timeout") else watched.get(status, "crash")
-        fatal = dump if self.pid is None else dump.partition("Fatal Python error")[2]
-        return StudentError(
-            kind, _cause(status) if kind == "crash" else "", read_stack(fatal, self.root)
-        )
+            return StudentError(breach)
+        pid, timed = self._running_pid(), breach in ("time", "wall")
+        frames = self._traces.where_it_stays(pid) if timed else self._traces.sample(pid)
+        if pid == self._process.pid or not timed:
+            self.end()
+        else:  # The worker outlives the test, which saves importing again.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        return StudentError("stuck" if self._sightings >= _SIGHTINGS else breach, "", frames)
 
-
-def _read_from(descriptor: int, start: int) -> str:
-    os.lseek(descriptor, start, os.SEEK_SET)
-    return os.read(descriptor, 2**17).decode(errors="replace").replace("\r", "")
-
-
-def _cause(status: int) -> str:
-    if status >= 0:
-        return f"it exited with status {status}, as os._exit() does"
-    causes = {
-        6: "it aborted (SIGABRT), as os.abort() does",
-        9: "it was killed (SIGKILL), which often means that memory ran out",
-        11: "a segmentation fault (SIGSEGV), which endless recursion can cause",
-    }
-    return causes.get(-status, f"it was ended by signal {-status}")
+    def _death(self, status: int) -> StudentError:
+        self.statement = self._traces.statement()
+        self.was_killed = status == -9
+        dump = self._traces.take_dump()
+        frames = read_stack(dump, self.settings.root)
+        if not self._metered and dump.startswith("Timeout"):
+            return StudentError("wall", "", frames)
+        if not self._metered and status in (OUT_OF_TIME, OUT_OF_MEMORY):
+            timed = "stuck" if "Stuck again" in dump else "time"
+            return StudentError(timed if status == OUT_OF_TIME else "memory", "", frames)
+        return StudentError("crash", cause_of_death(status, dump), frames)

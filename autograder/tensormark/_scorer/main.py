@@ -11,7 +11,7 @@ import traceback
 from typing import IO
 
 from tensormark._model import Job, Setup
-from tensormark._sandbox import Launcher
+from tensormark._sandbox import HostError, Launcher
 from tensormark._support import (
     CourseError,
     claim_standard_streams,
@@ -40,6 +40,8 @@ def main() -> None:
         send(RuntimeError("A test ended pytest's session."))
     except CourseError as error:
         send(error)
+    except HostError as error:
+        send(RuntimeError(str(error)))
     except Exception:
         send(RuntimeError(traceback.format_exc()))
     listener.join()

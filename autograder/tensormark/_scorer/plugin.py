@@ -66,6 +66,7 @@ class _Scorer:
         self.items: dict[str, pytest.Item] = {}
         self.error: Exception | None = None
         self.raised: BaseException | None = None
+        self.next_heartbeat = 0.0
 
     def pytest_configure(self, config: pytest.Config) -> None:
         register_fixtures(config)
@@ -110,35 +111,54 @@ class _Scorer:
         return pytest.TestReport(item.nodeid, item.location, {}, ending, None, call.when)  # type: ignore[arg-type]
 
     def grade(self, job: Job) -> None:
-        deadline = time.monotonic() + (job.seconds or self.assignment.limits.total_seconds)
-        with contextlib.closing(GradingSession(self.launcher, job, deadline)) as submission:
-            arrival = submission.arrive()
+        with contextlib.closing(GradingSession(self.launcher, job, self.heartbeat)) as session:
+            arrival = session.arrive()
             self.send(arrival)
-            suites = SuiteRun(submission, self.discovery)
+            suites = SuiteRun(session, self.discovery)
             for test in () if arrival.empty else job.tests:
-                if time.monotonic() > deadline:
+                if session.account.is_used_up():
                     break
-                outcome = suites.outcome_of(test) or self.run_test(test, submission, job)
+                outcome = suites.outcome_of(test) or self.outcome_of(test, session)
                 self.send(outcome)
                 if job.stop_at_failure and not outcome.passed:
                     break
 
-    def run_test(self, test: str, submission: GradingSession, job: Job) -> Outcome:
+    def heartbeat(self) -> None:
+        """Tell the grader that it is student code that takes the time, and not a test's own."""
+        if time.monotonic() > self.next_heartbeat:
+            self.next_heartbeat = time.monotonic() + 1
+            self.send("running")
+
+    def outcome_of(self, test: str, session: GradingSession) -> Outcome:
         item = self.items.get(test)
         if item is None:
             return Outcome(test, fault=f"{test} is in the key, but not among the tests.")
-        seed = seed_for(test, job.input_seed)
-        visit = Connection(submission, limits_of(item, self.assignment.limits), seed)
+        outcome, was_killed = self.run_test(test, item, session)
+        if was_killed:  # The host kills when its memory runs out, perhaps through another's doing.
+            outcome, _ = self.run_test(test, item, session)
+        return outcome
+
+    def run_test(
+        self, test: str, item: pytest.Item, session: GradingSession
+    ) -> tuple[Outcome, bool]:
+        job, seed = session.job, seed_for(test, session.job.input_seed)
+        connection = Connection(session, limits_of(item, self.assignment.limits), seed)
         expected = None if job.recordings is None else job.recordings[test]
-        state = TestState(test, visit, expected, seed)
+        state = TestState(test, connection, expected, seed)
         item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)
         forget_scores(item)
         self.raised = None
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         finally:
-            state.outcome.output = visit.close(bool(self.raised or state.outcome.failures))
             del item.stash[FIXTURE_SCOPE]
             if reporter := item.config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.stats.clear()  # Otherwise it grows with the class.
-        return decide(item, state, self.raised, self.assignment.folder)
+        if connection.fault:
+            raise connection.fault
+        outcome = decide(item, state, self.raised, self.assignment.folder)
+        outcome.output = "" if outcome.passed else connection.output()
+        outcome.reached = connection.reached()
+        session.rule_out_a_full_disk("\n".join(outcome.failures))
+        connection.close()
+        return outcome, bool(connection.worker and connection.worker.was_killed)

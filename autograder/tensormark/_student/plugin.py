@@ -8,7 +8,6 @@ import importlib
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
@@ -74,11 +73,10 @@ class _InProcess:
             stack.callback(remove_tree, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
-            deadline = time.monotonic() + self.assignment.limits.total_seconds
-            submission = GradingSession(launcher, Job(self.folder, [], {}), deadline)
-            stack.callback(submission.close)
+            session = GradingSession(launcher, Job(self.folder, [], {}))
+            stack.callback(session.close)
             yield stack.enter_context(
-                Connection(submission, self.assignment.limits, self.seed).elsewhere()
+                Connection(session, self.assignment.limits, self.seed).elsewhere()
             )
 
     @pytest.hookimpl(tryfirst=True)

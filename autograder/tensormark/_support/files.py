@@ -56,14 +56,18 @@ def read_versioned(
 
 
 def remove_tree(folder: Path) -> None:
-    """Delete a folder of ours, whatever permissions student code gave its contents."""
+    """Delete a folder of ours, however deep, and whatever permissions student code gave it."""
     with contextlib.suppress(RecursionError):
         shutil.rmtree(folder, ignore_errors=True)
-        if not folder.exists():
-            return
-        for parent, folders, _ in os.walk(folder):
-            for inner in (Path(parent, name) for name in folders):
-                with contextlib.suppress(OSError):
-                    if not inner.is_symlink():
+    pending = [folder] if folder.is_dir() and not folder.is_symlink() else []
+    if not pending:
+        return
+    while pending:
+        with contextlib.suppress(OSError):
+            for inner in list(pending.pop().iterdir()):
+                if inner.is_dir() and not inner.is_symlink():
+                    if not os.access(inner, os.R_OK | os.W_OK | os.X_OK):
                         inner.chmod(0o700)
-        shutil.rmtree(folder, ignore_errors=True)
+                    # Moved to the top, so that no path grows past the system's limit.
+                    pending.append(inner.rename(folder / os.urandom(8).hex()))
+    shutil.rmtree(folder, ignore_errors=True)

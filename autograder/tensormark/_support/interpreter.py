@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -12,13 +13,16 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def command_for(module: str) -> list[str]:
-    """Return a command that runs a module's `main()`, with no current folder on its path."""
+def command_for(module: str, path: Sequence[str] = ()) -> list[str]:
+    """Return a command that runs a module's `main()`, with no current folder on its path.
+
+    With a `path`, packages come from those folders alone.
+    """
     code = (
-        "import sys; sys.path[:] = [sys.argv[1], *filter(None, sys.path)]; "
-        f"from {module} import main; main()"
+        "import sys; sys.path[:] = [sys.argv[1], *(sys.argv[2:] or filter(None, sys.path))]; "
+        f"import tensormark; sys.argv[2:] and sys.path.pop(0); from {module} import main; main()"
     )
-    return [sys.executable, "-X", "utf8", "-c", code, str(RUNTIME_FOLDER)]
+    return [sys.executable, "-X", "utf8", "-c", code, str(RUNTIME_FOLDER), *path]
 
 
 def claim_standard_streams() -> tuple[IO[bytes], IO[bytes]]:

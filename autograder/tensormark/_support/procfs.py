@@ -1,17 +1,18 @@
-"""What Linux's /proc says about a process and its descendants."""
+"""A process and its descendants, on Linux: what /proc says of them, and keeping them together."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
 @dataclass
 class Usage:
     cpu_seconds: float = 0.0
-    private_mb: float = 0.0  # Of the first process.
-    descendants_mb: float = 0.0  # What the others do not share with it.
+    memory_mb: float = 0.0
     tasks: int = 0
     runnable: bool = False
     alive: bool = False
@@ -55,10 +56,9 @@ def thread_count(pid: int) -> int:
     return int(fields[17]) if fields and fields[0] not in "ZX" else 0
 
 
-def usage_of(pid: int) -> Usage:
-    # Some sandboxes report only the total.
-    private = kilobytes(pid, "status", "RssAnon", "RssShmem") or kilobytes(pid, "status", "VmRSS")
-    usage = Usage(private_mb=private / 1024)
+def usage_of(pid: int, main: Collection[int]) -> Usage:
+    """All memory of the `main` processes counts, and of the others only what they do not share."""
+    usage = Usage()
     pending = [pid]
     while pending and usage.tasks < 4096:
         process = pending.pop()
@@ -71,8 +71,11 @@ def usage_of(pid: int) -> Usage:
         usage.runnable |= bool(states & {"R", "D"})
         if process == pid:
             usage.alive = bool(states - {"Z", "X"})
+        if process in main:  # Some sandboxes report only the total.
+            private = kilobytes(process, "status", "RssAnon", "RssShmem")
+            usage.memory_mb += (private or kilobytes(process, "status", "VmRSS")) / 1024
         else:
-            usage.descendants_mb += kilobytes(process, "smaps_rollup", "Private_Dirty") / 1024
+            usage.memory_mb += kilobytes(process, "smaps_rollup", "Private_Dirty") / 1024
         pending += children_of(process)
     return usage
 
@@ -84,3 +87,11 @@ def tasks_of_user(user: int) -> int:
             if os.stat(f"/proc/{process}").st_uid == user:
                 total += int(_stat(f"/proc/{process}")[17])
     return total
+
+
+def adopt_orphans() -> None:
+    """Become the parent of descendants that lose theirs. Emulators may refuse, which is borne."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(36, *map(ctypes.c_long, (1, 0, 0, 0)))  # PR_SET_CHILD_SUBREAPER

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import os
+import socket
+import sys
 import traceback
-from typing import Any
 
+from tensormark._protocol import Raised
 from tensormark._support import shorten
+
+_FORBIDDEN = (
+    "Grading forbids the network, files outside your own folder, and reaching other programs."
+)
 
 
 class UnavailableError(Exception):
@@ -21,16 +27,26 @@ def _text_of(error: BaseException) -> str:
 
 
 def summarise(error: BaseException) -> str:
-    return ": ".join(filter(None, [type(error).__name__, _text_of(error)]))
+    summary = ": ".join(filter(None, [type(error).__name__, _text_of(error)]))
+    return f"{summary.rstrip('.')}. {_FORBIDDEN}" if _is_denial(error) else summary
 
 
-def describe(error: BaseException, root: str) -> dict[str, Any]:
-    """Return its kind, its message, and its frames under `root`, outermost first."""
+def _is_denial(error: BaseException | None) -> bool:
+    """Libraries wrap what the guards raise, so look at what led to the error too."""
+    for _ in range(10):
+        if isinstance(error, (PermissionError, socket.gaierror)):
+            return True
+        error = None if error is None else error.__cause__ or error.__context__
+    return False
+
+
+def describe(error: BaseException, root: str) -> Raised:
+    """Only the frames under `root` are given."""
     frames = [
         (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
     ]
-    from_adapter = frames[-1][0] == os.path.join(root, "adapters.py")
+    adapters = getattr(sys.modules.get("adapters"), "__file__", None)
     kind, message = "exception", summarise(error)
     if isinstance(error, NotImplementedError) and frames[-1][0].startswith(root):
         kind = "unimplemented"
@@ -39,16 +55,16 @@ def describe(error: BaseException, root: str) -> dict[str, Any]:
     elif isinstance(error, SystemExit):
         message = f"Your code called exit({_text_of(error)}) where it should have returned."
     elif isinstance(error, UnavailableError) or (
-        from_adapter and isinstance(error, AssertionError)
+        frames[-1][0] == adapters and isinstance(error, AssertionError)
     ):
         message = _text_of(error) or message
-        frames = [frame for frame in frames[:-1] if frame[0] != os.path.join(root, "adapters.py")]
+        frames = [frame for frame in frames[:-1] if frame[0] != adapters]
     elif isinstance(error, SyntaxError) and (error.filename or "").startswith(root):
         message = shorten(str(error.msg), 600)
         frames[-1] = (str(error.filename), error.lineno or 0, frames[-1][2])
     own = [
-        [os.path.relpath(file, root).replace(os.sep, "/"), line, function]
+        (os.path.relpath(file, root).replace(os.sep, "/"), line, function)
         for file, line, function in frames
         if file.startswith(root)
     ]
-    return {"kind": kind, "message": message, "frames": own[-50:]}
+    return Raised(kind, message, own[-50:])

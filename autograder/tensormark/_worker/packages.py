@@ -40,7 +40,18 @@ def choose_device(torch: Any, requested: str) -> str:
     return requested
 
 
+def start_accelerator(device: str) -> None:
+    """Load the GPU's libraries before the guards close and a test is charged for their memory."""
+    torch = sys.modules["torch"]
+    nn = torch.nn
+    layers = nn.Embedding(8, 8), nn.Linear(8, 8), nn.Tanh(), nn.Dropout(), nn.LayerNorm(8)
+    model = nn.Sequential(*layers).to(device)
+    words = torch.randperm(8, device=device)
+    nn.functional.cross_entropy(model(words), words).backward()
+
+
 def _build_first_optimiser(torch: Any) -> None:
+    """The first one takes seconds of imports, which every fork would otherwise repeat."""
     parameter = torch.zeros(1, requires_grad=True)
     parameter.grad = torch.zeros(1)
     optimiser = torch.optim.SGD([parameter], lr=0.1)

@@ -1,156 +1,195 @@
-"""A worker's life: confine itself, then answer the scorer's requests."""
+"""A worker's life: confine itself, import the submission, and run one test after another."""
 
 from __future__ import annotations
 
 import contextlib
 import faulthandler
+import gc
 import io
 import os
-import shutil
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from tensormark._protocol import decode, encode
-from tensormark._support import children_of, read_frame, remove_tree, thread_count, write_frame
+from tensormark._protocol import (
+    Allowance,
+    Begin,
+    Begun,
+    Call,
+    Confined,
+    Ended,
+    Finish,
+    ListReached,
+    Load,
+    Loaded,
+    Reached,
+    Returned,
+    Running,
+    Settings,
+    decode,
+    pack,
+    unpack,
+)
+from tensormark._support import children_of, read_frame, thread_count, write_frame
 from tensormark._worker import state
 from tensormark._worker.calls import perform
 from tensormark._worker.errors import describe
+from tensormark._worker.folder import WorkingFolder
 from tensormark._worker.guards import Guards
-from tensormark._worker.loader import Loader, ProbingLoader
-from tensormark._worker.warmup import warm_up_accelerator
+from tensormark._worker.loader import Loader
+from tensormark._worker.packages import start_accelerator
+from tensormark._worker.tracing import CallTracer
 from tensormark._worker.watchdog import Watchdog
 
+_REQUESTS = (Allowance, Load, Begin, Call, ListReached, Finish)
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], guards: Guards | None, device: str) -> None:
-    cell = decode(read_frame(requests))
+    settings = unpack(read_frame(requests), Settings)
     if device != "cpu":
-        warm_up_accelerator(device)
-    worker = _Worker(cell, device, watched=guards is None)
-    active = guards.apply(cell) if guards else []
+        start_accelerator(device)
+    server = _Server(settings, device, watched=guards is None)
+    active = guards.apply(settings) if guards else []
+    server.folder.enter()
     pid = os.getpid()
-    threads = thread_count(pid) if device != "cpu" or cell["reused"] else 1
-    write_frame(replies, encode({"guards": active, "threads": threads}))  # The last to be trusted.
+    write_frame(replies, pack(Confined(active, 1 if settings.forks else thread_count(pid))))
     while True:
-        reply = worker.answer(decode(read_frame(requests)))
+        request = unpack(read_frame(requests), *_REQUESTS)
+        if isinstance(request, Begin) and settings.forks:
+            server.folder.remember()
+            if child := os.fork():
+                status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+                server.folder.restore()
+                write_frame(replies, pack(Ended(status)))
+                continue
+            pid = os.getpid()
+        if isinstance(request, Finish) and settings.forks and server.seed is not None:
+            return  # The test's process exits, and its parent replies.
+        reply = server.answer(request)
         if os.getpid() != pid:  # Student code forked, and both halves returned.
             return
-        write_frame(replies, encode(reply))
+        if reply is not None:
+            write_frame(replies, pack(reply))
 
 
-class _Worker:
-    def __init__(self, cell: dict[str, Any], device: str, watched: bool) -> None:
-        self.cell = cell
-        self.root: str = cell["root"]
+class _Server:
+    def __init__(self, settings: Settings, device: str, watched: bool) -> None:
+        self.settings = settings
         self.device = device
-        self.trace = os.open(cell["trace"], os.O_WRONLY | os.O_APPEND)
-        self.progress = os.open(cell["progress"], os.O_WRONLY)
-        memory_mb = cell["memory_mb"] + cell["driver_mb"]
-        self.watchdog = Watchdog(self.trace, memory_mb) if watched else None
-        self.test_state = contextlib.ExitStack()
+        self.folder = WorkingFolder(settings)
+        self.seed: int | None = None  # The test's, while one is running.
+        self.trace = os.open(settings.trace, os.O_WRONLY | os.O_APPEND)
+        self.progress = open(settings.progress, "r+b")  # noqa: SIM115
+        memory_mb = settings.memory_mb + settings.driver_mb
+        self.watchdog = Watchdog(self.trace, settings.root, memory_mb) if watched else None
+        self.tracer = CallTracer(settings.root)
+        self.loader = Loader(
+            settings.root, settings.home, settings.modules, settings.stubs, self.announce
+        )
+        self.undo = contextlib.ExitStack()
         self.printed = _text_stream()
         faulthandler.enable(self.trace)
         if not watched:
             faulthandler.register(signal.SIGUSR1, self.trace)
-        self.own_threads = threading.active_count()
+        self.own_threads = set(threading.enumerate())
         sys.dont_write_bytecode = True
 
-    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, request: Any) -> tuple[Any, ...] | None:
+        if isinstance(request, Allowance):
+            assert self.watchdog
+            self.watchdog.allowance = request
+            return None
         if self.watchdog:
-            self.watchdog.arm(request)
+            self.watchdog.arm()
         try:
-            if request["do"] == "call":
-                return perform(decode(request["call"]), self.cell["reply_bytes"])
-            if request["do"] == "end":
-                self.test_state.close()
-                return {"clean": self.is_alone()}
-            with self.quiet_start(request):
-                return self.probe(request) if request["do"] == "probe" else self.begin(request)
+            return self.dispatch(request)
         except BaseException as error:
             _reserve.clear()
-            return {"error": describe(error, self.root)}
+            return describe(error, self.settings.root)
         finally:
             if self.watchdog:
                 self.watchdog.disarm()
-            with contextlib.suppress(OSError, ValueError):
-                self.printed.flush()
+            self.flush()
 
-    @contextlib.contextmanager
-    def quiet_start(self, request: dict[str, Any]) -> Iterator[None]:
-        """Set the scene for a test, and discard what importing prints."""
+    def dispatch(self, request: Any) -> tuple[Any, ...] | None:
+        if isinstance(request, Load):
+            return self.load(request)
+        if isinstance(request, Begin):
+            return self.begin(request.seed)
+        if self.seed is None:  # This was meant for a test whose process has died.
+            return None
+        if isinstance(request, Call):
+            return Returned(**perform(decode(request.request), self.settings.reply_bytes))
+        if isinstance(request, ListReached):
+            return Reached(self.tracer.reached())
+        self.seed = None
+        self.undo.close()
+        self.folder.restore()
+        return Ended(0 if self.is_alone() else 1)
+
+    def begin(self, seed: int) -> Begun:
+        self.seed = seed
+        if not self.settings.forks:
+            self.folder.remember()
+            self.undo.enter_context(state.preserved(self.settings.root))
+        state.seed_generators(seed, self.device)
+        return Begun(os.getpid())
+
+    def load(self, request: Load) -> Loaded:
+        """Import the submission: once for all tests, or else within each."""
         if self.printed.closed:
             self.printed = _text_stream()
         sys.stdout = sys.stderr = self.printed
-        if self.cell["reused"]:
-            self.test_state.enter_context(state.preserved(self.root))
-        self.furnish_scratch()
         sys.argv = [""]
-        if request["stream_shift"]:
-            state.shift_streams(request["stream_shift"])
-        state.seed_generators(request["seed"], self.device)
+        if self.settings.stream_shift:
+            state.shift_streams(self.settings.stream_shift)
+        if self.settings.trace_calls:
+            self.tracer.start()
+        state.seed_generators(self.settings.input_seed, self.device)
+        with self.silenced():
+            incidents = self.loader.import_all(request.skipped)
+        np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
+        if self.seed is None:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
+            gc.freeze()
+        else:
+            state.seed_generators(self.seed, self.device)
+        return Loaded(incidents[:50], self.is_alone())
+
+    @contextlib.contextmanager
+    def silenced(self) -> Iterator[None]:
         output, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
         os.dup2(nowhere, 1)
         try:
             yield
         finally:
-            with contextlib.suppress(OSError, ValueError):
-                self.printed.flush()
+            self.flush()
             os.dup2(output, 1)
             os.close(output)
             os.close(nowhere)
-        np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
-        state.seed_generators(request["seed"], self.device)
 
-    def furnish_scratch(self) -> None:
-        """Make the working folder look like the student's, with copies that may be overwritten."""
-        scratch = self.cell["scratch"]
-        if self.cell["reused"]:
-            scratch = tempfile.mkdtemp(dir=scratch)
-            self.test_state.callback(remove_tree, Path(scratch))
-        os.chdir(scratch)
-        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), scratch))
-        tempfile.tempdir = scratch
-        with contextlib.suppress(OSError):
-            for file in self.cell["extra_files"]:
-                os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
-                shutil.copyfile(os.path.join(self.root, file), file)
-            data = os.path.join(self.root, "data")
-            if os.path.isdir(data):
-                try:
-                    os.symlink(data, "data")
-                except OSError:  # Windows allows links only in developer mode.
-                    shutil.copytree(data, "data")
-
-    def probe(self, request: dict[str, Any]) -> dict[str, Any]:
-        loader = ProbingLoader(self.root, self.cell["stubs"], request["skipped"], self.announce)
-        loader.import_all()
-        incidents = list(dict.fromkeys(loader.incidents))[:50]
-        return {"compiled": loader.compiled(), "incidents": incidents, "slow": loader.slow}
-
-    def begin(self, request: dict[str, Any]) -> dict[str, Any]:
-        loader = Loader(self.root, self.cell["stubs"], request["skipped"])
-        if request["compiled"]:
-            loader.adopt(request["compiled"])
-        loader.import_all()
-        return {}
+    def flush(self) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            self.printed.flush()
 
     def is_alone(self) -> bool:
-        """Tell whether the test left no thread or process running, so that another may follow."""
+        """Tell whether student code left no thread or process running."""
+        # A progress bar leaves a thread that only ever redraws bars.
+        threads = (one for one in threading.enumerate() if type(one).__module__ != "tqdm._monitor")
         children = [] if self.watchdog else children_of(os.getpid())
-        return not children and threading.active_count() <= self.own_threads
+        return not children and self.own_threads.issuperset(threads)
 
-    def announce(self, statement: str) -> None:
+    def announce(self, statement: Running) -> None:
         """Leave word of the running statement, in case it never returns."""
-        os.lseek(self.progress, 0, os.SEEK_SET)
-        os.write(self.progress, f"{statement}\n".encode(errors="replace"))
+        self.progress.seek(0)
+        write_frame(self.progress, pack(statement))
+        if self.watchdog:
+            self.watchdog.arm()  # Each statement has the whole time limit.
 
 
 def _text_stream() -> io.TextIOWrapper:

@@ -6,38 +6,35 @@ import contextlib
 import os
 import signal
 import socket
+import traceback
 from collections.abc import Callable
 from typing import IO, NoReturn
 
 from tensormark._support import children_of
-from tensormark._worker.guards.kernel import adopt_orphans, use_huge_pages
-
-_FORKS_BEFORE_HUGE_PAGES = 24  # Gathering them costs about as much as it saves over this many.
+from tensormark._protocol import End, Ended, Fork, Forked, pack, unpack
+from tensormark._support import adopt_orphans
 
 
 def run_template(control: socket.socket, work: Callable[[IO[bytes], IO[bytes]], None]) -> None:
-    """Answer "fork" (with three pipes) with a process id, and "end ID" with its exit status."""
+    """Fork and end workers, until the scorer hangs up."""
     adopt_orphans()
     workers: set[int] = set()
-    forks = 0
     try:
         while True:
-            order, pipes, _, _ = socket.recv_fds(control, 32, 3)
-            if order == b"fork":
-                forks += 1
-                if forks == _FORKS_BEFORE_HUGE_PAGES:
-                    use_huge_pages()
-                answer = os.fork()
-                if answer == 0:
-                    _become_worker(control, pipes, work)
-                workers.add(answer)
-                for pipe in pipes:
-                    os.close(pipe)
-            elif order.startswith(b"end "):
-                answer = _end(int(order[4:]), workers)
-            else:
+            packed, pipes, _, _ = socket.recv_fds(control, 256, 3)
+            if not packed:
                 return
-            control.send(str(answer).encode())
+            order = unpack(packed, Fork, End)
+            if isinstance(order, End):
+                control.send(pack(Ended(_end(order.pid, workers))))
+                continue
+            pid = os.fork()
+            if pid == 0:
+                _become_worker(control, pipes, work)
+            workers.add(pid)
+            for pipe in pipes:
+                os.close(pipe)
+            control.send(pack(Forked(pid)))
     finally:
         for worker in list(workers):
             _end(worker, workers)
@@ -55,6 +52,11 @@ def _become_worker(
         os.dup2(output, 2)
         os.close(output)
         work(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+        os._exit(0)
+    except (EOFError, BrokenPipeError):  # The scorer has gone.
+        pass
+    except BaseException:
+        traceback.print_exc()
     finally:
         os._exit(1)
 

@@ -2,58 +2,69 @@
 
 from __future__ import annotations
 
+import ctypes
 import faulthandler
 import os
 import sys
 import threading
 import time
 import traceback
-from typing import Any
 
-from tensormark._protocol import OUT_OF_MEMORY, OUT_OF_TIME
+from tensormark._protocol import OUT_OF_MEMORY, OUT_OF_TIME, Allowance
+
+_NEVER = float("inf")
 
 
 def _peak_megabytes() -> float:
-    try:
-        import resource
-    except ImportError:
-        return 0
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    if sys.platform == "win32":
+        # PROCESS_MEMORY_COUNTERS, whose second word is the peak working set. -1 is this process.
+        counters = (ctypes.c_size_t * 10)()
+        read = ctypes.windll.kernel32.K32GetProcessMemoryInfo
+        read(ctypes.c_void_p(-1), counters, ctypes.sizeof(counters))
+        return int(counters[8 // ctypes.sizeof(ctypes.c_size_t)]) / 2**20
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 class Watchdog:
-    def __init__(self, trace: int, memory_mb: float) -> None:
-        self.trace = trace
-        self.memory_ceiling = _peak_megabytes() + memory_mb
-        self.watched_thread = threading.get_ident()
-        self.cpu_deadline = self.early_deadline = float("inf")
-        self.stuck: set[str] = set()
-        threading.Thread(target=self.watch, daemon=True).start()
+    def __init__(self, trace: int, root: str, memory_mb: float) -> None:
+        self.allowance = Allowance(_NEVER, 1e6, [], 0)
+        self._trace = trace
+        self._root = root
+        self._memory_ceiling = _peak_megabytes() + memory_mb
+        self._watched_thread = threading.get_ident()
+        self._cpu_deadline = self._stuck_deadline = _NEVER
+        threading.Thread(target=self._watch, daemon=True).start()
 
-    def arm(self, request: dict[str, Any]) -> None:
-        cpu_seconds, wall_seconds = request["time"]
-        self.stuck = {function for _, function in request["stuck"]}
-        self.cpu_deadline = time.process_time() + cpu_seconds
-        self.early_deadline = time.monotonic() + cpu_seconds * request["patience"]
+    def arm(self) -> None:
+        self._cpu_deadline = time.process_time() + self.allowance.cpu_seconds
+        self._stuck_deadline = time.monotonic() + self.allowance.stuck_seconds
         # This timer needs neither signals nor the GIL, so it also ends a loop in C.
-        faulthandler.dump_traceback_later(max(wall_seconds, 0.01), file=self.trace, exit=True)
+        seconds = max(self.allowance.wall_seconds, 0.01)
+        faulthandler.dump_traceback_later(seconds, file=self._trace, exit=True)
 
     def disarm(self) -> None:
-        self.cpu_deadline = self.early_deadline = float("inf")
+        self._cpu_deadline = self._stuck_deadline = _NEVER
         faulthandler.cancel_dump_traceback_later()
 
-    def stuck_again(self) -> bool:
-        if not self.stuck or time.monotonic() < self.early_deadline:
+    def _stuck_again(self) -> bool:
+        if not self.allowance.stuck or time.monotonic() < self._stuck_deadline:
             return False
-        stack = traceback.walk_stack(sys._current_frames()[self.watched_thread])
-        return any(frame.f_code.co_name in self.stuck for frame, _ in stack)
+        stack = traceback.walk_stack(sys._current_frames()[self._watched_thread])
+        running = {(frame.f_code.co_filename, frame.f_code.co_firstlineno) for frame, _ in stack}
+        return any(
+            (os.path.join(self._root, *file.split("/")), line) in running
+            for file, line in self.allowance.stuck
+        )
 
-    def watch(self) -> None:
+    def _watch(self) -> None:
         while True:
             time.sleep(0.05)
-            late = time.process_time() > self.cpu_deadline or self.stuck_again()
-            if late or _peak_megabytes() > self.memory_ceiling:
-                faulthandler.dump_traceback(self.trace)
-                os._exit(OUT_OF_TIME if late else OUT_OF_MEMORY)
+            late = time.process_time() > self._cpu_deadline
+            stuck = not late and self._stuck_again()
+            if late or stuck or _peak_megabytes() > self._memory_ceiling:
+                os.write(self._trace, b"Stuck again\n" if stuck else b"")
+                faulthandler.dump_traceback(self._trace)
+                os._exit(OUT_OF_TIME if late or stuck else OUT_OF_MEMORY)

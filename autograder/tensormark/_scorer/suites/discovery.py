@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-import time
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -84,16 +83,15 @@ class Discovery:
         if not self.assignment.suites:
             return []
         job = Job(self.assignment.supplied_folder, [], None)
-        deadline = time.monotonic() + self.assignment.limits.total_seconds
-        with contextlib.closing(GradingSession(self.launcher, job, deadline)) as reference:
+        with contextlib.closing(GradingSession(self.launcher, job)) as reference:
             reference.arrive()
             return [one for file in self.assignment.suites for one in self._load(reference, file)]
 
     def _load(self, reference: GradingSession, file: str) -> list[_Found]:
         path = self.assignment.folder / file
-        with contextlib.closing(SuiteWorker(reference, file, None)) as sitting:
+        with contextlib.closing(SuiteWorker(reference, file, None)) as worker:
             try:
-                listed = sitting.call("list_tests")
+                listed = worker.call("list_tests")
             except TestEnded as ending:
                 raise CourseError(f"{path} does not load:\n  {ending}") from None
         if not any(test["graded"] for test in listed):

@@ -15,50 +15,51 @@ from tensormark._checks import seed_for
 from tensormark._model import HIDDEN_FOLDER
 from tensormark._protocol import SUITE_RUNNER, encode
 from tensormark._sandbox import Connection, GradingSession
+from tensormark._support import decode_text
 
 _HIDDEN_DATA = f"{HIDDEN_FOLDER}data/"
 _MAX_LISTED = 5000
-_OUTPUT_SECONDS = 0.01  # For the last of a test's output to come through its pipe.
 
 
 class SuiteWorker:
-    def __init__(self, submission: GradingSession, file: str, omitted: list[str] | None) -> None:
+    def __init__(self, session: GradingSession, file: str, omitted: list[str] | None) -> None:
         """`omitted` is as in Recording."""
-        self.submission = submission
+        self.session = session
         self.file = file
         self.omitted = omitted
-        self.visit = Connection(
-            submission, submission.limits, seed_for(file, submission.job.input_seed)
-        )
+        seed = seed_for(file, session.job.input_seed)
+        self.connection = Connection(session, session.limits, seed)
         self.loaded = False
 
     def call(self, function: str, *args: Any) -> Any:
         """Call the runner with a fresh time limit. Raises TestEnded if nothing comes back."""
-        if not self.loaded:
-            self._send("load", *self._contents())
-            self.loaded = True
-        assert self.visit.worker
-        submission = self.submission
-        self.visit.worker.start_meter(submission.limits, submission.deadline, submission.stuck)
-        return self._send(function, *args)
-
-    def output(self) -> str:
-        return self.visit.worker.output.take(_OUTPUT_SECONDS) if self.visit.worker else ""
+        try:
+            worker = self.connection.open()
+            if not self.loaded:
+                self._send("load", worker.settings.root, worker.settings.home, *self._contents())
+                self.loaded = True
+            worker.start_meter(self.session.limits)
+            return self._send(function, *args)
+        finally:
+            if self.connection.fault:
+                raise self.connection.fault
 
     def close(self) -> str:
-        """Return what was printed last. The worker is never reused, since it holds the suite."""
-        if self.visit.worker:
-            self.visit.worker.end()
-        return self.visit.close()
+        """Return what was printed last. No process that has held the suite is used again."""
+        output, worker = self.connection.output(), self.connection.worker
+        if worker and not worker.settings.forks:
+            worker.end()
+        self.connection.close()
+        return output
 
     def _send(self, function: str, *args: Any) -> Any:
         request = encode({"module": SUITE_RUNNER, "name": function, "args": args, "kwargs": {}})
-        return self.visit.call("the test", request).value
+        return self.connection.call("the test", request).value
 
     def _contents(self) -> tuple[Any, ...]:
-        stage, job = self.submission.stage, self.submission.job
-        folder, modules, data = stage.assignment.folder, {}, {}
-        for name in (self.file, *stage.assignment.suites[self.file]):  # Modules come first.
+        assignment, job = self.session.folders.assignment, self.session.job
+        folder, modules, data = assignment.folder, {}, {}
+        for name in (self.file, *assignment.suites[self.file]):  # Modules come first.
             path = folder / name
             if not name.startswith(_HIDDEN_DATA):
                 modules[path.stem] = _without(_text_of(path), path.stem, self.omitted or [])
@@ -66,18 +67,11 @@ class SuiteWorker:
                 data[name.removeprefix(_HIDDEN_DATA)] = path.read_bytes()
         handed_in = list(itertools.islice(_names_in(job.submission), _MAX_LISTED))
         recording = job.recordings is None
-        return (
-            str(stage.root),
-            Path(self.file).stem,
-            modules,
-            data,
-            None if recording else handed_in,
-        )
+        return Path(self.file).stem, modules, data, None if recording else handed_in
 
 
 def _text_of(path: Path) -> str:
-    content = path.read_bytes()
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    text, _ = decode_text(path.read_bytes())
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import mimetypes
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+
+from tensormark._protocol import Settings
+from tensormark._support import adopt_orphans
 
 from tensormark._support import kilobytes, tasks_of_user
-from tensormark._worker.guards import identity, kernel, landlock, seccomp
+from tensormark._worker.guards import identity, kernel, landlock, seccomp, standins
 
 _SYSTEM = (
-    *(
-        "/usr/lib",
-        "/usr/lib64",
-        "/usr/share",
-        "/usr/bin",
-        "/usr/local/lib",
-        "/lib",
-        "/lib64",
-        "/bin",
-    ),
-    *("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/zero"),
-    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+    *("/usr/lib", "/usr/lib64", "/usr/share", "/usr/bin", "/usr/local/lib", "/usr/local/share"),
+    *("/lib", "/lib64", "/bin", "/etc/ld.so.cache", "/dev/random", "/dev/urandom", "/dev/zero"),
+    *("/etc/localtime", "/etc/timezone", "/etc/os-release", "/etc/fonts", "/etc/ssl/certs"),
+    *("/etc/ssl/openssl.cnf", "/sys/devices/system/cpu", "/sys/fs/cgroup", *mimetypes.knownfiles),
+    # A test's process does not exist yet, so its own folder there cannot be named. Landlock still
+    # denies other processes' memory, environment and open files.
+    "/proc",
 )
-_GPU_SYSTEM = ("/proc/driver", "/proc/devices", "/proc/sys/vm", "/sys", "/usr/local/cuda")
+_GPU_SYSTEM = ("/sys", "/usr/local/cuda")
 _GPU_DEVICES = ("/dev/nvidia[0-9]*", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/kfd", "/dev/dxg")
 _SHARED_USER_SLACK = 512  # Room for the user's other programs; the scorer counts exactly.
 
@@ -51,6 +49,7 @@ class Guards:
         python += [f"{sys.prefix}/pyvenv.cfg", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         roots = {*python, *_SYSTEM, *(_GPU_SYSTEM if self.gpu else ())}
         self.allow_around(roots, [Path(secret) for secret in secrets])
+        standins.allow_process_pools()
         self.user = user if user is not None and identity.prepare_for(user, self.devices) else None
         self.other_tasks = 0 if self.user else tasks_of_user(os.getuid()) + _SHARED_USER_SLACK
         with contextlib.suppress(OSError):
@@ -71,21 +70,24 @@ class Guards:
             else:
                 self.readable.append(str(path))
 
-    def apply(self, cell: dict[str, Any]) -> list[str]:
+    def apply(self, settings: Settings) -> list[str]:
         """Confine this process for good, and return the guards that took effect."""
         active = ["minimal environment"]
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
             score.write("1000")  # If the container runs out of memory, this process goes first.
         with _attempt(active, "resource limits"):
-            self.limit_resources(cell)
-        files = self.file_rules(cell) if self.landlock else None
-        if self.user is not None:
+            self.limit_resources(settings)
+        files = self.file_rules(settings) if self.landlock else None
+        if self.user is None:
+            standins.ignore_file_attributes(settings.scratch)
+            standins.send_signals_through(settings.signals)
+        else:
             identity.become(self.user)
             active.append("own user")
         for step in (
             kernel.drop_capabilities,
             kernel.forbid_new_privileges,
-            kernel.adopt_orphans,
+            adopt_orphans,
             kernel.die_with_parent,
         ):
             with contextlib.suppress(OSError):
@@ -99,24 +101,24 @@ class Guards:
             seccomp.install(gpu=self.gpu, own_user=self.user is not None, signals_scoped=scoped)
         return active
 
-    def file_rules(self, cell: dict[str, Any]) -> landlock.Ruleset:
+    def file_rules(self, settings: Settings) -> landlock.Ruleset:
         rules = landlock.Ruleset(self.landlock)
-        rules.allow([*self.readable, cell["root"], "/proc/self"], landlock.READ)
+        rules.allow([*self.readable, settings.staged], landlock.READ)
         rules.allow(self.listable, landlock.LIST)
-        rules.allow([cell["scratch"], os.devnull, *self.devices], landlock.WRITE)
+        rules.allow([settings.scratch, os.devnull, *self.devices], landlock.WRITE)
         return rules
 
-    def limit_resources(self, cell: dict[str, Any]) -> None:
+    def limit_resources(self, settings: Settings) -> None:
         import resource
 
         limits = {
             resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_FSIZE: cell["file_mb"] * 2**20,
-            resource.RLIMIT_NPROC: self.other_tasks + cell["processes"] + 1,
+            resource.RLIMIT_FSIZE: settings.file_mb * 2**20,
+            resource.RLIMIT_NPROC: self.other_tasks + settings.processes + 2,
         }
         data = kilobytes("self", "status", "VmData") * 1024
         if data and not self.gpu:  # CUDA reserves far more than it uses; the scorer still polls.
-            limits[resource.RLIMIT_DATA] = data + cell["memory_mb"] * 2**20
+            limits[resource.RLIMIT_DATA] = data + settings.memory_mb * 2**20
         for kind, wanted in limits.items():
             ceiling = resource.getrlimit(kind)[1]
             value = int(wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling))

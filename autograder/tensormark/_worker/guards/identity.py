@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 
-def open_to_all(folder: Path) -> bool:
+def _open_to_all(folder: Path) -> bool:
     """Tell whether any user can pass through this folder and all above it."""
     return all(part.stat().st_mode & stat.S_IXOTH for part in (folder, *folder.parents))
 
@@ -44,7 +44,7 @@ def _bypass_private_folders() -> None:
     detours: dict[str, str] = {}
     prefixes = (sys.base_prefix, sys.prefix)
     for entry in sys.path:
-        if os.path.isdir(entry) and not open_to_all(Path(entry).resolve().parent):
+        if os.path.isdir(entry) and not _open_to_all(Path(entry).resolve().parent):
             top = next((prefix for prefix in prefixes if entry.startswith(prefix + "/")), entry)
             if top not in detours:
                 detours[top] = f"/proc/self/fd/{os.open(top, os.O_PATH)}"

@@ -44,13 +44,39 @@ _NUMBERS = {
     "io_uring_setup": (425, 425),
     "pidfd_getfd": (438, 438),
     "fchmodat2": (452, 452),
+    "utime": (132, None),
+    "utimes": (235, None),
+    "futimesat": (261, None),
+    "utimensat": (280, 88),
+    "setxattr": (188, 5),
+    "lsetxattr": (189, 6),
+    "fsetxattr": (190, 7),
+    "setxattrat": (463, 463),
+    "removexattr": (197, 14),
+    "lremovexattr": (198, 15),
+    "fremovexattr": (199, 16),
+    "removexattrat": (466, 466),
+    "chown": (92, None),
+    "fchown": (93, 55),
+    "lchown": (94, None),
+    "fchownat": (260, 54),
+    "memfd_create": (319, 279),
+    "memfd_secret": (447, 447),
+    "mq_open": (240, 180),
 }
 _ALWAYS_DENIED = (
     *("connect", "io_uring_setup"),
     *("setsid", "setpgid"),  # All descendants stay in one process group, and die together.
     *("ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd", "setpriority", "unshare"),
-    *("shmget", "semget", "msgget", "add_key", "keyctl"),  # These would outlast the test.
+    *("shmget", "semget", "msgget", "mq_open", "add_key", "keyctl"),  # These outlast a test.
     "truncate",  # Early Landlock versions miss it.
+    *("setxattr", "lsetxattr", "fsetxattr", "setxattrat", "memfd_secret"),
+)
+# Landlock does not cover a file's attributes, which its owner can change.
+_DENIED_TO_THE_OWNER = (
+    *("chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"),
+    *("utime", "utimes", "futimesat", "utimensat"),
+    *("removexattr", "lremovexattr", "fremovexattr", "removexattrat"),
 )
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
@@ -91,8 +117,10 @@ def compile_filter(gpu: bool, own_user: bool, pid: int | None) -> ctypes.Array[c
     rules["socket"] = _by_argument(0, [_UNIX], _ALLOW) if gpu else [_DENY]
     rules["socketpair"] = _by_argument(1, [_STREAM], _ALLOW, mask=0xF)
     rules["prlimit64"] = _by_argument(0, [0], _ALLOW)
-    if not own_user:  # Landlock does not cover permissions, and the grader's files are this user's.
-        rules |= {name: [_DENY] for name in ("chmod", "fchmod", "fchmodat", "fchmodat2")}
+    if not gpu:  # Such a file's memory is charged to no process. CUDA needs them.
+        rules["memfd_create"] = [_DENY]
+    if not own_user:  # The grader's files are this user's.
+        rules |= {name: [_DENY] for name in _DENIED_TO_THE_OWNER}
     if pid is not None:
         for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
             rules[name] = _by_argument(0, [0, pid, -pid], _ALLOW)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from tensormark._protocol import encode
+from tensormark._protocol import pack
 from tensormark._support import clear_scores, read_decorators
 from tensormark._worker.errors import UnavailableError, describe, summarise
 from tensormark._worker.suites.surroundings import furnish, redirect_file_checks
@@ -83,13 +83,14 @@ _suite = _Suite()  # A worker serves one suite, and is then ended.
 
 def load(
     root: str,
+    home: str,
     name: str,
     modules: dict[str, str],
     hidden_data: dict[str, bytes],
     handed_in: list[str] | None,
 ) -> None:
-    furnish(Path(root), modules, hidden_data)
-    redirect_file_checks(Path(root), handed_in)
+    furnish(Path(home), modules, hidden_data)
+    redirect_file_checks(Path(home), handed_in)
     loader = unittest.TestLoader()
     try:
         found = loader.loadTestsFromModule(importlib.import_module(f"tests.{name}"))
@@ -151,7 +152,7 @@ def run_test(label: str) -> tuple[list[bytes], list[float], list[tuple[str, Any,
     ):
         unittest.TestSuite([test]).run(result)
     error = result.error if result.started else result.setup_error
-    errors = [encode({"error": describe(error, _suite.root)})] if error else []
+    errors = [pack(describe(error, _suite.root))] if error else []
     given = read_decorators([method], usual_weight=0)
     if given.leaderboard_column:
         value = given.leaderboard_value

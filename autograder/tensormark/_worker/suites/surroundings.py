@@ -1,4 +1,4 @@
-"""In the worker: make the working folder pass for /autograder/source, as a suite expects it."""
+"""In the worker: make a working folder that passes for /autograder/source, as a suite expects it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -20,8 +21,9 @@ _PLATFORM_PATH = re.compile(r"/autograder/(submission|source)(?![\w.-])")
 
 def furnish(root: Path, modules: dict[str, str], hidden_data: dict[str, bytes]) -> None:
     """`root` holds the submission. The suite's modules go in tests/, and can be imported."""
-    here = Path.cwd()
-    for path in root.rglob("*.py"):
+    here = Path(tempfile.mkdtemp())
+    os.chdir(here)
+    for path in filter(Path.is_file, root.rglob("*")):
         _link(path, here / path.relative_to(root))
     (here / "tests").mkdir(exist_ok=True)
     _lay_out_data(root / "data", hidden_data, here)
@@ -61,8 +63,6 @@ def redirect_file_checks(root: Path, handed_in: list[str] | None) -> None:
 def _lay_out_data(public: Path, hidden: dict[str, bytes], here: Path) -> None:
     """Offer each data file wherever suites keep theirs: in data/, tests/data/, tests/ and here."""
     data = here / "data"
-    if data.is_symlink():
-        data.unlink()
     for path in filter(Path.is_file, public.rglob("*")):
         _link(path, data / path.relative_to(public))
     for name, content in hidden.items():

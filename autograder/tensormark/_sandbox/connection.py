@@ -1,0 +1,92 @@
+"""One test's connection to a submission. It takes a worker with the first call."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from tensormark._model import Limits
+from tensormark._protocol import Call, ListReached, Place, Reached, Reply, Returned, TestEnded
+from tensormark._sandbox.explanations import explain
+from tensormark._sandbox.replies import StudentError, clean, read_value
+from tensormark._sandbox.session import GradingSession
+from tensormark._sandbox.worker import Worker
+
+_CAUSES = {"unimplemented": "unimplemented", "exception": "exception", "crash": "crash"}
+
+
+class Connection:
+    def __init__(
+        self, session: GradingSession, limits: Limits, seed: int, unrelated: bool = False
+    ) -> None:
+        """An `unrelated` one gets an interpreter that shares nothing with the others."""
+        self.session = session
+        self.limits = limits
+        self.worker: Worker | None = None
+        self.fault: Exception | None = None  # Set if the host or the grader failed.
+        self._seed = seed
+        self._unrelated = unrelated
+        self._reached_elsewhere: list[list[Place] | None] = []
+
+    def open(self) -> Worker:
+        """Return the worker, with the test begun in it. Raises TestEnded if it cannot be."""
+        if self.worker is None:
+            with self._explained("importing your code"):
+                take = self.session.unrelated_worker if self._unrelated else self.session.worker_for
+                self.worker = take(self.limits)
+                self.session.begin_test(self.worker, self._seed)
+                self.worker.start_meter(self.limits)
+        return self.worker
+
+    def call(self, name: str, request: bytes) -> Reply:
+        worker = self.open()
+        with self._explained(name):
+            returned = worker.ask(Call(request), Returned)
+            value = read_value(returned.value, worker.settings.reply_bytes)
+            return Reply(value, [*map(clean, returned.changed)])
+
+    @contextlib.contextmanager
+    def elsewhere(self) -> Iterator[Connection]:
+        other = Connection(self.session, self.limits, self._seed ^ 0x5EED, unrelated=True)
+        try:
+            yield other
+        finally:
+            self.fault = self.fault or other.fault
+            self._reached_elsewhere.append(other.reached())
+            if other.worker:
+                self.session.dismiss(other.worker)
+
+    def reached(self) -> list[Place] | None:
+        """Return what `Outcome.reached` holds."""
+        if not self.session.job.trace_calls or self.fault:
+            return None
+        parts = list(self._reached_elsewhere)
+        if self.worker:
+            try:
+                parts.append(self.worker.ask(ListReached(), Reached).functions)
+            except StudentError:
+                return None
+        known = [part for part in parts if part is not None]
+        return sorted(set().union(*known)) if len(known) == len(parts) else None
+
+    def output(self) -> str:
+        """Return what the student's code has printed since this was last asked."""
+        return self.worker.output.take() if self.worker else ""
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.finish()
+
+    @contextlib.contextmanager
+    def _explained(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except StudentError as error:
+            limits = self.worker.meter.limits if self.worker else self.limits
+            if error.kind in ("time", "wall"):
+                self.session.hangs.add(error.frames, limits.cpu_seconds)
+            message = explain(error, name, limits, self.session.folders)
+            raise TestEnded(message, _CAUSES.get(error.kind, "limit")) from None
+        except Exception as error:  # Raised through a test, it would pass for the test's own.
+            self.fault = error
+            raise TestEnded(f"The grader failed: {error}") from None

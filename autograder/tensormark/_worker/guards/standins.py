@@ -1,0 +1,84 @@
+"""Stand-ins for what the guards deny, so that ordinary code runs as it does at home.
+
+None of these guards anything: code that goes around them meets the kernel's refusal.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import mmap
+import os
+import signal
+import time
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from tensormark._protocol import Signal, pack
+from tensormark._support import write_frame
+from tensormark._worker.guards.kernel import call
+
+_CORES = 2  # On every host, so that `Pool()` stays within the limit on processes.
+_SEMAPHORE_BYTES = 64  # More than any C library's sem_t.
+
+
+def allow_process_pools() -> None:
+    """Keep multiprocessing out of /dev/shm, where a file would outlast the grading."""
+    import _multiprocessing
+    import multiprocessing.heap
+    import multiprocessing.synchronize
+
+    named: Any = _multiprocessing.SemLock
+    pages = []
+
+    def unnamed(kind: int, value: int, most: int, name: str, unlink: bool) -> Any:
+        page = mmap.mmap(-1, _SEMAPHORE_BYTES)  # Shared with forks.
+        pages.append(page)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(page))
+        call("sem_init", address, 1, value)
+        return named._rebuild(address, kind, most, None)
+
+    vars(_multiprocessing)["SemLock"] = unnamed
+    multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore[attr-defined]
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: _CORES)
+
+
+def ignore_file_attributes(scratch: str) -> None:
+    """Let `shutil.copy` and the like succeed in scratch, where modes and dates cannot be set."""
+
+    def harmless(change: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(change)
+        def attempt(path: Any, *args: Any, **options: Any) -> None:
+            place = f"/proc/self/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
+            if os.path.realpath(place).startswith(scratch + os.sep):
+                os.stat(path)  # A missing file is still an error.
+            else:
+                change(path, *args, **options)
+
+        return attempt
+
+    for name in ("chmod", "fchmod", "utime"):
+        setattr(os, name, harmless(getattr(os, name)))
+
+
+def send_signals_through(file: str) -> None:
+    """Have the scorer signal this worker's other processes, since seccomp cannot tell which."""
+    requests, kill, group = open(file, "ab"), os.kill, os.getpgid(0)  # noqa: SIM115
+
+    def ask(pid: int, number: int) -> None:
+        try:
+            kill(pid, number)
+        except PermissionError:
+            if pid < 0 or os.getpgid(pid) != group:
+                raise
+            write_frame(requests, pack(Signal(pid, int(number))))
+
+    def abort() -> NoReturn:
+        ask(os.getpid(), signal.SIGABRT)
+        while True:
+            time.sleep(1)
+
+    vars(os).update(kill=ask, abort=abort)

@@ -1,0 +1,49 @@
+"""Note which of a submission's functions run, so that an edit to one reruns only their tests."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from types import CodeType, FrameType
+from typing import Any
+
+from tensormark._protocol import Place
+
+# After any of these, functions may run unseen.
+_ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.settrace"}
+
+
+class CallTracer:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._codes: dict[int, CodeType] = {}  # By identity: code in two files can be equal.
+        self._complete = False
+        self._listening = False
+
+    def start(self) -> None:
+        if not self._listening:
+            self._listening = True
+            sys.addaudithook(self._on_event)
+        self._codes.clear()
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+        self._complete = True
+
+    def reached(self) -> list[Place] | None:
+        """Return each function's file and first line, or None if some may have gone unseen."""
+        if not self._complete or sys.gettrace() is None:
+            return None
+        own = (code for code in [*self._codes.values()] if code.co_filename.startswith(self._root))
+        return sorted({(self._relative(code.co_filename), code.co_firstlineno) for code in own})
+
+    def _relative(self, filename: str) -> str:
+        return os.path.relpath(filename, self._root).replace(os.sep, "/")
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> None:
+        self._codes[id(frame.f_code)] = frame.f_code
+
+    def _on_event(self, event: str, arguments: Any) -> None:
+        # The worker's own fork, for each test, is made outside any of the submission's code.
+        if event in _ESCAPES and sys._getframe(1).f_globals.get("__package__") != __package__:
+            self._complete = False
