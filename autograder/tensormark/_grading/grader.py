@@ -82,7 +82,10 @@ class Grader:
             run.fault, failure = "", self._attempt(job, run)
             if failure is None:
                 break
-            run.fault, seconds = str(failure), job.seconds and start + job.seconds - time.monotonic()
+            run.fault, seconds = (
+                str(failure),
+                job.seconds and start + job.seconds - time.monotonic(),
+            )
             if self._closed or isinstance(failure, TimeoutError) or (seconds and seconds < 1):
                 break
             left = [test for test in job.tests if test not in run.outcomes]

@@ -5,20 +5,22 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
+    from tensormark._sandbox.connection import Connection
     from tensormark._sandbox.explanations import explain
     from tensormark._sandbox.launcher import Launcher
-    from tensormark._sandbox.replies import StudentError, clean, fits, read_reply
-    from tensormark._sandbox.session import Connection, GradingSession
+    from tensormark._sandbox.meter import HostError
+    from tensormark._sandbox.replies import StudentError, clean, read_reply
+    from tensormark._sandbox.session import GradingSession
 else:
     __getattr__ = import_on_use(__name__)
 
 __all__ = [
     "Connection",
     "GradingSession",
+    "HostError",
     "Launcher",
     "StudentError",
     "clean",
     "explain",
-    "fits",
     "read_reply",
 ]

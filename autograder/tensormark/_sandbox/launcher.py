@@ -16,7 +16,14 @@ from typing import IO, Any
 
 from tensormark._model import Setup
 from tensormark._sandbox.meter import HostError
-from tensormark._support import adopt_orphans, ONE_THREAD, CourseError, command_for, read_frame, write_frame
+from tensormark._support import (
+    ONE_THREAD,
+    CourseError,
+    adopt_orphans,
+    command_for,
+    read_frame,
+    write_frame,
+)
 
 _INHERITED = (
     *("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK"),

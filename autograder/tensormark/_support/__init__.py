@@ -14,6 +14,7 @@ from tensormark._support.interpreter import (
 from tensormark._support.lazy import import_on_use
 from tensormark._support.procfs import (
     Usage,
+    adopt_orphans,
     children_of,
     kilobytes,
     tasks_of_user,
@@ -29,6 +30,7 @@ __all__ = [
     "Decorations",
     "FrameTooLargeError",
     "Usage",
+    "adopt_orphans",
     "children_of",
     "claim_standard_streams",
     "clear_scores",

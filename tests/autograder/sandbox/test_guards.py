@@ -8,12 +8,13 @@ import subprocess
 import sys
 import textwrap
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 
-from helpers import bench, feedback, small_course, write_files
+from helpers import bench, feedback, run, small_course, write_files
 from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import grade
 from tensormark._worker.guards import landlock
@@ -43,14 +44,14 @@ def attempt(request, small):
             route = "spawn" if request.param == "spawn" else "fork"
             opened = stack.enter_context(bench("small", small, route=route))
 
-        def run(code):
+        def try_code(code):
             body = textwrap.indent(f"{textwrap.dedent(code)}\nreturn x", "    ")
             report = opened.grade({"work.py": f"import os, socket\ndef act(x):\n{body}"})
             assert report.status == "graded"
             assert request.param != "without its own user" or "own user" not in report.guards
             return feedback(report).strip()
 
-        yield run
+        yield try_code
 
 
 def _private_folder(small):
@@ -120,8 +121,68 @@ def test_the_course_is_denied(attempt, small, name):
 
 
 @needs_landlock
-def test_the_submission_cannot_be_changed_for_later_tests(attempt):
-    assert "PermissionError" in attempt("open(__file__, 'a')")
+def test_the_staged_submission_cannot_be_changed(attempt):
+    staged = "os.path.join(os.path.dirname(__file__), '../../staged/work.py')"
+    assert attempt(f"open({staged}).read()") == ""
+    assert "PermissionError" in attempt(f"open({staged}, 'a')")
+
+
+@pytest.mark.parametrize(
+    "action", ["os.utime(P, (1, 1))", "os.setxattr(P, 'user.kept', b'1')", "os.chown(P, -1, 0)"]
+)
+def test_nothing_can_be_kept_in_the_attributes_of_other_files(attempt, open_folder, action):
+    file = write_files(open_folder, {"other": ""}) / "other"
+    file.chmod(0o666)
+    before = file.stat().st_ctime_ns
+    assert "PermissionError" in attempt(f"P = {str(file)!r}; {action}")
+    assert file.stat().st_ctime_ns == before
+
+
+@needs_landlock
+@pytest.mark.parametrize("name", ["environ", "mem", "cwd/pyproject.toml", "fd/1"])
+def test_other_processes_cannot_be_looked_into(attempt, name):
+    assert "PermissionError" in attempt(f"open('/proc/{os.getpid()}/{name}', 'rb').read(1)")
+
+
+def test_memory_cannot_be_hidden_in_a_file(attempt):
+    assert "PermissionError" in attempt("os.memfd_create('kept')")
+
+
+def test_a_denial_is_named_however_a_library_wraps_it(attempt):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        message = attempt(f"import urllib.request; urllib.request.urlopen({address!r})")
+    assert message.startswith("URLError")
+    assert "Grading forbids the network" in message
+
+
+AT_HOME = {
+    "copies": """
+        import pathlib, shutil
+        shutil.copy("data/words.txt", "a"), shutil.copy2("a", "b"), shutil.copytree("data", "c")
+        pathlib.Path("a").touch(), pathlib.Path("a").chmod(0o600)
+        x = open("c/words.txt").read()
+    """,
+    "pools": """
+        import concurrent.futures, multiprocessing
+        with multiprocessing.Pool() as pool:
+            assert pool.map(abs, [-1, -2]) == [1, 2]
+        with concurrent.futures.ProcessPoolExecutor() as pool:
+            assert pool.submit(abs, -multiprocessing.Value("i", 3).value).result() == 3
+    """,
+    "the standard library": """
+        import asyncio, getpass, mimetypes, platform, sqlite3, ssl, uuid
+        assert mimetypes.guess_type("a.png")[0] == "image/png"
+        asyncio.run(asyncio.sleep(0)), getpass.getuser(), platform.platform(), uuid.uuid4()
+        sqlite3.connect("a.db").execute("create table t (x)"), ssl.create_default_context()
+        assert "VmRSS" in open("/proc/self/status").read()
+    """,
+}
+
+
+@pytest.mark.parametrize("name", AT_HOME)
+def test_ordinary_code_runs_as_at_home(attempt, name):
+    assert attempt(AT_HOME[name]) == ""
 
 
 @needs_landlock
@@ -236,3 +297,53 @@ def test_closing_leaves_no_process_or_folder(small, tmp_path, monkeypatch):
     assert started
     assert all(_ends(process.pid) for process in started)
     assert not workspace.exists()
+
+
+def test_folders_of_any_depth_are_removed(small):
+    nesting = "import os\ndef act(x):\n    for _ in range(2500): os.mkdir('a'); os.chdir('a')"
+    with bench("small", small) as opened:
+        report = opened.grade({"work.py": f"{nesting}\n    print(__file__)"})
+        assert "is None" in feedback(report)
+        assert not Path(report.results[0].output).parents[2].exists()
+
+
+def test_a_killed_template_costs_no_points_and_leaves_no_process(small):
+    work = "import os, time\ndef act(x):\n    time.sleep(2 if os.fork() else 60)\n    return x"
+    before = set(psutil.Process().children())
+    with bench("small", small) as opened, ThreadPoolExecutor() as pool:
+        (scorer,) = set(psutil.Process().children()) - before
+        grading = pool.submit(opened.grade, {"work.py": work})
+        while len(family := scorer.children(recursive=True)) < 4 and not grading.done():
+            time.sleep(0.01)
+        scorer.children()[0].kill()
+        assert (grading.result().status, grading.result().cents) == ("graded", 1000)
+        assert all(_ends(process.pid) for process in family)
+
+
+# Refuses Landlock and PR_SET_CHILD_SUBREAPER, as an old kernel and an emulator do.
+MEAGRE_HOST = """
+import ctypes, os, struct, sys
+prctl = {"x86_64": 157, "aarch64": 167}[os.uname().machine]
+steps = [(0x20, 0, 0, 0), (0x15, 3, 0, 444), (0x15, 0, 3, prctl), (0x20, 0, 0, 16)]
+steps += [(0x15, 0, 1, 36), (6, 0, 0, 0x50000 | 22), (6, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+program, libc = struct.pack("HP", len(steps), ctypes.addressof(code)), ctypes.CDLL(None)
+assert libc.prctl(38, 1, 0, 0, 0) == libc.prctl(22, 2, program, 0, 0) == 0
+import tensormark._grading.grader, pathlib
+workspace = pathlib.Path(sys.argv.pop(1))
+tensormark._grading.grader.make_workspace = lambda: workspace.mkdir(exist_ok=True) or workspace
+from tensormark_tools._cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"), [(AT_HOME["pools"], "Score: 10 / 10"), ("os.abort()", "it aborted")]
+)
+def test_grading_works_without_landlock_or_a_subreaper(small, tmp_path, code, shown):
+    body = textwrap.indent(f"{textwrap.dedent(code)}\nreturn x", "    ")
+    write_files(tmp_path, {"work.py": f"import os\ndef act(x):\n{body}"})
+    arguments = [_private_folder(small), "grade", "small", tmp_path]
+    result = run(sys.executable, "-c", MEAGRE_HOST, *arguments, cwd=small)
+    assert shown in result.stdout, result.stderr
+    assert "Landlock" not in result.stdout

@@ -1,7 +1,6 @@
 """Healthy modules import as in Python; damaged ones keep what can be kept."""
 
 import sys
-import textwrap
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from tensormark._worker import state
 from tensormark._worker.loader import Loader
 from tensormark._worker.repair import repair
-from tensormark._worker.statements import compile_statements, dispensable
+from tensormark._worker.statements import compile_statements
 
 HEALTHY = '''"""The docstring."""
 from __future__ import annotations
@@ -93,11 +92,13 @@ def working(source):
 def test_a_healthy_module_is_what_python_would_make(tmp_path):
     (tmp_path / "work.py").write_text(HEALTHY)
     with state.preserved(str(tmp_path)):
-        loader = Loader(str(tmp_path), {"work.py": ["first"]}, [])
-        loader.import_all()
+        loader = Loader(
+            str(tmp_path), str(tmp_path), {"work.py": "work.py"}, {"work.py": ["first"]}
+        )
+        incidents = loader.import_all([])
         loaded = vars(sys.modules["work"])
     plain = run_source(HEALTHY)
-    assert loader.incidents == []
+    assert incidents == []
     assert {name for name in loaded if name[0] != "_"} == {name for name in plain if name[0] != "_"}
     for name in ("__doc__", "__annotations__", "TEXT", "TABLE", "count", "not_installed"):
         assert loaded[name] == plain[name]
@@ -152,31 +153,3 @@ def test_any_text_becomes_a_module_with_its_lines_in_place(lines):
             or after.strip() in ("pass", "@property")
             or "raise SyntaxError" in after
         )
-
-
-@pytest.mark.parametrize(
-    ("statement", "spare"),
-    [
-        ("for step in range(9): print(stub(step))", True),
-        ("import matplotlib.pyplot as plt", True),
-        ("model = Model(); model.fit()", True),
-        ("import numpy as np", False),
-        ("from helper import *", False),
-        ("TABLE['a'] = 1", False),
-        ("TABLE.update(a=1)", False),
-        ("fill(TABLE)", False),
-        ("set_scale()", False),
-        ("Model.size = 3", False),
-    ],
-)
-def test_only_what_the_stubs_cannot_feel_is_dispensable(statement, spare):
-    module = """
-        TABLE = {}
-        class Model: pass
-        def set_scale():
-            global SCALE
-            SCALE = 2
-        def stub(optimizer): return optimizer.step(np.ones(TABLE['a']), 2 * SCALE, Model.size)
-    """
-    statements = compile_statements(textwrap.dedent(module).rstrip(" ") + statement, "m.py")
-    assert dispensable(statements[:5], ["stub"])[4] is spare

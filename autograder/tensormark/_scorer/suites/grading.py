@@ -46,7 +46,7 @@ class SuiteRun:
         return worker.close() if worker else ""
 
     def _judge(self, outcome: Outcome, reply: Any) -> None:
-        if not fits(reply, tuple[list[bytes], list[float], list]):
+        if not fits(reply, tuple[list[bytes], list[float], list[object]]):
             raise TestEnded("Your code disturbed the test's runner.", "crash")
         errors, shares, entries = reply
         for error in errors[:1]:

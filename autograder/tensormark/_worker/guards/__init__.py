@@ -11,16 +11,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tensormark._protocol import Settings
-from tensormark._support import adopt_orphans
-
-from tensormark._support import kilobytes, tasks_of_user
+from tensormark._support import adopt_orphans, kilobytes, tasks_of_user
 from tensormark._worker.guards import identity, kernel, landlock, seccomp, standins
 
 _SYSTEM = (
     *("/usr/lib", "/usr/lib64", "/usr/share", "/usr/bin", "/usr/local/lib", "/usr/local/share"),
     *("/lib", "/lib64", "/bin", "/etc/ld.so.cache", "/dev/random", "/dev/urandom", "/dev/zero"),
     *("/etc/localtime", "/etc/timezone", "/etc/os-release", "/etc/fonts", "/etc/ssl/certs"),
-    *("/etc/ssl/openssl.cnf", "/sys/devices/system/cpu", "/sys/fs/cgroup", *mimetypes.knownfiles),
+    *("/etc/ssl/openssl.cnf", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *map(str, mimetypes.knownfiles),
     # A test's process does not exist yet, so its own folder there cannot be named. Landlock still
     # denies other processes' memory, environment and open files.
     "/proc",

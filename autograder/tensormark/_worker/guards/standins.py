@@ -24,7 +24,7 @@ _SEMAPHORE_BYTES = 64  # More than any C library's sem_t.
 
 def allow_process_pools() -> None:
     """Keep multiprocessing out of /dev/shm, where a file would outlast the grading."""
-    import _multiprocessing
+    import _multiprocessing  # type: ignore[import-not-found]
     import multiprocessing.heap
     import multiprocessing.synchronize
 
@@ -77,8 +77,8 @@ def send_signals_through(file: str) -> None:
             write_frame(requests, pack(Signal(pid, int(number))))
 
     def abort() -> NoReturn:
-        ask(os.getpid(), signal.SIGABRT)
-        while True:
-            time.sleep(1)
+        while True:  # faulthandler takes the first signal, and may not pass it on.
+            ask(os.getpid(), signal.SIGABRT)
+            time.sleep(0.1)
 
     vars(os).update(kill=ask, abort=abort)

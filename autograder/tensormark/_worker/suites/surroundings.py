@@ -1,4 +1,4 @@
-"""In the worker: make a working folder that passes for /autograder/source, as a suite expects it."""
+"""In the worker: make a working folder that passes for /autograder/source, as suites expect."""
 
 from __future__ import annotations
 
