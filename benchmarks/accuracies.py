@@ -31,7 +31,7 @@ def _load(file: str) -> ModuleType:
     path = _SOLUTION / file
     text = path.read_text(encoding="utf-8")
     if path.suffix == ".ipynb":
-        cells = read_cells(text)[0]
+        cells = read_cells(text)
         text = join_cells([c for c in cells if not c.source.startswith("# NOT GRADED")]).text
     module = ModuleType(path.stem)
     vars(module)["check"] = lambda *_: None

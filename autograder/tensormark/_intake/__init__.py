@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from tensormark._intake.files import ARCHIVE_SUFFIXES
     from tensormark._intake.folders import list_folder
     from tensormark._intake.junk import is_junk
-    from tensormark._intake.limits import MAX_DATA_BYTES, MB, Budget, Refusal
+    from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal
     from tensormark._intake.names import declares_code, is_named_for, module_of
     from tensormark._intake.notebooks import Cell
     from tensormark._intake.pipeline import take_in
+    from tensormark._intake.result import Intake
+    from tensormark._intake.selection import select_files
     from tensormark._intake.sources import REDEFINED
     from tensormark._intake.ungraded import as_python, is_ungraded
     from tensormark._intake.zips import entry_name, unpack_entries
@@ -21,11 +23,12 @@ else:
 
 __all__ = [
     "ARCHIVE_SUFFIXES",
-    "MAX_DATA_BYTES",
+    "MAX_KEPT_BYTES",
     "MB",
     "REDEFINED",
     "Budget",
     "Cell",
+    "Intake",
     "Refusal",
     "as_python",
     "declares_code",
@@ -36,6 +39,7 @@ __all__ = [
     "join_cells",
     "list_folder",
     "module_of",
+    "select_files",
     "take_in",
     "unpack_entries",
 ]

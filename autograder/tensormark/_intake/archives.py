@@ -101,10 +101,10 @@ def _tar_entries(stream: IO[bytes], budget: Budget, damage: list[Exception]) -> 
 
 
 def _chunks(archive: tarfile.TarFile, header: tarfile.TarInfo, budget: Budget) -> Iterator[bytes]:
-    budget.read.spend(header.size)
     try:
         stream = archive.extractfile(header)
         while stream and (chunk := stream.read(MB)):
+            budget.read.spend(len(chunk))
             yield chunk
     except (tarfile.TarError, OSError, ValueError, OverflowError) as error:
         raise Unreadable("it is cut short") from error

@@ -1,13 +1,15 @@
 """Join a notebook's code cells into one module, keeping each cell's line numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .lines import Context, indent_of, is_code
-from .magics import without_cell_magic, without_line_magics
+from .ipython import built_ins_for, without_top_level_await
+from .lines import LineState, indent_of, is_code
+from .magics import CellMagic, cell_magic, without_line_magics
 from .notebooks import Cell
+from .result import CellStart
 from .ungraded import without_ungraded
 
 _FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?$")
@@ -16,10 +18,17 @@ _METHOD = re.compile(r"\bdef +\w+ ?\(\s*(?:self|cls)\b|@staticmethod")
 _EXIT = re.compile(r"(?:return|raise)\b")
 
 
+class WrittenFile(NamedTuple):
+    text: str
+    cells: tuple[CellStart, ...]
+    is_whole: bool  # False if the notebook only appends to it.
+
+
 class Joined(NamedTuple):
     text: str
-    cells: tuple[tuple[int, int], ...]
-    written_modules: frozenset[str]
+    cells: tuple[CellStart, ...]
+    written: dict[str, WrittenFile]
+    unknown_magics: list[tuple[int, str]]  # With their cells' numbers.
 
 
 @dataclass
@@ -54,27 +63,36 @@ class _Tail:
         return not finished and not any(_DEFINITION.match(line, len(indent)) for line in lines)
 
 
-def join_cells(cells: Sequence[Cell]) -> Joined:
-    code = [cell for cell in without_ungraded(cells) if cell.is_code and cell.source.strip()]
+def join_cells(
+    cells: Sequence[Cell], merged: Collection[str] | None = None, skip_ungraded: bool = True
+) -> Joined:
+    """`merged` names the written modules whose code stays in the text too. By default all do."""
+    graded = without_ungraded(cells) if skip_ungraded else cells
+    code = [cell for cell in graded if cell.is_code and cell.source.strip()]
     joined: list[str] = []
-    starts, futures, written = [], [], set()
-    context, tail = Context(), _Tail()
+    written: dict[str, WrittenFile] = {}
+    starts, futures, unknown = [], [], []
+    context, tail = LineState(), _Tail()
     for cell in code:
         lines = cell.source.removesuffix("\n").split("\n")
         if context.is_open and context.after_all(lines).is_open:
             # This cell does not finish what the last one left open, so keep that error there.
             joined.append(f"{context.quote} <- this cell ends in mid-statement")
-            context = Context()
+            context = LineState()
         if not context.is_open:
-            lines, module = without_cell_magic(lines)
-            if module:
-                written.add(module)
+            if magic := cell_magic(lines):
+                if path := magic.written_path:
+                    written[path] = _after_writing(written.get(path), magic, lines, cell.number)
+                if not magic.is_known:
+                    unknown.append((cell.number, magic.name))
+                is_apart = path is not None and merged is not None and path not in merged
+                lines = magic.commented(lines, keep_body=magic.holds_python and not is_apart)
             first = next(filter(is_code, lines), "")
             if indent_of(first) and not tail.goes_on_with(lines, first):
                 margin = indent_of(first)
                 lines = [line.removeprefix(margin) for line in lines]
-        starts.append((len(joined) + 1, cell.number))
-        for line in without_line_magics(lines, context):
+        starts.append(CellStart(len(joined) + 1, cell.number))
+        for line in without_top_level_await(without_line_magics(lines, context)):
             if not context.is_open and is_code(line):
                 if _FUTURE.match(line):  # Any cell may have one, but a module only at its top.
                     futures.append(line.partition("#")[0].strip())
@@ -85,7 +103,18 @@ def join_cells(cells: Sequence[Cell]) -> Joined:
             if is_code(line):
                 tail.opens_block = line.partition("#")[0].rstrip().endswith(":")
             joined.append(line)
-    if futures:
-        joined.insert(0, "; ".join(dict.fromkeys(futures)))
-        starts = [(line + 1, number) for line, number in starts]
-    return Joined("".join(f"{line}\n" for line in joined), tuple(starts), frozenset(written))
+    if top := [*dict.fromkeys(futures), *built_ins_for("\n".join(filter(is_code, joined)))]:
+        joined.insert(0, "; ".join(top))
+        starts = [start._replace(staged_line=start.staged_line + 1) for start in starts]
+    return Joined("".join(f"{line}\n" for line in joined), tuple(starts), written, unknown)
+
+
+def _after_writing(
+    before: WrittenFile | None, magic: CellMagic, lines: list[str], number: int
+) -> WrittenFile:
+    if before is None or not magic.appends:
+        before = WrittenFile("", (), is_whole=not magic.appends)
+    first = before.text.count("\n") + 1
+    body = "".join(f"{line}\n" for line in lines[magic.line + 1 :])
+    start = CellStart(first, number, magic.line + 2)
+    return WrittenFile(before.text + body, (*before.cells, start), before.is_whole)

@@ -5,16 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .files import File, Parts
-from .imports import imported_names
+from .files import File, Parts, shared_depth
+from .imports import dotted_imports
 from .limits import MAX_CANDIDATES, MB
-from .names import copy_number, declares_code, is_named_for, may_be_code
-from .sources import Reader, Source
+from .names import copy_number, declares_code, is_named_for, may_be_code, mentions
+from .packages import base_of
+from .sources import CodeReader, StudentCode
 
 _LARGEST_UNDECLARED_CODE = MB  # A larger .txt or .json is data.
 
 
-class Progress(IntEnum):
+class WorkState(IntEnum):
     STARTED = 0
     UNTOUCHED = 1
     UNRELATED = 2
@@ -22,25 +23,29 @@ class Progress(IntEnum):
 
 @dataclass(frozen=True)
 class Candidate:
-    source: Source
+    source: StudentCode
+    base: Parts  # The folder from which it has the required path.
     named: bool
     exact: bool
-    progress: Progress
+    progress: WorkState
     finished: int
 
 
 @dataclass(frozen=True)
 class Choice:
-    taken: dict[str, Source]  # In the order of `wanted`.
+    taken: dict[str, StudentCode]  # In the order of `wanted`.
+    base: Parts  # The folder with most of the work.
     passed_over: dict[str, list[File]]
-    settled: bool  # Every module was found, with work in it.
+    doubted: dict[str, list[File]]  # Rivals with other work, and as good a claim.
+    started: int  # How many of the modules have work in them.
 
 
 def choose(
     files: Sequence[File],
     wanted: Mapping[str, Sequence[str]],
     reserved: Collection[str],
-    reader: Reader,
+    reader: CodeReader,
+    assignment: str,
 ) -> Choice:
     """Choose among `files`, which come shallowest first."""
     code = [file for file in files if declares_code(file.name) or not _is_reserved(file, reserved)]
@@ -49,7 +54,8 @@ def choose(
         module: _candidates(module, stubs, files, named, reserved, reader)
         for module, stubs in wanted.items()
     }
-    home = _home(found)
+    folders = _folder_ranks(found, assignment)
+    home = min(folders, key=lambda folder: (folders[folder], folder), default=())
     best = {
         module: min(candidates, key=lambda candidate: _rank(candidate, home))
         for module, candidates in found.items()
@@ -63,27 +69,45 @@ def choose(
         ]
         for module, candidate in best.items()
     }
-    started = sum(candidate.progress is Progress.STARTED for candidate in best.values())
+    started = sum(candidate.progress is WorkState.STARTED for candidate in best.values())
     taken = {module: candidate.source for module, candidate in best.items()}
-    return Choice(taken, passed_over, settled=started == len(wanted))
+    doubted = {
+        module: [
+            c.source.file for c in found[module] if _is_as_good(c, chosen, folders, assignment)
+        ]
+        for module, chosen in best.items()
+    }
+    bases = [candidate.base for candidate in best.values()]
+    base = home if home in bases or not bases else bases[0]
+    return Choice(taken, base, passed_over, doubted, started)
 
 
 def _named_for(module: str, files: Sequence[File], wanted: Collection[str]) -> list[File]:
     name = posixpath.basename(module)
     # `part_2.py` is no copy of `part.py` if both are wanted.
     other_modules = set(map(posixpath.basename, wanted)) - {name}
+
+    def fit(file: File, path: str) -> int:
+        parts = tuple(path.split("/"))
+        return len(parts) if file.parts[-len(parts) :] == parts else 0
+
     return [
-        file for file in files if is_named_for(file.name, name) and file.name not in other_modules
+        file
+        for file in files
+        if is_named_for(file.name, name)
+        and file.name not in other_modules
+        and fit(file, module) == max(fit(file, other) for other in wanted)  # a/ops.py, b/ops.py
     ]
 
 
 def _plain_case(
-    named: Mapping[str, list[File]], wanted: Mapping[str, Sequence[str]], reader: Reader
+    named: Mapping[str, list[File]], wanted: Mapping[str, Sequence[str]], reader: CodeReader
 ) -> dict[str, list[Candidate]] | None:
-    """If one outermost folder has all the work under the right names, nothing else is read."""
+    """If all the work is rightly named, in a folder above any rival, nothing else is read."""
     folders = {file.folder for files in named.values() for file in files}
-    depth = min(map(len, folders), default=0)
-    if sum(len(folder) == depth for folder in folders) != 1:
+    top = min(folders, key=len, default=())
+    depth = len(top)
+    if any(folder[:depth] != top for folder in folders):
         return None
     found = {}
     for module, stubs in wanted.items():
@@ -92,7 +116,7 @@ def _plain_case(
         ]
         source = reader.source(exact[0]) if exact else None
         candidate = source and _assess(source, module, stubs, named=True)
-        if not candidate or candidate.progress is not Progress.STARTED:
+        if not candidate or candidate.progress is not WorkState.STARTED:
             return None
         found[module] = [candidate]
     return found
@@ -104,7 +128,7 @@ def _candidates(
     files: Sequence[File],
     named: Mapping[str, list[File]],
     reserved: Collection[str],
-    reader: Reader,
+    reader: CodeReader,
 ) -> list[Candidate]:
     by_name = [
         candidate
@@ -112,9 +136,9 @@ def _candidates(
         if (source := reader.source(file))
         and (candidate := _assess(source, module, stubs, named=True))
         # A file called `mlp` or `mlp.txt` may be anything.
-        and (declares_code(file.name) or candidate.progress is not Progress.UNRELATED)
+        and (declares_code(file.name) or candidate.progress is not WorkState.UNRELATED)
     ]
-    if any(candidate.progress is Progress.STARTED for candidate in by_name):
+    if any(candidate.progress is WorkState.STARTED for candidate in by_name):
         return by_name
     claimed = {file for files_named in named.values() for file in files_named}
     own = set(named[module])
@@ -124,16 +148,19 @@ def _candidates(
     for file in others[:MAX_CANDIDATES]:
         if not (source := reader.source(file)):
             continue
-        defined = sum(stub in source.outline.defined for stub in stubs)
+        code = source.as_module(module, stubs)
+        defined = sum(stub in code.outline.defined for stub in stubs)
         # One shared name is chance in a helper, but not in a file that can only be the work.
-        only_hope = not by_name and file not in claimed and (source.cells or len(others) == 1)
-        if defined and (only_hope or 2 * defined > len(stubs)):
+        only_hope = not by_name and file not in claimed and (source.is_notebook or len(others) == 1)
+        is_written = posixpath.basename(code.path or "") == posixpath.basename(module)
+        if is_written or (defined and (only_hope or 2 * defined > len(stubs))):
             by_content.append(_assess(source, module, stubs, named=False))
     return by_name + by_content
 
 
 def _is_reserved(file: File, reserved: Collection[str]) -> bool:
-    return any(part in reserved for part in file.parts)
+    """An archive counts as a folder, and the one that `--pack` writes holds the work."""
+    return any(part in reserved and not part.endswith(".zip") for part in file.parts)
 
 
 def _may_hold_work(file: File, files: Sequence[File], reserved: Collection[str]) -> bool:
@@ -144,34 +171,56 @@ def _may_hold_work(file: File, files: Sequence[File], reserved: Collection[str])
     return declares_code(file.name) or file.size <= _LARGEST_UNDECLARED_CODE
 
 
-def _assess(source: Source, module: str, stubs: Sequence[str], named: bool) -> Candidate:
+def _assess(source: StudentCode, module: str, stubs: Sequence[str], named: bool) -> Candidate:
+    source = source.as_module(module, stubs)
     defined = [stub for stub in stubs if stub in source.outline.defined]
     finished = sum(stub not in source.outline.unfinished for stub in defined)
     exact = source.file.name == posixpath.basename(module)
     if defined:
-        progress = Progress.STARTED if finished else Progress.UNTOUCHED
-    elif not stubs or (exact and imported_names(source.text)):
-        progress = Progress.STARTED  # The answers may be imported from a helper.
+        progress = WorkState.STARTED if finished else WorkState.UNTOUCHED
+    elif not stubs or (exact and any(dotted_imports(source.text))):
+        progress = WorkState.STARTED  # The answers may be imported from a helper.
     else:
-        progress = Progress.UNRELATED
-    return Candidate(source, named, exact, progress, finished)
+        progress = WorkState.UNRELATED
+    return Candidate(source, base_of(source.file, module), named, exact, progress, finished)
 
 
-def _home(found: Mapping[str, list[Candidate]]) -> Parts:
-    """The folder with work on the most modules, so that copies of the work are not mixed."""
+def _folder_ranks(
+    found: Mapping[str, list[Candidate]], assignment: str
+) -> dict[Parts, tuple[int, ...]]:
+    """Rank the folders that hold work, so that copies of it are not mixed. Lower is better."""
     started: dict[Parts, dict[str, Candidate]] = {}
     for module, candidates in found.items():
         for candidate in sorted(candidates, key=lambda candidate: _rank(candidate, ())):
-            if candidate.progress is Progress.STARTED:
-                started.setdefault(candidate.source.file.folder, {}).setdefault(module, candidate)
+            if candidate.progress is WorkState.STARTED:
+                started.setdefault(candidate.base, {}).setdefault(module, candidate)
+    named = [folder for folder in started if _is_named(folder, assignment)]
 
-    def rank(folder: Parts) -> tuple[int, int, int, int, int, Parts]:
+    def rank(folder: Parts) -> tuple[int, ...]:
         best = started[folder].values()
         exact, finished = sum(c.exact for c in best), sum(c.finished for c in best)
-        latest = copy_number(folder[-1]) if folder else 0
-        return -len(best), len(folder), -finished, -exact, -latest, folder
+        is_elsewhere = not any(other[: len(folder)] == folder for other in named)
+        latest = copy_number(folder[-1]) if folder and folder[-1].endswith(")") else 0  # Not hw_2.
+        return is_elsewhere, -len(best), len(folder), -finished, -exact, -latest
 
-    return min(started, key=rank, default=())
+    return {folder: rank(folder) for folder in started}
+
+
+def _is_named(folder: Parts, assignment: str) -> bool:
+    return any(mentions(part, assignment) for part in folder)
+
+
+def _is_as_good(
+    rival: Candidate, chosen: Candidate, folders: Mapping[Parts, tuple[int, ...]], assignment: str
+) -> bool:
+    """Whether only the alphabet told them apart, or the rival lies where this work belongs."""
+    if chosen.progress is not WorkState.STARTED or rival.source.text == chosen.source.text:
+        return False
+    is_apart = shared_depth(rival.base, chosen.base) < min(len(rival.base), len(chosen.base))
+    if is_apart and _is_named(rival.base, assignment) and not _is_named(chosen.base, assignment):
+        return True
+    is_level = folders.get(rival.base) == folders.get(chosen.base)
+    return is_level and _rank(rival, ()) == _rank(chosen, ())
 
 
 def _rank(candidate: Candidate, home: Parts) -> tuple[int, ...]:
@@ -180,10 +229,11 @@ def _rank(candidate: Candidate, home: Parts) -> tuple[int, ...]:
     return (
         candidate.progress,
         not candidate.named,
-        file.folder != home,
+        candidate.base != home,
+        -shared_depth(candidate.base, home),
         len(file.parts),
         not candidate.exact,
         -candidate.finished,
-        candidate.source.cells is not None,
+        candidate.source.is_notebook,
         -copy_number(file.name),
     )

@@ -1,6 +1,7 @@
 """A file of the submission, whether it lies in a folder or in an archive."""
 
 import errno
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,11 @@ from .notes import printable
 Parts = tuple[str, ...]
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_UNPORTABLE = re.compile(
+    r'[\x00-\x1f<>:"|?*\\\ud800-\udfff]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)',
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 255
 _HEAD_BYTES = 512
 _MAGIC = {
     b"PK\x03\x04": "zip",
@@ -95,6 +101,16 @@ def show(parts: Parts) -> str:
 def shallowest_first(file: File) -> tuple[int, list[str]]:
     """A total order that no file system affects. Lower case sorts before upper case."""
     return len(file.parts), [part.swapcase() for part in file.parts] + list(file.parts)
+
+
+def shared_depth(first: Parts, second: Parts) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def is_portable(name: str) -> bool:
+    """Whether every system takes this name. Windows rejects some, or reads them as devices."""
+    return not _UNPORTABLE.search(name) and len(name.encode()) <= _LONGEST_NAME
 
 
 def check_depth(parts: Parts) -> None:

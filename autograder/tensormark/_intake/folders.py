@@ -61,10 +61,10 @@ def _is_link(status: os.stat_result) -> bool:
 
 
 def _chunks(path: str, size: int, budget: Budget) -> Iterator[bytes]:
-    budget.read.spend(size)
     try:
         with open(path, "rb") as stream:
             for start in range(0, size, MB):
+                budget.read.spend(min(MB, size - start))
                 yield stream.read(min(MB, size - start))
     except OSError as error:
         raise Unreadable(error.strerror) from error

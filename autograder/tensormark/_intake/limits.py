@@ -13,9 +13,8 @@ MAX_READ_BYTES = 2048 * MB  # Bounds time: an archive inside another is read twi
 MAX_TEXT_BYTES = 256 * MB  # Bounds memory: a notebook is read whole, with its outputs.
 MAX_CODE_BYTES = 8 * MB
 MAX_CANDIDATES = 200
-MAX_HELPERS = 1000
-MAX_DATA_FILES = 1000
-MAX_DATA_BYTES = 32 * MB
+MAX_KEPT_FILES = 5000
+MAX_KEPT_BYTES = 256 * MB
 
 
 class Refusal(Exception):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|["'#()\[\]{}]""")
 
 
-class Context(NamedTuple):
+class LineState(NamedTuple):
     """What is still open at the end of a line."""
 
     quote: str = ""
@@ -18,7 +18,7 @@ class Context(NamedTuple):
     def is_open(self) -> bool:
         return any(self)
 
-    def after(self, line: str) -> "Context":
+    def after(self, line: str) -> "LineState":
         quote, brackets, backslash = self.quote, self.brackets, False
         position = 0
         while match := _TOKEN.search(line, position):
@@ -34,9 +34,9 @@ class Context(NamedTuple):
                 quote = token
             else:
                 brackets = brackets + 1 if token in "([{" else max(brackets - 1, 0)
-        return Context(quote if len(quote) == 3 or backslash else "", brackets, backslash)
+        return LineState(quote if len(quote) == 3 or backslash else "", brackets, backslash)
 
-    def after_all(self, lines: Iterable[str]) -> "Context":
+    def after_all(self, lines: Iterable[str]) -> "LineState":
         context = self
         for line in lines:
             context = context.after(line)

@@ -52,6 +52,18 @@ def copy_number(name: str) -> int:
     return int(counter[1]) if counter else 0
 
 
+def without_copy_mark(name: str) -> str:
+    """`weights.npz`, for Canvas's `weights-1.npz` or a browser's `weights (1).npz`."""
+    return re.sub(r"(?:-\d{1,3}| ?\(\d{1,3}\)){1,3}((?:\.\w+){0,2})$", r"\1", name) or name
+
+
+def mentions(folder: str, assignment: str) -> bool:
+    """Whether a folder is named for an assignment: `hw1`, `HW_1` or `ann-hw1`, but not `hw10`."""
+    words = re.findall(r"[^\W\d_]+|\d+", assignment)
+    pattern = rf"(?<![^\W_]){'[ _-]?'.join(words)}(?![^\W_])"
+    return bool(words) and re.search(pattern, folder, re.IGNORECASE) is not None
+
+
 @lru_cache(maxsize=256)
 def _pattern(stem: str) -> re.Pattern[str]:
     return re.compile(_PREFIX + re.escape(stem) + _SUFFIX)

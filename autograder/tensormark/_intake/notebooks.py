@@ -1,4 +1,4 @@
-"""Read the cells of a notebook, whole or damaged."""
+"""Read the cells of a notebook. Only their sources matter, so the schema is not checked."""
 
 import json
 import re
@@ -7,10 +7,7 @@ from typing import Any, NamedTuple
 from .limits import Unreadable
 from .text import clean
 
-_CELL_LIST = re.compile(r'"cells"\s*:\s*\[\s*')
-_CELL_START = re.compile(r'\{\s*"(?:attachments|cell_type)"')
-_SEPARATOR = re.compile(r"[\s,]*")
-_MAX_DAMAGED_CELLS = 20  # Each costs a pass over the text.
+_CELL_LIST = re.compile(r'"cells"\s*:\s*\[')
 
 
 class Cell(NamedTuple):
@@ -20,54 +17,31 @@ class Cell(NamedTuple):
 
 
 def looks_like_notebook(name: str, text: str) -> bool:
-    if name.lower().endswith(".ipynb") and _CELL_LIST.search(text):
-        return True  # Even with a stray line, such as a merge marker, above the JSON.
+    if name.lower().endswith(".ipynb") and (
+        text.lstrip()[:1] in ("", "{") or _CELL_LIST.search(text)
+    ):
+        return True
     return re.match(r'\s*\{\s*"', text) is not None and any(
         key in text for key in ('"cells"', '"nbformat"')
     )
 
 
-def read_cells(text: str) -> tuple[list[Cell], bool]:
-    """Return the cells, and whether that is all of them."""
+def read_cells(text: str) -> list[Cell]:
     try:
-        raw_cells, whole = _read_with_nbformat(text), True
-    except Exception:  # nbformat trips over a broken schema with any type of exception.
-        raw_cells, whole = _salvage(text)
-    cells = [_cell(number, raw) for number, raw in enumerate(raw_cells, 1) if isinstance(raw, dict)]
-    if not cells and not whole:
-        raise Unreadable("the notebook's JSON is damaged or cut short before its first cell ends")
-    return cells, whole
-
-
-def _read_with_nbformat(text: str) -> list[Any]:
-    from nbformat import reader  # A quarter of a second, which most submissions never need.
-
-    # Unlike nbformat.reads, this does not validate: only the cells' sources matter here.
-    notebook = reader.reads(text)  # type: ignore[no-untyped-call]
-    return [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]]
-
-
-def _salvage(text: str) -> tuple[list[Any], bool]:
-    """Decode the cells one at a time, so that damage costs only the cell it is in."""
-    start = _CELL_LIST.search(text)
-    if start is None:
-        return [], False
-    decoder = json.JSONDecoder(strict=False)
-    cells: list[Any] = []
-    position, damaged = start.end(), 0
-    while not text.startswith("]", position):
-        try:
-            cell, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError):
-            damaged += 1
-            following = _CELL_START.search(text, position + 1)
-            if following is None or damaged > _MAX_DAMAGED_CELLS:
-                break
-            cell, position = None, following.start()
-        cells.append(cell)
-        if separator := _SEPARATOR.match(text, position):
-            position = separator.end()
-    return cells, not damaged
+        notebook, _ = json.JSONDecoder(strict=False).raw_decode(text, max(text.find("{"), 0))
+        sheets = notebook.get("worksheets") or [notebook]  # Format 3 has worksheets.
+        cells = [cell for sheet in sheets for cell in sheet["cells"]]
+    except json.JSONDecodeError as error:
+        cause = (
+            "has an unresolved Git conflict" if "\n<<<<<<< " in text else "is cut short or damaged"
+        )
+        raise Unreadable(
+            f"the notebook {cause} (line {error.lineno} of its JSON). "
+            "Hand in a copy that opens in Jupyter or Colab"
+        ) from error
+    except (ValueError, RecursionError, AttributeError, LookupError, TypeError) as error:
+        raise Unreadable("the notebook is damaged, and has no list of cells") from error
+    return [_cell(number, raw) for number, raw in enumerate(cells, 1) if isinstance(raw, dict)]
 
 
 def _cell(number: int, raw: dict[str, Any]) -> Cell:

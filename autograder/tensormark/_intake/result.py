@@ -2,6 +2,13 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class CellStart(NamedTuple):
+    staged_line: int
+    cell: int
+    line: int = 1  # The cell's line that is staged there.
 
 
 @dataclass(frozen=True)
@@ -9,15 +16,19 @@ class Origin:
     """Where a staged module came from, in the student's own terms."""
 
     name: str
-    cells: tuple[tuple[int, int], ...] = ()  # (first staged line, cell number), ascending
+    cells: tuple[CellStart, ...] = ()  # Ascending.
+    lines: tuple[int, ...] = ()  # For a notebook's export, each staged line's line in the file.
 
     def locate(self, line: int) -> str:
         """Describe a line of the staged module so that the student can find it."""
-        if not self.cells:
-            return f"{self.name}, line {line}"
+        if self.cells:
+            return "{}, cell {}, line {}".format(self.name, *self.cell_and_line(line))
+        return f"{self.name}, line {self.lines[line - 1] if 0 < line <= len(self.lines) else line}"
+
+    def cell_and_line(self, line: int) -> tuple[int, int]:
         index = max(bisect_right(self.cells, line, key=lambda cell: cell[0]) - 1, 0)
-        first_line, number = self.cells[index]
-        return f"{self.name}, cell {number}, line {max(line - first_line + 1, 1)}"
+        start = self.cells[index]
+        return start.cell, start.line + max(line - start.staged_line, 0)
 
 
 @dataclass(frozen=True)
@@ -31,3 +42,4 @@ class Intake:
     home: str = ""  # The staged folder that Python starts in, or "" for the top.
     # Where each required module that was found is staged. Its path from `home` is its import name.
     modules: dict[str, str] = field(default_factory=dict)
+    doubts: tuple[str, ...] = ()  # For staff: choices between files that may have been wrong.

@@ -1,38 +1,67 @@
 """A module or notebook as Python source, with what the student should know about it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from .cells import join_cells
+from .cells import WrittenFile, join_cells
 from .definitions import Outline, outline
+from .exports import Export, is_export, read_export
 from .files import File
 from .limits import MAX_CODE_BYTES, MB, Unreadable
+from .names import module_of
 from .notebooks import Cell, looks_like_notebook, read_cells
-from .notes import listed
-from .result import Origin
-from .text import decode
+from .notes import listed, printable
+from .result import CellStart, Origin
+from .text import read_source
 from .ungraded import is_ungraded
 
 REDEFINED = "The last definition counts"
 
 
 @dataclass(eq=False)
-class Source:
+class StudentCode:
     file: File
     text: str
     origin: Origin
     notes: list[str] = field(default_factory=list)
-    cells: Sequence[Cell] | None = None  # None unless it is a notebook.
-    written_modules: frozenset[str] = frozenset()
+    cells: Sequence[Cell] | None = None  # None unless it is a notebook, or an export of one.
+    export: Export | None = None
+    written: dict[str, WrittenFile] = field(default_factory=dict)  # By `%%writefile`.
+    merged: frozenset[str] = frozenset()  # Written files whose code is in `text` too.
+    path: str | None = None  # Set if this is one of the written files.
 
     @cached_property
     def outline(self) -> Outline:
         return outline(self.text)
 
+    @property
+    def is_notebook(self) -> bool:
+        return self.cells is not None and self.export is None
+
+    def finished(self, stubs: Sequence[str]) -> set[str]:
+        return set(stubs) & (self.outline.defined - self.outline.unfinished)
+
+    def written_code(self, path: str) -> "StudentCode":
+        text, starts = self.written[path].text, self.written[path].cells
+        origin = _origin(self.file, starts, text, self.export)
+        return replace(self, text=text, origin=origin, merged=frozenset(), path=path)
+
+    def as_module(self, module: str, stubs: Sequence[str]) -> "StudentCode":
+        """The code that stands for a required module, if cells write their answers to files."""
+        scripts = {path: self.written_code(path) for path in self.written if path.endswith(".py")}
+        own = self.finished(stubs)
+        holders = {path for path, code in scripts.items() if code.finished(stubs) - own}
+        name = module_of(module).rpartition("/")[2]
+        for path, code in scripts.items():
+            is_whole = own <= code.finished(stubs) and holders <= {path}
+            if path.rpartition("/")[2] == name and is_whole:
+                return code
+        return _joined(self, holders) if holders else self
+
     def notes_on(self, stubs: Sequence[str]) -> list[str]:
         """Point out an empty file, and answers in a notebook that are overridden or not run."""
-        if self.cells is None:
+        if self.cells is None or self.export:
             return [] if self.text.strip() else [f"{self.origin.name} is empty."]
         lines: dict[str, list[int]] = {}
         for definition in self.outline.definitions:
@@ -57,14 +86,14 @@ class Source:
         return notes
 
 
-class Reader:
+class CodeReader:
     """Reads each file once, and remembers why any could not be read."""
 
     def __init__(self) -> None:
-        self._sources: dict[File, Source] = {}
+        self._sources: dict[File, StudentCode] = {}
         self.failures: dict[File, str] = {}
 
-    def source(self, file: File) -> Source | None:
+    def source(self, file: File) -> StudentCode | None:
         if file not in self._sources and file not in self.failures:
             try:
                 self._sources[file] = _read(file)
@@ -73,25 +102,49 @@ class Reader:
         return self._sources.get(file)
 
 
-def _read(file: File) -> Source:
-    text, guess = decode(file.read())
+def _read(file: File) -> StudentCode:
+    text, guess = read_source(file.read())
     notes = [f"{file.shown} is not UTF-8, and was read as {guess}."] if guess else []
-    if not looks_like_notebook(file.name, text):
-        if file.name.lower().endswith(".ipynb") and text.lstrip()[:1] in ("", "{"):
-            raise Unreadable("the notebook is empty, or its JSON is damaged")
+    code = StudentCode(file, text, Origin(file.shown), notes)
+    if looks_like_notebook(file.name, text):
+        code.cells = read_cells(text)
+        _check_size(sum(len(cell.source) for cell in code.cells if cell.is_code))
+        if file.name.lower().endswith(".py"):
+            notes.append(f"{file.shown} is really a notebook, and was read as one.")
+    else:
         _check_size(len(text))
-        return Source(file, text, Origin(file.shown), notes)
-    cells, whole = read_cells(text)
-    _check_size(sum(len(cell.source) for cell in cells if cell.is_code))
-    if not whole:
+        if not is_export(text):
+            return code
+        code.export = read_export(text)
+        code.cells = code.export.cells
+    return _joined(code, ())
+
+
+def _joined(code: StudentCode, merged: Collection[str]) -> StudentCode:
+    export = code.export
+    joined = join_cells(code.cells or (), merged, skip_ungraded=not export or export.has_headings)
+    notes = list(code.notes)
+    for number, magic in joined.unknown_magics:
+        place = f"line {export.lines[number][0]}" if export else f"cell {number}"
         notes.append(
-            f"{file.shown} is damaged or cut short. Its {len(cells)} complete cells were used."
+            f"{code.file.shown}, {place}, was skipped: grading does not know %%{printable(magic)}. "
+            "If the cell holds answers, write them as plain Python."
         )
-    if file.name.lower().endswith(".py"):
-        notes.append(f"{file.shown} is really a notebook, and was read as one.")
-    joined = join_cells(cells)
-    origin = Origin(file.shown, joined.cells)
-    return Source(file, joined.text, origin, notes, cells, joined.written_modules)
+    origin = _origin(code.file, joined.cells, joined.text, export)
+    return StudentCode(
+        code.file, joined.text, origin, notes, code.cells, export, joined.written, frozenset(merged)
+    )
+
+
+def _origin(file: File, starts: tuple[CellStart, ...], text: str, export: Export | None) -> Origin:
+    origin = Origin(file.shown, starts)
+    if export is None or not starts:
+        return origin
+    lines = []
+    for staged in range(1, text.count("\n") + 1):
+        number, line = origin.cell_and_line(staged)
+        lines.append(export.lines[number][min(line, len(export.lines[number])) - 1])
+    return Origin(file.shown, lines=tuple(lines))
 
 
 def _check_size(characters: int) -> None:

@@ -1,165 +1,196 @@
-"""Write the chosen modules, with the helpers and data beside them, into our own folder."""
+"""Write the student's whole folder into ours, with the chosen modules under their right names."""
 
-import errno
 import re
-import sys
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from . import limits
 from .choice import Choice
-from .files import File, Parts
-from .imports import imported_names, without_imports_of
-from .limits import MAX_DATA_BYTES, MAX_DATA_FILES, MAX_HELPERS, MB, Unreadable
-from .names import declares_code, is_named_for, module_of
-from .notes import listed
+from .files import File, Parts, is_portable, try_writing
+from .imports import imported_names, is_installed, without_imports_of
+from .limits import Unreadable
+from .names import copy_number, declares_code, is_named_for, module_of, without_copy_mark
+from .packages import Arrangement, base_of
 from .result import Origin
-from .sources import Reader, Source
+from .selection import select_files
+from .sources import CodeReader, StudentCode
+from .text import as_utf8
 
-_NEVER_STAGED = frozenset(
-    {"conftest.py", "sitecustomize.py", "usercustomize.py", "tensormark", "tensormark.py"}
-)
-_NEVER_DATA = re.compile(
-    r"\.(?:pth|so|so\.[\d.]{1,20}|pyd|dll|dylib|exe|egg|whl|ipynb|pdf|docx?|py)$", re.IGNORECASE
-)
-# Names that Windows rejects or reads as devices or streams are left out on every platform.
-_UNPORTABLE = re.compile(
-    r'[\x00-\x1f<>:"|?*\\\ud800-\udfff]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)',
-    re.IGNORECASE,
-)
 _MAX_IMPORTS_SOUGHT = 100
 
 
-class Stage:
-    def __init__(self, into: Path, reserved: Collection[str], reader: Reader) -> None:
+class Stager:
+    """Of two files for one place, the first that is written stays."""
+
+    def __init__(
+        self, into: Path, arrangement: Arrangement, reserved: Collection[str], reader: CodeReader
+    ) -> None:
         self.origins: dict[str, Origin] = {}
         self.notes: list[str] = []
-        self._into, self._reader = into, reader
-        self._reserved = {name.casefold() for name in reserved} | _NEVER_STAGED
+        self._into, self._arrangement = into, arrangement
+        self._reserved, self._reader = reserved, reader
         self._occupied: set[str] = set()
         self._texts: list[str] = []
-        self._left_out: list[str] = []
+        self._spare_bytes = limits.MAX_KEPT_BYTES  # For second copies of a file.
+
+    def path_of(self, parts: Parts) -> str:
+        """Folders around the work keep their names, unless some system would reject them."""
+        return "/".join(
+            part if is_portable(part) else re.sub(r"\W", "_", part, flags=re.ASCII)[:100] + "_"
+            for part in parts
+        )
 
     def fill(self, choice: Choice, files: Sequence[File]) -> None:
         self._add_modules(choice)
-        taken = {source.file for source in choice.taken.values()}
+        self._add_written_files(choice)
+        taken = {code.file for code in choice.taken.values()}
         rivals = {file for others in choice.passed_over.values() for file in others}
-        beside = list(self._beside(choice, files))
-        helpers, data = [], []
-        for parts, file in beside:
-            if file in taken:
-                continue
-            if _is_importable(parts):
-                helpers.append((parts, file))
-            elif not (file in rivals or file.is_archive or _NEVER_DATA.search(file.name)):
-                data.append((parts, file))
-        for parts, file in helpers[:MAX_HELPERS]:
-            self._add_helper(parts, file)
-        self._left_out += [file.shown for _, file in helpers[MAX_HELPERS:]]
-        self._add_stray_helpers([*(file for _, file in beside), *files])
-        self._add_data(data)
-        if self._left_out:
-            self.notes.append(
-                f"Left out: {listed(self._left_out)}. Up to {MAX_HELPERS} helper modules and "
-                f"{MAX_DATA_FILES} data files ({MAX_DATA_BYTES // MB} MB in all) are kept, "
-                "if their names are distinct and valid on every system."
-            )
+        # A renamed or moved module stays in its old place too, if it can be imported there.
+        modules, place = set(self._arrangement.modules.values()), self._arrangement.place
+        others = [
+            file
+            for file in files
+            if file not in taken or (_is_importable(file.name) and place(file.parts) not in modules)
+        ]
+        selection = select_files(others, choice.base, self._reserved)
+        for file in selection.kept:
+            if not self._add(place(file.parts), file) and file not in taken | rivals:
+                selection.misnamed.append(file)
+        kept = [file for file in selection.kept if file not in taken]
+        self._follow_moved_modules(choice, kept)
+        self._add_stray_helpers(kept)
+        self._restore_names([file for file in kept if file not in rivals])
+        self.notes += selection.notes
 
     def _add_modules(self, choice: Choice) -> None:
-        for wanted, source in choice.taken.items():
-            module = module_of(wanted)
-            served = [module_of(name) for name, other in choice.taken.items() if other is source]
-            text = source.text
-            if source.cells is not None or len(served) > 1:
-                own = {name.removesuffix(".py") for name in served} | source.written_modules
+        for name, code in choice.taken.items():
+            served = [
+                other
+                for other, its in choice.taken.items()
+                if (its.file, its.path) == (code.file, code.path)
+            ]
+            text = code.text
+            if code.is_notebook or code.merged or len(served) > 1:
+                own = {module_of(other).removesuffix(".py") for other in (*served, *code.merged)}
                 text = without_imports_of(own, text)
+            parts = self._arrangement.modules[name]
             # Unlike a helper's, this name is ours, so failing to write it is our fault: it raises.
-            self._write(tuple(module.split("/")), text.encode("utf-8", "replace"))
-            self._record(module, source)
-            self._occupied.add(_key((module.removesuffix(".py"), "__init__.py")))  # It would win.
+            path = self._into / self.path_of(parts)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(as_utf8(text))
+            self._occupied.add(_key(parts))
+            self._record(parts, code)
+            # Python would import a package of that name in the module's place.
+            self._occupied.add(_key((*parts[:-1], parts[-1].removesuffix(".py"), "__init__.py")))
 
-    def _beside(self, choice: Choice, files: Sequence[File]) -> Iterator[tuple[Parts, File]]:
-        """Yield what lies in or under the modules' folders, with its path from there."""
-        roots = (
-            source.file.parts[: -len(module.split("/"))] for module, source in choice.taken.items()
-        )
-        for root in dict.fromkeys(roots):
-            for file in files:
-                parts = file.parts[len(root) :]
-                if (
-                    file.folder[: len(root)] == root
-                    and parts[0].casefold() not in self._reserved
-                    and _NEVER_STAGED.isdisjoint(map(str.casefold, parts))
-                ):
-                    yield parts, file
+    def _add_written_files(self, choice: Choice) -> None:
+        """Running the notebook would write these, over any file that is there."""
+        for name, code in choice.taken.items():
+            folder = self._arrangement.modules[name][: -len(name.split("/"))]
+            paths = [path for path, written in code.written.items() if written.is_whole]
+            for path in paths[: limits.MAX_KEPT_FILES]:
+                file = File(tuple(path.split("/")), 0, lambda: iter(()))
+                if not select_files([file], (), self._reserved).kept:
+                    continue
+                if path.endswith(".py"):
+                    self._add_code(folder + file.parts, code.written_code(path))
+                else:
+                    self._write(
+                        folder + file.parts, [code.written[path].text.encode("utf-8", "replace")]
+                    )
 
-    def _add_helper(self, parts: Parts, file: File) -> bool:
-        if _key(parts) in self._occupied:
-            return False
-        source = self._reader.source(file)
-        if source is None or not self._try_write(
-            parts, source.text.encode("utf-8", "replace"), file
-        ):
-            return False
-        self._record("/".join(parts), source)
-        return True
+    def _follow_moved_modules(self, choice: Choice, files: Sequence[File]) -> None:
+        """A module that is staged in another folder than its own brings what lay beside it."""
+        moves: dict[tuple[Parts, Parts], None] = {}
+        for name, code in choice.taken.items():
+            parts, base = self._arrangement.modules[name], base_of(code.file, name)
+            is_in_package = base != code.file.folder
+            moves[base, parts[: -len(name.split("/"))] if is_in_package else parts[:-1]] = None
+        for old, new in moves:
+            if self._arrangement.place(old) != new:
+                for file in files:
+                    is_there = self._arrangement.place(file.parts)[: len(new)] == new
+                    if file.folder[: len(old)] == old and not (is_there and len(new) > len(old)):
+                        self._add_copy(new + file.parts[len(old) :], file)
 
     def _add_stray_helpers(self, files: Sequence[File]) -> None:
         """Supply `import utils` from `utils (1).py`, `utils.ipynb` or another folder."""
-        strays = [
-            file
-            for file in files
-            if declares_code(file.name)
-            and file.name not in self.origins
-            and self._reserved.isdisjoint(map(str.casefold, file.parts))
-        ][:MAX_HELPERS]
-        supplied = {path.partition("/")[0].removesuffix(".py") for path in self.origins}
-        sought: set[str] = set()
+        home, place = self._arrangement.home, self._arrangement.place
+        strays = [file for file in files if declares_code(file.name)]
+        near = {parts[:-1] for parts in self._arrangement.modules.values()}
+        near |= {home[:depth] for depth in range(len(home) + 1)}
+        strays.sort(key=lambda file: (place(file.folder) not in near, -copy_number(file.name)))
+        staged = [place(file.parts) for file in strays if file.name.endswith(".py")]
+        staged += [tuple(path.split("/")) for path in self.origins]
+        sought = {
+            parts[len(folder)].removesuffix(".py")
+            for folder in near
+            for parts in staged
+            if parts[:-1][: len(folder)] == folder
+        }
+        limit = len(sought) + _MAX_IMPORTS_SOUGHT
         for text in self._texts if strays else ():  # Grows as helpers are added.
-            names = sorted(imported_names(text) - supplied - sought - sys.stdlib_module_names)
-            for name in names[: _MAX_IMPORTS_SOUGHT - len(sought)]:
+            for name in sorted(imported_names(text) - sought)[: limit - len(sought)]:
                 sought.add(name)
                 module = f"{name}.py"
-                if module.casefold() in self._reserved:
-                    continue
                 file = next((file for file in strays if is_named_for(file.name, module)), None)
-                if file and self._add_helper((module,), file) and file.shown != module:
+                if file is None or module in self._reserved or is_installed(name):
+                    continue
+                if file.name == module and any("sys.path" in text for text in self._texts):
+                    continue  # The work finds it by itself, in the folder that it adds.
+                if self._add_copy((*home, module), file):
                     self.notes.append(f"{file.shown} was used as {module}.")
 
-    def _add_data(self, data: Sequence[tuple[Parts, File]]) -> None:
-        count = size = 0
-        for parts, file in sorted(data, key=lambda item: (len(item[0]), item[1].size)):
-            if count >= MAX_DATA_FILES or size + file.size > MAX_DATA_BYTES:
-                self._left_out.append(file.shown)
-                continue
-            count, size = count + 1, size + file.size
-            try:
-                self._try_write(parts, file.read(), file)
-            except Unreadable as error:
-                self.notes.append(f"{file.shown} could not be read: {error}.")
+    def _restore_names(self, files: Sequence[File]) -> None:
+        """Canvas calls a resubmitted `weights.npz` `weights-1.npz`, but the code does not."""
+        marked = [file for file in files if without_copy_mark(file.name) != file.name]
+        marked.sort(key=lambda file: -copy_number(file.name))
+        words = {word for text in self._texts if marked for word in re.findall(r"[\w.-]+", text)}
+        for file in marked:
+            name = without_copy_mark(file.name)
+            module = name.removesuffix(".py")
+            is_used = name in words or (module != name and f".{module}" in words)
+            place = self._arrangement.place((*file.folder, name))
+            if is_used and self._add_copy(place, file):
+                self.notes.append(f"{file.shown} was used as {name}.")
 
-    def _record(self, path: str, source: Source) -> None:
-        self.origins[path] = source.origin
-        self.notes += source.notes
-        self._texts.append(source.text)
+    def _add_copy(self, parts: Parts, file: File) -> bool:
+        home = self._arrangement.home
+        if (parts[:-1] == home and parts[-1] in self._reserved) or file.size > self._spare_bytes:
+            return False
+        if is_added := self._add(parts, file):
+            self._spare_bytes -= file.size
+        return is_added
 
-    def _try_write(self, parts: Parts, data: bytes, file: File) -> bool:
-        if _key(parts) not in self._occupied and not any(map(_UNPORTABLE.search, parts)):
-            try:
-                self._write(parts, data)
-                return True
-            except (OSError, ValueError) as error:  # Too long, or a file stands for a folder.
-                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                    raise  # A full disk is the grader's fault.
-        self._left_out.append(file.shown)
-        return False
+    def _add(self, parts: Parts, file: File) -> bool:
+        """Return False if the place is taken or cannot be written. Damage has its own note."""
+        if _key(parts) in self._occupied:
+            return False
+        if parts[-1].endswith(".py"):
+            code = self._reader.source(file)
+            return code is None or self._add_code(parts, code)
+        try:
+            return self._write(parts, file.chunks())
+        except Unreadable as error:
+            self.notes.append(f"{file.shown} could not be read: {error}.")
+            return True
 
-    def _write(self, parts: Parts, data: bytes) -> None:
-        path = self._into.joinpath(*parts)
-        if len(parts) > 1:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+    def _add_code(self, parts: Parts, code: StudentCode) -> bool:
+        if is_written := self._write(parts, [as_utf8(code.text)]):
+            self._record(parts, code)
+        return is_written
+
+    def _record(self, parts: Parts, code: StudentCode) -> None:
+        self.origins[self.path_of(parts)] = code.origin
+        self.notes += code.notes
+        self._texts.append(code.text)
+
+    def _write(self, parts: Parts, chunks: Iterable[bytes]) -> bool:
+        if _key(parts) in self._occupied:
+            return False
         self._occupied.add(_key(parts))
+        return try_writing(self._into / self.path_of(parts), chunks)
 
 
 def _key(parts: Parts) -> str:
@@ -167,6 +198,5 @@ def _key(parts: Parts) -> str:
     return unicodedata.normalize("NFC", "/".join(parts)).casefold()
 
 
-def _is_importable(parts: Parts) -> bool:
-    # Folder names are free, since students add folders to sys.path.
-    return parts[-1].endswith(".py") and parts[-1].removesuffix(".py").isidentifier()
+def _is_importable(name: str) -> bool:
+    return name.endswith(".py") and name.removesuffix(".py").isidentifier()

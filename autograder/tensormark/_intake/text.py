@@ -1,16 +1,13 @@
-"""Decode a text file, however the student's editor saved it."""
+"""Turn a source file into clean text, or say what else it is."""
 
-import codecs
+import importlib.util
 import re
+from contextlib import suppress
+
+from tensormark._support import decode_text
 
 from .limits import Unreadable
 
-_BOMS = {  # UTF-32 comes first, since its little-endian mark begins with UTF-16's.
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip file or a Word document",
@@ -27,50 +24,28 @@ _OTHER_FORMATS = {
     b"<html": "a web page",
 }
 _SAMPLE_BYTES = 1024
-_COOKIE = re.compile(
-    rb"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
-# Codecs that change this (UTF-16, UTF-7, idna, unicode_escape) cannot be what a cookie meant.
-_ASCII_PROBE = "# coding: a+b \\u0041 .xn--a."
-# Maps each byte that was not UTF-8 to cp1252, or to latin-1 where cp1252 has a gap.
-_STRAY_BYTES = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)
-}
+_COOKIE = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
-def decode(data: bytes) -> tuple[str, str | None]:
+def read_source(data: bytes) -> tuple[str, str | None]:
     """Return clean text, and the name of the encoding if it had to be guessed."""
-    sample = data[:_SAMPLE_BYTES]
     for magic, kind in _OTHER_FORMATS.items():
-        if sample.lstrip().startswith(magic):
+        if data[:_SAMPLE_BYTES].lstrip().startswith(magic):
             raise Unreadable(f"it is {kind}, not Python code or a notebook")
-    text, guess = _decode(data, sample)
-    return clean(text), guess
+    text, encoding = decode_text(data)
+    if encoding.startswith("utf"):
+        return clean(text), None
+    with suppress(SyntaxError, ValueError, LookupError):  # Python obeys a `# coding:` line.
+        return clean(importlib.util.decode_source(data)), None
+    return clean(text), encoding
+
+
+def as_utf8(source: str) -> bytes:
+    """Encode a module for staging, where a `# coding:` line must tell the truth."""
+    return _COOKIE.sub(r"\1utf-8", source).encode("utf-8", "replace")
 
 
 def clean(text: str) -> str:
     """Use LF, and drop NULs, byte-order marks at the start of lines and a DOS end-of-file mark."""
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")
-
-
-def _decode(data: bytes, sample: bytes) -> tuple[str, str | None]:
-    for bom, encoding in _BOMS.items():
-        if data.startswith(bom):
-            return data.decode(encoding, "replace"), None
-    if cookie := _COOKIE.match(sample):
-        try:
-            encoding = cookie[1].decode()
-            if _ASCII_PROBE.encode().decode(encoding) == _ASCII_PROBE:
-                return data.decode(encoding), None
-        except (LookupError, ValueError):
-            pass
-    # Code is mostly ASCII, so UTF-16 has a zero in every other byte.
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if abs(even - odd) > len(sample) // 8:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace"), "UTF-16"
-    try:
-        return data.decode("utf-8"), None
-    except UnicodeDecodeError:
-        # Byte by byte, so that one pasted comment does not garble the UTF-8 around it.
-        return data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES), "Windows-1252"

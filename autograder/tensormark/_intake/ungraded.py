@@ -7,13 +7,12 @@ import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .lines import Context
-from .magics import without_cell_magic, without_line_magics
+from .lines import LineState
+from .magics import cell_magic, without_line_magics
 from .notebooks import Cell
+from .syntax import MAX_PARSED, UNPARSABLE, statements_of
 
 _HEADING = re.compile(r"\s*(?:%%.*\n\s*)?#+ *NOT GRADED\b")
-_MAX_PARSED = 20_000  # This runs in the scorer, and more text could nest deeply enough to crash it.
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class _Offer(NamedTuple):
@@ -31,7 +30,11 @@ def is_ungraded(cell: Cell) -> bool:
 
 def as_python(source: str) -> list[str]:
     """Return a cell's lines with IPython's own syntax neutralised."""
-    return without_line_magics(without_cell_magic(source.split("\n"))[0], Context())
+    lines = source.split("\n")
+    magic = cell_magic(lines)
+    if magic:
+        lines = magic.commented(lines, keep_body=magic.holds_python)
+    return without_line_magics(lines, LineState())
 
 
 def without_ungraded(cells: Sequence[Cell]) -> Sequence[Cell]:
@@ -59,15 +62,8 @@ def without_ungraded(cells: Sequence[Cell]) -> Sequence[Cell]:
 
 
 def _offers(cell: int, lines: list[str]) -> list[_Offer]:
-    text = "\n".join(lines)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            statements = ast.parse(text).body if len(text) <= _MAX_PARSED else []
-    except _UNPARSABLE:
-        return []
     offers = []
-    for node in statements:
+    for node in statements_of("\n".join(lines)):
         first = min([node.lineno, *(mark.lineno for mark in getattr(node, "decorator_list", ()))])
         span = range(first - 1, node.end_lineno or first)
         offers.append(_Offer(cell, span, _binds(node), "\n".join(lines[span.start : span.stop])))
@@ -92,8 +88,8 @@ def _globals(lines: list[str]) -> set[str]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tables = [symtable.symtable(text, "cell", "exec")] if len(text) <= _MAX_PARSED else []
-    except _UNPARSABLE:
+            tables = [symtable.symtable(text, "cell", "exec")] if len(text) <= MAX_PARSED else []
+    except UNPARSABLE:
         tables = []
     if not tables:
         return set(re.findall(r"\w+", text))

@@ -86,17 +86,20 @@ def _entry(
 
 
 def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> Iterator[bytes]:
-    """zipfile gives no more than an entry declares, so the declared size is what is charged."""
     if info.flag_bits & _ENCRYPTED:
         raise Unreadable("it is protected by a password")
     step = _SMALL_STEP if info.compress_type in _UNBOUNDED_METHODS else MB
-    budget.read.spend(max(info.file_size, info.compress_size))
+    # Many entries could share one long run of input that unpacks to nothing.
+    budget.read.spend(max(info.compress_size - info.file_size, 0))
     try:
         with archive.open(info) as opened:
             stream = cast("zipfile.ZipExtFile", opened)
             stream.MIN_READ_SIZE = step
             while chunk := stream.read1(step):
+                budget.read.spend(len(chunk))
                 yield chunk
+    except Refusal:
+        raise
     except NotImplementedError as error:
         raise Unreadable("it uses an unusual compression method") from error
     except Exception as error:  # Each codec has its own type.

@@ -12,8 +12,14 @@ def decode_text(content: bytes) -> tuple[str, str]:
     """Return a file's text, however it was saved, and the name of its encoding."""
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
-    assert match is not None
+    matches = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=_ENCODINGS,
+        threshold=100,  # However odd a text looks, it is kept as a candidate.
+        preemptive_behaviour=False,  # An `encoding="latin-1"` in the text is not about the text.
+    )
+    # The detector ranks UTF-8 full of symbols below mojibake. NULs are what UTF-16 leaves in it.
+    match = min(matches, key=lambda one: one.encoding != "utf_8" or "\0" in str(one)[:4])
     return str(match), match.encoding
 
 

@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import pytest
 
@@ -7,20 +9,31 @@ from tensormark._intake import take_in
 
 
 class Taken:
-    """An intake, with the files that it staged."""
+    """An intake, with the files that it staged under its home."""
 
     def __init__(self, intake, into):
-        self.intake = intake
+        self.intake, self.into, self.home = intake, into, into / intake.home
         self.said = " ".join(intake.notes)
-        self.names = {path: origin.name for path, origin in intake.origins.items()}
         self.files = {
-            path.relative_to(into).as_posix(): path.read_bytes()
-            for path in into.rglob("*")
+            path.relative_to(self.home).as_posix(): path.read_bytes()
+            for path in self.home.rglob("*")
             if path.is_file()
+        }
+        origins = {into / path: origin.name for path, origin in intake.origins.items()}
+        self.names = {
+            name: origins[self.home / name] for name in self.files if name.endswith(".py")
         }
 
     def text(self, module="mlp.py"):
         return self.files[module].decode()
+
+    def python(self, expression, module="mlp.py"):
+        """Evaluate in a module that a fresh Python has imported from the home folder."""
+        path = (self.into / self.intake.modules[module]).relative_to(self.home)
+        name = ".".join(path.with_suffix("").parts)
+        script = f"import {name} as module; print(eval({expression!r}, vars(module)))"
+        command = [sys.executable, "-S", "-B", "-c", script]
+        return subprocess.check_output(command, cwd=self.home, text=True).splitlines()[-1]
 
     def run(self, module="mlp.py"):
         namespace = {"__name__": __name__}
@@ -40,6 +53,6 @@ def take(tmp_path):
             submission = write_folder(work / "submission", submission)
         elif isinstance(submission, bytes | str):
             submission = write_folder(work, {name: submission}) / name
-        return Taken(take_in(submission, wanted, work / "into", RESERVED), work / "into")
+        return Taken(take_in(submission, wanted, work / "into", RESERVED, "hw1"), work / "into")
 
     return take

@@ -15,6 +15,7 @@ STARTER = MLP.replace("return x + 1", "raise NotImplementedError").replace(
 WANTED = {"mlp.py": ["softmax", "MLP.forward"]}
 BOTH = {**WANTED, "optim.py": ["step"]}
 RESERVED = ["adapters.py", "check.py", "conftest.py", "tests", "data", "_grader", "README.md"]
+RESERVED += ["submission.zip"]
 
 
 def as_bytes(content):

@@ -1,5 +1,6 @@
 """Zip and tar files: whole, nested, damaged, and past the limits."""
 
+import gzip
 import io
 import random
 import struct
@@ -46,8 +47,40 @@ def test_archives_inside_are_opened_when_the_work_is_not_outside(take):
 
 def test_an_archive_beside_the_work_stays_closed(take):
     taken = take({"mlp.py": MLP, "old.zip": zipped({"../x": ""})})
-    assert taken.files == {"mlp.py": MLP.encode()}
+    assert set(taken.files) == {"mlp.py", "old.zip"}
     assert "old.zip" in taken.said
+
+
+@pytest.mark.parametrize("name", ["submission.zip", "hw/submission-1.zip", "upload", "mlp.py"])
+@pytest.mark.parametrize("beside", [{}, {"starter/mlp.py": STARTER}])
+def test_packed_work_is_found_under_any_name(take, name, beside):
+    taken = take({name: zipped({**WORK, "w.npz": "w"}), **beside}, BOTH)
+    assert taken.files == {"mlp.py": MLP.encode(), "optim.py": OPTIM.encode(), "w.npz": b"w"}
+
+
+def test_an_earlier_pack_beside_unfinished_work_is_passed_over_in_silence(take):
+    work = {"mlp.py": MLP, "optim.py": "def step(x):\n    raise NotImplementedError\n"}
+    taken = take({**work, "submission.zip": zipped({**work, "mlp.py": f"{MLP}# Old.\n"})}, BOTH)
+    assert (set(taken.files), taken.text(), taken.intake.notes) == (set(work), MLP, ())
+
+
+def test_archives_that_are_data_stay_whole_when_a_module_is_missing(take, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ENTRIES", 20)
+    images = zipped({f"{number}.png": "" for number in range(30)})
+    data = {
+        "a.zip": images,
+        "w.npz": images,
+        "b.zip": zipped({"x": ""}),
+        "c.gz": gzip.compress(b"c"),
+    }
+    taken = take({"mlp.py": MLP, **data}, BOTH)
+    assert taken.files == {"mlp.py": MLP.encode(), **data}
+
+
+@pytest.mark.parametrize(("kind", "magic"), [("RAR", b"Rar!\x1a\x07"), ("7z", b"7z\xbc\xaf'\x1c")])
+def test_other_archives_are_named(take, kind, magic):
+    for taken in take(magic + bytes(99)), take({"hw": magic + bytes(99)}):
+        assert f"it is a {kind} archive. Hand in a zip" in taken.intake.refusal
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
@@ -162,7 +195,7 @@ def test_random_damage_gives_clean_text_or_a_refusal(take, data):
             damaged[rng.randrange(min(len(damaged), 1500))] = rng.randrange(256)
         taken = take(bytes(damaged), BOTH, name="upload")
         assert bool(taken.intake.refusal) != bool(taken.intake.origins)
-        assert not any({"\r", "\0"} & set(taken.text(path)) for path in taken.intake.origins)
+        assert not any({"\r", "\0"} & set(taken.text(path)) for path in taken.names)
 
 
 def test_the_order_of_entries_does_not_matter(take):

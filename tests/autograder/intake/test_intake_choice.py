@@ -35,7 +35,7 @@ def test_a_clean_folder_imports_nothing_heavy(tmp_path):
     script = (
         "import sys, pathlib; from tensormark._intake import take_in;"
         "take_in(pathlib.Path('in'), {'mlp.py': ['softmax']}, pathlib.Path('out'));"
-        "print({'nbformat', 'numpy', 'tarfile'} & set(sys.modules))"
+        "print({'numpy', 'tarfile'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
 
@@ -46,8 +46,7 @@ def test_wrapping_junk_and_release_files_are_passed_over_in_silence(take, pack, 
     junk = [
         "__MACOSX/mlp.py", "._mlp.py", ".ipynb_checkpoints/mlp.py", ".git/mlp.py", "mlp.py~",
         "__pycache__/mlp.pyc", "py311/pyvenv.cfg", "py311/lib/mlp.py", "conda/conda-meta/history",
-        "conda/ssl/mlp.py", "adapters.py", "tests/test_mlp.py", "data/words.txt", "README.md",
-        "sitecustomize.py", "tensormark/__init__.py", "x.pth", "fast.so", "pkg/conftest.py",
+        "conda/ssl/mlp.py", "adapters.py", "conftest.py", "README.md", "_grader/tensormark/mlp.py",
     ]  # fmt: skip
     taken = take(pack({folder + name: OLD for name in junk} | {f"{folder}mlp.py": MLP}))
     assert taken.files == {"mlp.py": MLP.encode()}
@@ -161,6 +160,8 @@ def test_imported_helpers_get_their_names_back(take):
     assert taken.names == {
         "mlp.py": "mlp-1.py",
         "utils.py": "utils-1.py",
+        "utils-1.py": "utils-1.py",
+        "check-1.py": "check-1.py",
         "plots.py": "plots.ipynb",
     }
     assert not set(taken.files) & set(RESERVED)
@@ -243,9 +244,29 @@ def test_one_wanted_module_is_never_a_copy_of_another(take):
 
 def test_an_imported_helper_is_found_in_another_folder_unless_one_is_beside(take):
     beside = {"src/mlp.py": f"import utils, pkg.a\n{MLP}", "src/pkg/a.py": ""}
-    taken = take({**beside, "utils.py": "", "pkg.py": "", "unused.py": ""})
+    taken = take({**beside, "lib/utils.py": "", "lib/pkg.py": "", "lib/unused.py": ""})
     assert set(taken.files) == {"mlp.py", "pkg/a.py", "utils.py"}
 
 
 def test_an_empty_module_is_pointed_out(take):
     assert take({"mlp.py": "\n"}).intake.notes == ("mlp.py is empty.",)
+
+
+@pytest.mark.parametrize("folder", ["hw1", "HW_1", "ann-hw1/src"])
+def test_the_folder_named_for_the_assignment_wins(take, folder):
+    taken = take({"hw0/mlp.py": OLD, "hw10/mlp.py": OLD, f"{folder}/mlp.py": SOFTMAX})
+    assert (taken.text(), taken.intake.doubts) == (SOFTMAX, ())
+
+
+@pytest.mark.parametrize("other", [{"b/mlp.py": OLD}, {"hw1/mlp.py": STARTER}])
+def test_a_choice_that_may_be_wrong_is_reported_to_staff(take, other):
+    doubt = f"a/mlp.py was graded as mlp.py, but {next(iter(other))} may be what was meant."
+    assert take({"a/mlp.py": MLP, **other}).intake.doubts == (doubt,)
+
+
+def test_identical_copies_get_no_note_and_differing_ones_share_one(take):
+    work = {"mlp.py": MLP, "optim.py": OPTIM}
+    same = take(work | {f"old/{name}": text for name, text in work.items()}, BOTH).intake
+    assert (same.notes, same.doubts) == ((), ())
+    (note,) = take(work | {f"old/{name}": OLD for name in work}, BOTH).intake.notes
+    assert note.startswith("mlp.py, optim.py were graded, and not old/mlp.py, old/optim.py.")

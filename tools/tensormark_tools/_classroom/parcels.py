@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tensormark._intake import (
     ARCHIVE_SUFFIXES,
-    MAX_DATA_BYTES,
+    MAX_KEPT_BYTES,
     MB,
     Budget,
     Refusal,
@@ -81,8 +81,8 @@ def _pieces(handin: Handin, notes: list[str]) -> Iterator[_Piece]:
     for name, item in handin.items:
         for piece in _pieces_of(name, item, budget, notes):
             may_be_work = declares_code(piece.name) or piece.name.lower().endswith(ARCHIVE_SUFFIXES)
-            if piece.size > MAX_DATA_BYTES and not may_be_work:  # Intake would not read it.
-                limit = MAX_DATA_BYTES // MB
+            if piece.size > MAX_KEPT_BYTES and not may_be_work:  # Intake would not read it.
+                limit = MAX_KEPT_BYTES // MB
                 notes.append(f"{printable(piece.name)} was left out: it is past {limit} MB.")
                 continue
             budget.unpacked.spend(piece.entry.compress_size if piece.entry else piece.size)

@@ -1,0 +1,90 @@
+"""The files of a submission. Archives inside it are opened only on request."""
+
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from .files import File, Parts, shallowest_first
+from .folders import disk_file, list_folder
+from .limits import Budget, Refusal, Unreadable
+
+# Formats that are zips inside, and hold no hand-in.
+_NOT_ARCHIVES = (
+    *(".docx", ".odt", ".pages", ".pptx", ".xlsx"),
+    *(".ckpt", ".keras", ".npz", ".pt", ".pth"),
+    *(".egg", ".whl"),
+)
+
+
+class Listing:
+    def __init__(self, submission: Path, streams: ExitStack) -> None:
+        self.notes: list[str] = []
+        self._streams, self._budget = streams, Budget()
+        self._contents: dict[File, list[File]] = {}  # Of the inner archives that were tried.
+        self._outermost = self._list(submission)
+
+    def files(self, only_around: Collection[File] | None = None) -> list[File]:
+        """List the files shallowest first, with opened archives as folders.
+
+        With `only_around`, an archive that holds none of those files stays a file.
+        """
+
+        def walk(files: Sequence[File]) -> Iterator[File]:
+            for file in files:
+                holds_work = only_around is None or any(
+                    other.folder[: len(file.parts)] == file.parts for other in only_around
+                )
+                if self._contents.get(file) and holds_work:
+                    yield from walk(self._contents[file])
+                else:
+                    yield file
+
+        return sorted(walk(self._outermost), key=shallowest_first)
+
+    def is_tried(self, archive: File) -> bool:
+        return archive in self._contents
+
+    def open_archive(self, archive: File, may_refuse: bool) -> None:
+        """Without `may_refuse`, an archive past the limits is left closed: it may be data."""
+        left = [(allowance, allowance.left) for allowance in vars(self._budget).values()]
+        self._contents[archive] = []
+        try:
+            self._contents[archive] = self._unpack(archive, archive.parts)
+        except Refusal as refusal:
+            if may_refuse:
+                raise
+            self.notes.append(f"{archive.shown} was not opened. {refusal}")
+            for allowance, amount in left:
+                allowance.left = amount
+
+    def _list(self, submission: Path) -> list[File]:
+        try:
+            status = submission.stat()
+        except OSError as error:
+            raise Refusal(f"{submission.name} could not be read: {error.strerror}.") from error
+        if stat.S_ISDIR(status.st_mode):
+            return list_folder(submission, self._budget, self.notes)
+        if not stat.S_ISREG(status.st_mode):
+            raise Refusal(f"{submission.name} is neither a folder nor a regular file.")
+        file = disk_file(str(submission), (submission.name,), status.st_size, self._budget)
+        return self._unpack(file, ()) if may_be_archive(file) else [file]
+
+    def _unpack(self, file: File, prefix: Parts) -> list[File]:
+        from .archives import list_archive  # Folders do not pay for this.
+
+        try:
+            if file.packing in ("RAR", "7z"):
+                raise Unreadable(f"it is a {file.packing} archive. Hand in a zip instead")
+            return list_archive(file, prefix, self._budget, self._streams, self.notes)
+        except Unreadable as error:
+            if file.is_archive or file.packing != "tar" or not prefix:  # Or it is gzipped data.
+                self.notes.append(f"{file.shown} could not be read: {error}.")
+            return []
+
+
+def may_be_archive(file: File) -> bool:
+    """The name counts too, so that a zip with a damaged start is reported as one."""
+    if file.name.lower().endswith(_NOT_ARCHIVES):
+        return False
+    return file.is_archive or file.packing is not None

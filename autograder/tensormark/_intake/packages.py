@@ -1,0 +1,161 @@
+"""Decide which folder Python starts in, so that the modules import as they did at home."""
+
+import keyword
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from .files import File, Parts
+from .imports import dotted_imports, is_installed, relative_level
+from .names import module_of
+from .sources import CodeReader, StudentCode
+
+_MAX_LEVEL = 8
+_MAX_FOLLOWED = 200
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Where the submission's files are staged. All paths but `renamed`'s keys are staged ones."""
+
+    home: Parts
+    modules: dict[str, Parts]  # By the required file's name.
+    prefix: Parts = ()  # The packages put around a hand-in whose top folder is itself one.
+    renamed: Mapping[Parts, str] | None = None  # Folders whose names Python cannot import.
+
+    def place(self, parts: Parts) -> Parts:
+        names = self.renamed or {}
+        return self.prefix + tuple(names.get(parts[: n + 1], part) for n, part in enumerate(parts))
+
+
+def base_of(file: File, module: str) -> Parts:
+    """The folder from which `file` has a required module's path, as far as it has."""
+    packages = tuple(module.split("/")[:-1])
+    depth = len(file.folder) - len(packages)
+    return file.folder[:depth] if depth >= 0 and file.folder[depth:] == packages else file.folder
+
+
+def arrange(
+    taken: Mapping[str, StudentCode],
+    base: Parts,
+    files: Sequence[File],
+    reader: CodeReader,
+    top_name: str,
+    reserved: Collection[str],
+) -> Arrangement:
+    """`base` is the folder with most of the work, and `top_name` what the hand-in is called."""
+    tree = _Tree(files, reader, top_name)
+    roots = []  # The folders above top packages. A negative depth lies above the hand-in.
+    for name, code in taken.items():
+        if (depth := tree.root_depth(code, name)) is not None:
+            roots.append((depth, code.file.folder))
+    if not roots:
+        return Arrangement(base, {name: base + _parts(name) for name in taken})
+
+    depth = min(depth for depth, _ in roots)
+    while len({folder[: max(depth, 0)] for _, folder in roots}) > 1:
+        depth -= 1
+    above = roots[0][1][: max(depth, 0)]
+    # `test` is a standard package that Python does not list as one.
+    taken_names = {"test", *(module_of(name).removesuffix(".py") for name in (*taken, *reserved))}
+
+    def importable(name: str, is_top: bool) -> str:
+        if name in tree.named_packages:
+            return name
+        name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+        is_taken = name in taken_names or is_installed(name)
+        return f"{name}_" if keyword.iskeyword(name) or (is_top and is_taken) else name
+
+    # The hand-in's own name is left out, since it differs from one platform to the next.
+    prefix = ("work",) * -depth
+    if prefix:
+        prefix = (*prefix[:-1], tree.own_name or importable("work", is_top=True))
+    renamed = {
+        folder[: n + 1]: importable(folder[n], is_top=n == depth)
+        for folder in (code.file.folder for code in taken.values())
+        if folder[: len(above)] == above
+        for n in range(len(above), len(folder))
+    }
+    arrangement = Arrangement(above, {}, prefix, renamed)
+    for name, code in taken.items():
+        own = base_of(code.file, name)
+        folder = arrangement.place(own) if own[: len(above)] == above else above
+        arrangement.modules[name] = folder + _parts(name)
+    return arrangement
+
+
+def _parts(module: str) -> Parts:
+    return tuple(module_of(module).split("/"))
+
+
+class _Tree:
+    def __init__(self, files: Sequence[File], reader: CodeReader, top_name: str) -> None:
+        self._scripts = {file.parts: file for file in files if file.name.endswith(".py")}
+        self._folders = {parts[:n] for parts in self._scripts for n in range(len(parts))}
+        self._reader, self._top_name = reader, top_name
+        self.named_packages: set[str] = set()  # Folders that the work imports by name.
+        self.own_name: str | None = None  # What the work calls the hand-in's top folder.
+
+    def root_depth(self, code: StudentCode, module: str) -> int | None:
+        """How deep the folder above a module's top package lies, if it must be in a package."""
+        base = base_of(code.file, module)
+        is_moved = "/" in module and base == code.file.folder  # It is put into its package.
+        depths = [len(base)]
+        for folder, text in self._reached(code):
+            inside = len(folder) + (module.count("/") if is_moved else 0)
+            if 0 < (level := relative_level(text)) <= _MAX_LEVEL:
+                depths.append(inside - level)
+            if not is_moved:
+                depths += self._named_depths(folder, text)
+        if (depth := min(depths)) == len(base):
+            return None
+        while (
+            depth > 0
+            and not self.named_packages
+            and (*base[:depth], "__init__.py") in self._scripts
+        ):
+            depth -= 1
+        return depth
+
+    def _reached(self, code: StudentCode) -> Iterator[tuple[Parts, str]]:
+        """Yield the folder and text of a module, and of what it may import from around it."""
+        folder = code.file.folder
+        texts, seen = [(folder, code.text)], {code.file.parts}
+        for origin, text in texts:  # Grows as it goes.
+            yield origin, text
+            for level, path in dotted_imports(text):
+                start = origin[: max(len(origin) + 1 - level, 0)] if level else origin
+                for n in range(0 if level else 1, len(path) + 1):
+                    for parts in self._files_of(start + path[:n]):
+                        if parts not in seen and len(seen) < _MAX_FOLLOWED:
+                            seen.add(parts)
+                            if helper := self._reader.source(self._scripts[parts]):
+                                texts.append((parts[:-1], helper.text))
+
+    def _named_depths(self, folder: Parts, text: str) -> Iterator[int]:
+        """Find imports such as `from cs231n.layers import *` in a file under `cs231n`."""
+        for level, path in dotted_imports(text):
+            if level or len(path) < 2 or self._has(folder + path[:1]):
+                continue
+            name, member = path[:2]
+            places = [n for n, part in enumerate(folder) if part == name]
+            if places := [n for n in places if self._has((*folder[: n + 1], member))]:
+                self.named_packages.add(name)
+                yield places[-1]
+            elif (
+                self._has((member,))
+                and (name == self._top_name or ("__init__.py",) in self._scripts)
+                and not (self._has((name,)) or is_installed(name))
+            ):
+                self.own_name = name
+                yield -1
+
+    def _files_of(self, module: Parts) -> list[Parts]:
+        paths = [
+            (*module, "__init__.py"),
+            *([(*module[:-1], f"{module[-1]}.py")] if module else []),
+        ]
+        return [parts for parts in paths if parts in self._scripts]
+
+    def _has(self, module: Parts) -> bool:
+        return module in self._folders or bool(self._files_of(module))
