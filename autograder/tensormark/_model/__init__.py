@@ -44,6 +44,13 @@ from tensormark._model.report import (
     report_to_json,
 )
 from tensormark._model.rounding import exact, score_cents, to_cents, total
+from tensormark._model.shipment import (
+    SHIPMENT_PATH,
+    Shipment,
+    dump_shipment,
+    load_shipment,
+    shipped_digest,
+)
 
 __all__ = [
     "GRADER_FOLDER",
@@ -52,6 +59,7 @@ __all__ = [
     "MANIFEST_PATH",
     "POLICIES_PATH",
     "RELEASE_NAMES",
+    "SHIPMENT_PATH",
     "VISIBILITIES",
     "Arrival",
     "Assignment",
@@ -75,19 +83,23 @@ __all__ = [
     "Route",
     "Run",
     "Setup",
+    "Shipment",
     "cents_of",
     "dump_assignment",
     "dump_key",
     "dump_policies",
+    "dump_shipment",
     "exact",
     "load_assignment",
     "load_key",
     "load_policies",
     "load_release",
+    "load_shipment",
     "policies_from",
     "report_from_json",
     "report_to_json",
     "score_cents",
+    "shipped_digest",
     "suite_problem",
     "to_cents",
     "total",

@@ -10,8 +10,11 @@ import click
 from tensormark._grading import DEVICES, Grader, grade
 from tensormark._model import Assignment, Key, Report, load_release
 from tensormark._render import summary, tolerate_any_console
+from tensormark._student.forecast import forecast
 from tensormark._student.pack import pack
-from tensormark._support import CourseError
+from tensormark._support import CourseError, listing
+
+_MOST_NAMED = 20
 
 
 def check_problems(grader: Grader, key: Key, work: Path, problems: tuple[str, ...]) -> Report:
@@ -26,6 +29,11 @@ def check_problems(grader: Grader, key: Key, work: Path, problems: tuple[str, ..
         )
     report = grade(grader, key, work)
     return replace(report, problems=[one for one in report.problems if one.problem.id in asked])
+
+
+def show_warnings(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}")
 
 
 def _known(problems: tuple[str, ...], assignment: Assignment) -> list[str]:
@@ -44,18 +52,30 @@ def _known(problems: tuple[str, ...], assignment: Assignment) -> list[str]:
 def _command(context: click.Context, problems: tuple[str, ...], device: str, packing: bool) -> None:
     """Run the public tests, for all problems or for those named."""
     try:
-        if packing:
-            archive, names = pack(context.obj)
-            click.echo(f"Packed {', '.join(names)}.\nHand in {archive}")
-            return
         assignment, key = load_release(context.obj)
+        if packing:
+            _pack(context.obj, assignment)
+            return
         with Grader(assignment, device) as grader:
             report = check_problems(grader, key, context.obj, problems)
+        warnings = forecast(assignment, context.obj)
     except (CourseError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         context.exit(2)
     click.echo(summary(report, everything=bool(problems)))
+    show_warnings(warnings)
     context.exit(0 if all(result.passed for result in report.results) else 1)
+
+
+def _pack(folder: Path, assignment: Assignment) -> None:
+    archive, own = pack(folder, assignment)
+    names = list(own.paths)
+    more = [f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED else []
+    click.echo(f"Packed {listing(names[:_MOST_NAMED] + more)}.")
+    if own.untouched:
+        click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
+    show_warnings(own.notes + forecast(assignment, archive))
+    click.echo(f"Hand in {archive}")
 
 
 def main(folder: Path) -> None:

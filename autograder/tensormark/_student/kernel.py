@@ -11,6 +11,9 @@ from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
+# An assignment may ask for these so that students can open its notebook, which they have by now.
+_JUPYTER = ("ipykernel", "ipython", "jupyter", "jupyterlab", "nbclassic", "notebook")
+
 
 def set_up(folder: Path) -> Callable[..., None]:
     """Enter an unpacked release, install what it lacks, and return `check`."""
@@ -38,6 +41,8 @@ def set_up(folder: Path) -> Callable[..., None]:
 def _is_missing(requirement: str) -> bool:
     name = re.match(r"\w[\w.-]*", requirement)
     try:
-        return name is not None and not metadata.version(name[0])
+        return (
+            name is not None and name[0].lower() not in _JUPYTER and not metadata.version(name[0])
+        )
     except metadata.PackageNotFoundError:
         return True

@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._grading import DEVICES, Grader
-from tensormark._intake import REDEFINED
+from tensormark._intake import REDEFINED, is_named_for
 from tensormark._model import Report, load_release
 from tensormark._render import summary
-from tensormark._student.check import check_problems
-from tensormark._student.pack import own_modules
+from tensormark._student.check import check_problems, show_warnings
+from tensormark._student.forecast import forecast
+from tensormark._student.pack import own_files
 from tensormark._support import CourseError
 
 
@@ -35,34 +36,41 @@ class Checker:
         try:
             if device not in DEVICES:
                 raise CourseError(f"device should be one of: {', '.join(DEVICES)}.")
-            report = self._report(problems, device)
+            report, cautions = self._report(problems, device)
         except (CourseError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             return
         text = summary(report, everything=bool(problems), command='check("{}")')
-        if notebook := self.assignment.notebook:
-            text = re.sub(rf"{re.escape(notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
-        print(text)
+        print(self._in_kernel_terms(text))
+        show_warnings([self._in_kernel_terms(caution) for caution in cautions])
 
-    def _report(self, problems: tuple[str, ...], device: str) -> Report:
+    def _in_kernel_terms(self, text: str) -> str:
+        if notebook := self.assignment.notebook:
+            return re.sub(rf"{re.escape(notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
+        return text
+
+    def _report(self, problems: tuple[str, ...], device: str) -> tuple[Report, list[str]]:
         if device not in self._graders:
             self._graders[device] = Grader(self.assignment, device)
             weakref.finalize(self, self._graders[device].close)
         grader = self._graders[device]
         if not self.assignment.notebook:
-            return check_problems(grader, self.key, self.folder, problems)
+            report = check_problems(grader, self.key, self.folder, problems)
+            return report, forecast(self.assignment, self.folder)
         with tempfile.TemporaryDirectory() as scratch:
             self._write_live_work(Path(scratch))
             report = check_problems(grader, self.key, Path(scratch), problems)
+            cautions = forecast(self.assignment, Path(scratch))
         # A kernel's past holds every draft, so a note matters only if it may explain a failure.
         failed = not all(result.passed for result in report.results)
-        return replace(report, notes=[n for n in report.notes if failed and REDEFINED not in n])
+        notes = [note for note in report.notes if failed and REDEFINED not in note]
+        return replace(report, notes=notes), cautions
 
     def _write_live_work(self, folder: Path) -> None:
-        for name in own_modules(self.folder):
-            if name != str(Path(self.assignment.notebook).with_suffix(".py")):
+        for name, path in own_files(self.folder, self.assignment).paths.items():
+            if not is_named_for(path.name, self.assignment.notebook):  # Saved, so perhaps stale.
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(self.folder / name, folder / name)
+                shutil.copyfile(path, folder / name)
         cells = [{"cell_type": "code", "metadata": {}, "source": text} for text in _executed()]
         notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
         (folder / self.assignment.notebook).write_text(json.dumps(notebook))

@@ -5,40 +5,48 @@ from __future__ import annotations
 import io
 import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
-from tensormark._model import RELEASE_NAMES, load_release
+from tensormark._intake import Budget, Refusal, list_folder, select_files
+from tensormark._model import RELEASE_NAMES, Assignment, load_shipment, shipped_digest
 from tensormark._support import CourseError, write_atomically
 
 
-def pack(folder: Path) -> tuple[Path, list[str]]:
-    """Write submission.zip with the student's work. Return its path and their names."""
-    assignment, _ = load_release(folder)
-    if missing := [name for name in assignment.hand_in if not (folder / name).is_file()]:
+class OwnFiles(NamedTuple):
+    paths: dict[str, Path]  # By name within the release.
+    untouched: list[str]  # Supplied files that are as they were shipped.
+    notes: list[str]
+
+
+def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
+    """List what grading would keep of a release's folder, less what it has itself."""
+    notes: list[str] = []
+    try:
+        files = list_folder(folder, Budget(), notes)
+    except Refusal as refusal:
+        raise CourseError(str(refusal)) from None
+    digests = load_shipment(folder).digests
+    own, untouched = [], []
+    for file in files:
+        name = "/".join(file.parts)
+        is_shipped = name in digests and name not in assignment.hand_in
+        if not is_shipped or shipped_digest((folder / name).read_bytes()) != digests[name]:
+            own.append(file)
+        elif name in assignment.supplied:
+            untouched.append(name)
+    selection = select_files(own, (), (*RELEASE_NAMES, "student.zip"))
+    paths = {"/".join(file.parts): Path(file.on_disk or "") for file in selection.kept}
+    return OwnFiles(paths, untouched, notes + selection.notes)
+
+
+def pack(folder: Path, assignment: Assignment) -> tuple[Path, OwnFiles]:
+    """Write submission.zip with the student's work."""
+    own = own_files(folder, assignment)
+    if missing := [name for name in assignment.hand_in if name not in own.paths]:
         raise CourseError(f"Cannot pack without {', '.join(missing)}, which should be in {folder}.")
-    names = [*filter(None, [assignment.notebook]), *own_modules(folder)]
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for name in names:
-            archive.write(folder / name, name)
+        for name, path in own.paths.items():
+            archive.write(path, name)
     write_atomically(folder / "submission.zip", content.getvalue())
-    return folder / "submission.zip", names
-
-
-def own_modules(folder: Path) -> list[str]:
-    return [path.relative_to(folder).as_posix() for path in _modules(folder, RELEASE_NAMES)]
-
-
-def _modules(folder: Path, ignored: tuple[str, ...] = ()) -> list[Path]:
-    found = []
-    for path in sorted(folder.iterdir()):
-        if path.name in ignored or not path.stem.isidentifier():
-            continue
-        if path.suffix == ".py" and path.is_file():
-            found.append(path)
-        elif path.is_dir() and not path.is_symlink() and not _is_environment(path):
-            found += _modules(path)
-    return found
-
-
-def _is_environment(folder: Path) -> bool:
-    return (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists()
+    return folder / "submission.zip", own

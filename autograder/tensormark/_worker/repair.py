@@ -8,12 +8,18 @@ from __future__ import annotations
 
 import itertools
 import re
+import sys
 import warnings
 from dataclasses import dataclass
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _CONTINUATION = re.compile(r"\s*(?:(?:else|elif|except|finally)\b|[)\]}])")
 _INCOMPLETE = re.compile(r"unterminated triple|never closed|unexpected EOF|expected 'except'")
+# f-strings, t-strings, type parameters, `type`, `except*`, `except A, B` and a starred index.
+_MAY_BE_NEWER = re.compile(
+    r"""f-string|\b[rR]?[fFt][rR]?["']|\b(?:def|class) +\w+\[|\btype +\w|\bexcept *\*"""
+    r"|must be parenthesized|[\[,] *\*\w[\w.]*(?:\]|,[^()]*\])"
+)
 _MAX_JOINS = 200  # Bounds the search for the end of a string or bracket that spans blocks.
 
 
@@ -54,6 +60,8 @@ def _error_in(source: str) -> SyntaxError | None:
 def _message(error: SyntaxError) -> str:
     # Line numbers inside Python's message count from the block's start, and would mislead.
     text = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+    if _MAY_BE_NEWER.search(f"{error.msg}\n{error.text or ''}"):
+        text += " (this is Python {}.{}, which may be older than yours)".format(*sys.version_info)
     return f"{type(error).__name__}: {text}"
 
 

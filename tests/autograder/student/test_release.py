@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import zipfile
 
 import pytest
 
@@ -85,20 +84,6 @@ def test_plain_pytest_reports_checks_and_stops_at_a_breakpoint(solved):
     result = run(sys.executable, "-m", "pytest", "-x", "-k", "tanh", cwd=solved)
     assert "(Pdb)" in result.stdout
     assert "mlp.py(" in result.stdout
-
-
-def test_packing_takes_modules_and_helpers_only(solved, mlp):
-    write_files(
-        solved, {"mine/extra.py": "", "venv/pyvenv.cfg": "", "venv/lib.py": "", "a.png": ""}
-    )
-    assert check(solved, "--pack").returncode == 0
-    with zipfile.ZipFile(solved / "submission.zip") as archive:
-        assert set(archive.namelist()) == {
-            *mlp.reference,
-            *mlp.source.config.supplied,
-            "mine/extra.py",
-        }
-    assert mlp.grade(solved / "submission.zip").cents == 10000
 
 
 def test_a_damaged_release_gets_one_message(course):

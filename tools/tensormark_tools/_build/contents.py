@@ -20,6 +20,7 @@ from tensormark._model import (
 from tensormark._support import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
+from tensormark_tools._build.shipment import platform_fixes, shipment_file
 from tensormark_tools._course import (
     COLAB_NOTEBOOK,
     Files,
@@ -38,9 +39,9 @@ RUNTIME_REQUIREMENTS = (
     "charset-normalizer>=3",
     "click>=8.1",
     "gradescope-utils>=0.5",
-    "nbformat>=5.9",
     "numpy>=1.24",
     "pytest>=8.1",
+    "tqdm>=4.60",  # Students add progress bars, whatever the assignment says.
 )
 
 
@@ -68,9 +69,10 @@ def student_files(source: Source, key: Key) -> Files:
     assignment = replace(
         assignment, test_files=[name for name in assignment.test_files if name in public]
     )
-    requirements = [*RUNTIME_REQUIREMENTS, *config.requirements, *config.student_requirements]
+    graded_with = [*RUNTIME_REQUIREMENTS, *config.requirements]
+    requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
     common = _common_files(source)
-    return {
+    files = {
         **{name: common[name] for name in common if not name.startswith(_GRADESCOPE_PREFIX)},
         **_read(assignment.folder, public),
         **_handout(source),
@@ -80,6 +82,7 @@ def student_files(source: Source, key: Key) -> Files:
         MANIFEST_PATH: dump_assignment(assignment),
         KEY_PATH: dump_key(key.for_students()),
     }
+    return files | shipment_file(files, graded_with, config.requirements)
 
 
 def autograder_files(source: Source, key: Key) -> Files:

@@ -1,0 +1,34 @@
+"""What a `student.zip` knows of how it was made, so that `check.py` can foretell the grade."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from tensormark._model.assignment import GRADER_FOLDER
+from tensormark._support import digest, json_bytes, read_versioned
+
+SHIPMENT_PATH = f"{GRADER_FOLDER}/shipment.json"
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Shipment:
+    requirements: list[str] | None = None  # What grading installs, if that is known.
+    versions: dict[str, str] = field(default_factory=dict)  # Of the libraries behind the key.
+    digests: dict[str, str] = field(default_factory=dict)  # Of each shipped file, by its path.
+
+
+def shipped_digest(content: bytes) -> str:
+    """Git and editors change line ends in files that nobody touched."""
+    return digest([content.replace(b"\r\n", b"\n")])
+
+
+def dump_shipment(shipment: Shipment) -> bytes:
+    return json_bytes({"format": _FORMAT, **asdict(shipment)})
+
+
+def load_shipment(folder: Path) -> Shipment:
+    """Older releases have none."""
+    path = folder / SHIPMENT_PATH
+    return Shipment(**read_versioned(path, _FORMAT)) if path.exists() else Shipment()

@@ -1,0 +1,74 @@
+"""Compare the packages on a student's machine with those that grading has."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection, Mapping
+from importlib import metadata
+
+from packaging.requirements import Requirement  # pytest installs it.
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+_NEWER_STANDARD_MODULES = {"annotationlib", "compression", "tomllib"}  # Python 3.10 has none.
+
+
+def lacking(imported: Collection[str], requirements: Collection[str]) -> set[str]:
+    """Return the top-level modules that neither Python nor these requirements bring."""
+    names = set(imported) - (sys.stdlib_module_names - _NEWER_STANDARD_MODULES)
+    names -= {Requirement(line).name for line in requirements}
+    if not names:  # The usual case, which is spared reading every package's list of files.
+        return names
+    installed = _with_dependencies(requirements)
+    providers = metadata.packages_distributions()
+    return {
+        name
+        for name in names
+        if installed.isdisjoint(map(canonicalize_name, providers.get(name, [name])))
+    }
+
+
+def version_warnings(recorded: Mapping[str, str]) -> list[str]:
+    here = {name: version for name in recorded if (version := _version(name))}
+    warnings = []
+    if different := [
+        f"{name} {version} here and {recorded[name]} there"
+        for name, version in here.items()
+        if version.public != Version(recorded[name]).public
+    ]:
+        warnings.append(
+            f"The expected values were recorded with other versions: {'; '.join(different)}. "
+            "This rarely matters, but a function that only yours has will fail in grading."
+        )
+    torch, numpy = here.get("torch"), here.get("numpy")
+    if torch and numpy and torch.release < (2, 3) and numpy.major >= 2:
+        warnings.append(
+            f"torch {torch} cannot exchange arrays with numpy {numpy}, so right code will fail "
+            'here. Run: python -m pip install "numpy<2"'
+        )
+    return warnings
+
+
+def _version(name: str) -> Version | None:
+    try:
+        return Version(metadata.version(name))
+    except (metadata.PackageNotFoundError, ValueError, TypeError):
+        return None
+
+
+def _with_dependencies(requirements: Collection[str]) -> set[str]:
+    pending = [Requirement(line) for line in requirements]
+    seen: set[tuple[str, str]] = set()
+    for requirement in pending:  # Grows as it goes.
+        name = canonicalize_name(requirement.name)
+        for extra in {"", *requirement.extras}:
+            if (name, extra) in seen:
+                continue
+            seen.add((name, extra))
+            try:
+                needs = [Requirement(line) for line in metadata.requires(name) or ()]
+            except (metadata.PackageNotFoundError, ValueError):
+                continue
+            grading = {"extra": extra, "sys_platform": "linux", "platform_system": "Linux"}
+            pending += [need for need in needs if not need.marker or need.marker.evaluate(grading)]
+    return {name for name, _ in seen}
