@@ -23,6 +23,13 @@ def test_the_tutorial_runs(tmp_path):
     assert "the reference gets 120 / 120" in result.stdout
 
 
+def test_the_example_of_the_python_interface_runs(course):
+    (block,) = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/api.md").read_text(), re.S)
+    result = run(sys.executable, "-c", block, cwd=course)
+    printed = "student.zip 100.0\nloss 0.0 of 50.0\ngradient 0.0 of 50.0\n"
+    assert (result.stdout, result.stderr) == (printed, "")
+
+
 def test_the_sample_submission_has_the_one_bug_that_the_readme_shows(mlp):
     report = mlp.grade(REPOSITORY / "examples/sample_submission")
     assert named_mistakes(report) == {"adagrad_forgets"}

@@ -20,6 +20,7 @@ from typing import IO
 from tensormark._model import Arrival, Assignment, Case, Job, Outcome, Route, Run, Setup
 from tensormark._support import (
     ONE_THREAD,
+    Confinement,
     CourseError,
     command_for,
     read_frame,
@@ -46,10 +47,12 @@ class Grader:
         *,
         secrets: Iterable[Path] = (),
         route: Route | None = None,
+        confinement: Confinement | None = None,
     ) -> None:
         """Workers read only Python's and the system's folders. `secrets` are denied even there."""
         self.assignment = assignment
         self._device = device
+        self._confinement = confinement
         self._route = route or default_route()
         own = (assignment.folder, assignment.supplied_folder)
         self._secrets = tuple(path.resolve() for path in (*own, *secrets))
@@ -120,7 +123,7 @@ class Grader:
             setup = Setup(
                 self.assignment, self._device, self._route, make_workspace(), self._secrets
             )
-            self._scorer = _ScorerProcess(setup)
+            self._scorer = _ScorerProcess(setup, self._confinement)
         return self._scorer
 
     def _exchange(self, job: Job | None, silence: float, overall: float) -> Iterator[object]:
@@ -136,12 +139,12 @@ class Grader:
 
 
 class _ScorerProcess:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, confinement: Confinement | None) -> None:
         self.workspace = setup.workspace
         environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
         environment |= {**ONE_THREAD, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
         self.process = subprocess.Popen(
-            command_for("tensormark._scorer.main"),
+            command_for("tensormark._scorer.main", confinement=confinement),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,

@@ -24,7 +24,7 @@ from tensormark._checks import (
 )
 from tensormark._grading import make_workspace
 from tensormark._intake import take_in
-from tensormark._model import Job, Setup, load_release
+from tensormark._model import Job, Recording, Setup, load_release
 from tensormark._protocol import Reply, TestEnded, decode
 from tensormark._sandbox import Connection, GradingSession, Launcher
 from tensormark._scorer import id_of
@@ -84,7 +84,9 @@ class _InProcess:
         if item.path.resolve().is_relative_to(self.folder):
             test = id_of(item, self.folder)
             self.seed = seed_for(test, 0)
-            test_state = TestState(test, self, self.key.recordings.get(test), self.seed)
+            # With None, `like_reference` would record the student's own value, and pass.
+            recorded = self.key.recordings.get(test, Recording())
+            test_state = TestState(test, self, recorded, self.seed)
             item.stash[FIXTURE_SCOPE] = FixtureScope(test_state, self.assignment, self.device)
 
     @pytest.hookimpl(wrapper=True)

@@ -1,5 +1,6 @@
 """Plumbing that needs only the standard library: text, files, digests, pipes and /proc."""
 
+from tensormark._support.confinement import Confinement
 from tensormark._support.decorators import Decorations, clear_scores, read_decorators
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
@@ -26,6 +27,7 @@ from tensormark._support.text import decode_text, listing, points, printable, sh
 __all__ = [
     "ONE_THREAD",
     "RUNTIME_FOLDER",
+    "Confinement",
     "CourseError",
     "Decorations",
     "FrameTooLargeError",

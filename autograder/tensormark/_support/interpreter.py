@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from tensormark._support.confinement import Confinement, in_force
+
 RUNTIME_FOLDER = Path(__file__).resolve().parents[2]
 # One thread makes results repeat exactly, CPU time mean something, and forking safe.
 ONE_THREAD = dict.fromkeys(
@@ -13,16 +15,24 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def command_for(module: str, path: Sequence[str] = ()) -> list[str]:
+def command_for(
+    module: str, path: Sequence[str] = (), confinement: Confinement | None = None
+) -> list[str]:
     """Return a command that runs a module's `main()`, with no current folder on its path.
 
     With a `path`, packages come from those folders alone.
     """
-    code = (
-        "import sys; sys.path[:] = [sys.argv[1], *(sys.argv[2:] or filter(None, sys.path))]; "
-        f"import tensormark; sys.argv[2:] and sys.path.pop(0); from {module} import main; main()"
-    )
-    return [sys.executable, "-X", "utf8", "-c", code, str(RUNTIME_FOLDER), *path]
+    runtime, steps = str(RUNTIME_FOLDER), ["import sys"]
+    steps += ["sys.path[:] = [sys.argv[1], *(sys.argv[2:] or filter(None, sys.path))]"]
+    steps += ["import tensormark", "sys.argv[2:] and sys.path.pop(0)"]
+    if confinement := confinement or next(iter(in_force), None):
+        runtime = confinement.runtime
+        steps += [
+            "from tensormark._support.confinement import confine",
+            f"confine{(*confinement,)!a}",
+        ]
+    code = "; ".join([*steps, f"from {module} import main", "main()"])
+    return [sys.executable, "-X", "utf8", "-c", code, runtime, *path]
 
 
 def claim_standard_streams() -> tuple[IO[bytes], IO[bytes]]:

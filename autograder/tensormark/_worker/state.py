@@ -14,17 +14,22 @@ from typing import Any
 import numpy as np
 import numpy.random
 
+_skipped_draws = 0  # After each seeding.
+
 
 def seed_generators(value: int, device: str) -> None:
     random.seed(value)
     numpy.random.seed(value)
     if torch := sys.modules.get("torch"):
         # The general call also visits every accelerator, which takes milliseconds.
-        (torch.default_generator if device == "cpu" else torch).manual_seed(value)
+        quick = device == "cpu" and not _skipped_draws
+        (torch.default_generator if quick else torch).manual_seed(value)
 
 
 def shift_streams(draws: int) -> None:
     """Make every seeding skip some numbers, as a solution that draws in another order would."""
+    global _skipped_draws
+    _skipped_draws = draws
 
     def shift(owner: Any, name: str, draw: Callable[[], object]) -> None:
         seed = getattr(owner, name)
@@ -41,7 +46,8 @@ def shift_streams(draws: int) -> None:
     shift(random, "seed", random.random)
     shift(numpy.random, "seed", numpy.random.random)
     if torch := sys.modules.get("torch"):
-        shift(torch, "manual_seed", lambda: torch.rand(1))
+        for owner in (torch, torch.random):
+            shift(owner, "manual_seed", lambda: torch.rand(1))
 
 
 @contextlib.contextmanager
@@ -62,7 +68,8 @@ def preserved(root: str) -> Iterator[None]:
         undo.callback(setattr, random, "seed", random.seed)
         undo.callback(setattr, numpy.random, "seed", numpy.random.seed)
         if torch:
-            undo.callback(setattr, torch, "manual_seed", torch.manual_seed)
+            for owner in (torch, torch.random):
+                undo.callback(setattr, owner, "manual_seed", owner.manual_seed)
             undo.callback(torch.set_default_dtype, torch.get_default_dtype())
             undo.callback(torch.set_grad_enabled, torch.is_grad_enabled())
             undo.callback(torch.set_default_device, None)

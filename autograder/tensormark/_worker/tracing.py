@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any
 
@@ -34,7 +35,9 @@ class CallTracer:
         """Return each function's file and first line, or None if some may have gone unseen."""
         if not self._complete or sys.gettrace() is None:
             return None
-        own = (code for code in [*self._codes.values()] if code.co_filename.startswith(self._root))
+        # The bodies of modules and classes lack this flag.
+        functions = (code for code in [*self._codes.values()] if code.co_flags & CO_OPTIMIZED)
+        own = (code for code in functions if code.co_filename.startswith(self._root))
         return sorted({(self._relative(code.co_filename), code.co_firstlineno) for code in own})
 
     def _relative(self, filename: str) -> str:

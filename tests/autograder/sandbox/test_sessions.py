@@ -127,8 +127,8 @@ def test_the_functions_that_each_test_reaches_are_recorded(any_route, tmp_path):
     tests = [case.id for case in any_route.key.cases]
     run = any_route.grader.run(Job(tmp_path, tests, any_route.key.recordings, trace_calls=True))
     reached = [run.outcomes[test].reached for test in tests]
-    module, odd, act = (("work.py", line) for line in (1, 2, 4))
-    assert reached == [[module, odd, act], [module, act], [module, odd, act], None]
+    odd, act = (("work.py", line) for line in (2, 4))
+    assert reached == [[odd, act], [act], [odd, act], None]
 
 
 def test_a_deadline_is_the_hosts_fault_unless_the_code_used_the_time():

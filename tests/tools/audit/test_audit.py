@@ -3,6 +3,7 @@
 import pytest
 
 from helpers import edit, small_course, tensormark, write_files
+from tensormark_tools import Course
 from tensormark_tools._audit.audit import audit_assignment
 from tensormark_tools._audit.mutants import generate_mutants
 from tensormark_tools._course.layout import Layout
@@ -120,6 +121,22 @@ def test_only_what_changed_is_run_again(tmp_path):
 )
 def test_an_unsound_assignment_fails(tmp_path, files, finding):
     assert finding in failures(write_files(small_course(tmp_path, SOLUTION, SOUND), files))
+
+
+def test_a_check_on_torchs_own_draws_fails(tmp_path):
+    solution = "import torch\n" + SOLUTION.replace("3 * x", "torch.randn(x)")
+    tests = SOUND.replace("rng.rand()", "3")
+    course = small_course(tmp_path, solution, tests, 'preload = ["torch"]')
+    assert failures(course).startswith("No check depends on the reference's random stream")
+
+
+def test_an_assert_in_an_adapter_is_reported_as_less_protected(tmp_path):
+    adapters = {"adapters.py": "def check(x):\n    assert x\n"}
+    audit = Course(small_course(tmp_path, SOLUTION, SOUND, **adapters)).audit("small")
+    assert audit.passed
+    assert [remark.partition("verdict is ")[2] for remark in audit.remarks] == [
+        "less protected: line 2."
+    ]
 
 
 def test_an_uncovered_stub_fails(tmp_path):

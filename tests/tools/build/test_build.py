@@ -7,8 +7,10 @@ import pytest
 
 from helpers import edit, tensormark, write_files
 from tensormark._support.errors import CourseError
+from tensormark_tools._build.leaks import find_solutions
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import read_source
 
 SOLUTION_LINE = "return float(np.mean((predictions - targets) ** 2))"
 CONFIG, HANDOUT = "assignments/demo/assignment.toml", "assignments/demo/README.md"
@@ -134,3 +136,45 @@ def test_several_assignments_are_built_all_or_none(course):
     together = [path.read_bytes() for path in sorted((course / "dist/demo").iterdir())]
     assert together == [path.read_bytes() for path in sorted(build(course))]
     assert (course / "dist/second/student.zip").is_file()
+
+
+@pytest.mark.parametrize(
+    ("marker", "encoding"),
+    [
+        ("<!-- BEGIN SOLUTION -->", "utf-8"),
+        ("Why? <!-- begin solution --> Because.", "utf-8"),
+        ("[//]: # (Begin Solution)", "utf-16"),
+        ("% BEGN SOLUTION", "cp1252"),
+        ("\\begin{solution}", "utf-8"),
+        ("/* solution start */", "utf-16-be"),
+        ("-- Start of answer", "utf-32"),
+        ("REM BEGIN_SOLUTION", "utf-8-sig"),
+    ],
+)
+def test_a_marker_in_any_shipped_file_is_a_leak(course, marker, encoding):
+    files = {"data/notes.txt": f"Café\r\n{marker}\r\n".encode(encoding)}
+    leaks = find_solutions(read_source(Layout(course, "demo")), files)
+    assert leaks == [
+        "data/notes.txt, line 2, has a solution marker, but only `files` are stripped."
+    ]
+
+
+def test_prose_is_not_taken_for_a_marker(course):
+    prose = "# Starting your solution\n## The answer\nwe end solutions\n-- in the end , an answer\n"
+    assert find_solutions(read_source(Layout(course, "demo")), {"README.md": prose.encode()}) == []
+
+
+def test_an_answer_in_the_handout_stops_the_build(course):
+    edit(course / HANDOUT, "Fill in", "<!-- BEGIN SOLUTION -->\nBecause.\n<!-- END SOLUTION -->\n")
+    with pytest.raises(CourseError, match=r"README\.md, line 3, has a solution marker"):
+        build(course)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_settings_read_the_same_however_windows_saved_them(course, encoding):
+    text = (course / CONFIG).read_text().replace('title = "', 'title = "Größe, café: ', 1)
+    (course / CONFIG).write_bytes(text.encode())
+    clean = read_source(Layout(course, "demo")).digest()
+    (course / CONFIG).write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    source = read_source(Layout(course, "demo"))
+    assert (source.config.title[:11], source.digest()) == ("Größe, café", clean)

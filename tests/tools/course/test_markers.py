@@ -64,6 +64,7 @@ def test_stubs_keep_signatures_docstrings_and_scaffolding():
         ("y = 1  # BEGIN SOLUTION", "y = 2  # END SOLUTION"),
         ("y = 1  # SOLUTION", ""),
         ("# BEGIN", "# END"),
+        ("# BEGIN SOLUTION CODE", "# END SOLUTION CODE"),
         ('"""BEGIN SOLUTION"""', '"""END SOLUTION"""'),
         ("# BEGIN SOLUTION", ""),
         ("# END SOLUTION", ""),
@@ -75,7 +76,17 @@ def test_a_doubtful_marker_stops_the_build_at_its_line(opening, closing):
 
 
 @pytest.mark.parametrize(
-    "comment", ["# the end of the sentence", "# Start from zero.", "# (B, hidden)", "# and solve"]
+    "comment",
+    [
+        "# the end of the sentence",
+        "# Start from zero.",
+        "# (B, hidden)",
+        "# and solve",
+        "# END OF YOUR CODE #",
+        "# *****START OF YOUR CODE (DO NOT DELETE/MODIFY THIS LINE)*****",
+        "### END CODE HERE ###",
+        "# BEGIN_YOUR_CODE (our solution is 3 lines of code)",
+    ],
 )
 def test_ordinary_comments_are_not_markers(comment):
     assert comment in strip(function(comment, "return x"), "m.py").starter

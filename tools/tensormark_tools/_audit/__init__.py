@@ -7,7 +7,8 @@ from tensormark._support import import_on_use
 if TYPE_CHECKING:
     from tensormark_tools._audit.audit import audit_assignment
     from tensormark_tools._audit.display import show
+    from tensormark_tools._audit.findings import Audit
 else:
     __getattr__ = import_on_use(__name__)
 
-__all__ = ["audit_assignment", "show"]
+__all__ = ["Audit", "audit_assignment", "show"]

@@ -13,7 +13,14 @@ from tensormark_tools._audit.mutants import generate_mutants, read_waivers
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
 from tensormark_tools._build import autograder_files, find_leaks, student_files
-from tensormark_tools._course import Layout, Source, parse, qualified_stubs, read_source, read_text
+from tensormark_tools._course import (
+    AssignmentSource,
+    Layout,
+    parse,
+    qualified_stubs,
+    read_source,
+    read_text,
+)
 from tensormark_tools._runs import (
     Implementation,
     Outcomes,
@@ -104,7 +111,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     return Audit(source.layout.name, claims, named, pairs, waived, spreads(by_seed), remarks)
 
 
-def _less_protected(source: Source, key: Key) -> Iterator[str]:
+def _less_protected(source: AssignmentSource, key: Key) -> Iterator[str]:
     """Report the verdicts that are made in the worker, where student code could change them."""
     if beside := sum(not case.protected for case in key.cases):
         yield f"{beside} tests run beside student code, so their verdicts are less protected."
@@ -133,7 +140,7 @@ def _starter_points(key: Key, outcomes: Outcomes) -> list[str]:
     return [*earned, *(outcome.fault for _, outcome in ran if outcome.fault)]
 
 
-def _uncovered(source: Source) -> list[str]:
+def _uncovered(source: AssignmentSource) -> list[str]:
     stubs = qualified_stubs(source.assignment)
     return [f"No problem covers {stub}." for stub in stubs if not source.problems_covering([stub])]
 
@@ -148,5 +155,5 @@ def _misnamed(catches: list[Catch]) -> Iterator[str]:
             yield f"{catch.name} is named as {other}. Add a public check or a `needs` to part them."
 
 
-def _leaks(source: Source, key: Key) -> list[str]:
+def _leaks(source: AssignmentSource, key: Key) -> list[str]:
     return find_leaks(source, key, student_files(source, key), autograder_files(source, key))

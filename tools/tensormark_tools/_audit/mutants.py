@@ -13,7 +13,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tensormark_tools._audit.operators import AXIS_KEYWORDS, Edit, detached, edits
-from tensormark_tools._course import Format, Source, Table, definitions, read_toml
+from tensormark_tools._course import AssignmentSource, Format, Table, definitions, read_toml
 
 # Keywords whose values have operators of their own, or only check or move data.
 _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")
@@ -40,14 +40,14 @@ class Waivers(Table):
     waivers: list[Waiver] = Field(default_factory=list)
 
 
-def read_waivers(source: Source) -> dict[tuple[str, str], str]:
+def read_waivers(source: AssignmentSource) -> dict[tuple[str, str], str]:
     """Map a function and a change to the reason why that mutant is right after all."""
     path = source.layout.solution / "waivers.toml"
     waivers = read_toml(path, Waivers).waivers if path.exists() else []
     return {(waiver.function, waiver.change): waiver.reason for waiver in waivers}
 
 
-def generate_mutants(source: Source) -> list[Mutant]:
+def generate_mutants(source: AssignmentSource) -> list[Mutant]:
     def of(file: str, text: str) -> list[Mutant]:
         inputs = [sys.version, text]
         return source.cache.remember(
@@ -57,7 +57,7 @@ def generate_mutants(source: Source) -> list[Mutant]:
     return [mutant for file, text in source.reference.items() for mutant in of(file, text)]
 
 
-def _mutants_of(file: str, source: Source) -> Iterator[Mutant]:
+def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
     text, regions = source.reference[file], source.stripped[file].regions
     tree = ast.parse(text)
     functions = list(definitions(tree))

@@ -23,8 +23,8 @@ from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
 from tensormark_tools._build.shipment import platform_fixes, shipment_file
 from tensormark_tools._course import (
     COLAB_NOTEBOOK,
+    AssignmentSource,
     Files,
-    Source,
     files_under,
     public_modules,
     read_text,
@@ -45,7 +45,11 @@ RUNTIME_REQUIREMENTS = (
 )
 
 
-def starter_files(source: Source) -> Files:
+def grading_requirements(source: AssignmentSource) -> list[str]:
+    return [*RUNTIME_REQUIREMENTS, *source.config.requirements]
+
+
+def starter_files(source: AssignmentSource) -> Files:
     stubs = {name: text.encode() for name, text in source.starter.items()}
     if source.notebook:
         del stubs[module_of(source.notebook.name)]
@@ -53,7 +57,7 @@ def starter_files(source: Source) -> Files:
     return stubs | _read(source.layout.solution, source.config.supplied)
 
 
-def written_files(source: Source) -> Files:
+def written_files(source: AssignmentSource) -> Files:
     """Return the code and prose of both zips, which are known before the key is."""
     folder = source.layout.assignment
     names = ["adapters.py", *source.test_modules]
@@ -61,7 +65,7 @@ def written_files(source: Source) -> Files:
     return starter_files(source) | code | _handout(source)
 
 
-def student_files(source: Source, key: Key) -> Files:
+def student_files(source: AssignmentSource, key: Key) -> Files:
     assignment, config = source.assignment, source.config
     public = public_modules(assignment, source.test_modules, key)
     suites = {name: needed for name, needed in assignment.suites.items() if name in public}
@@ -69,7 +73,7 @@ def student_files(source: Source, key: Key) -> Files:
     assignment = replace(
         assignment, test_files=[name for name in assignment.test_files if name in public]
     )
-    graded_with = [*RUNTIME_REQUIREMENTS, *config.requirements]
+    graded_with = grading_requirements(source)
     requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
     common = _common_files(source)
     files = {
@@ -85,8 +89,8 @@ def student_files(source: Source, key: Key) -> Files:
     return files | shipment_file(files, graded_with, config.requirements)
 
 
-def autograder_files(source: Source, key: Key) -> Files:
-    requirements = [*RUNTIME_REQUIREMENTS, *source.config.requirements]
+def autograder_files(source: AssignmentSource, key: Key) -> Files:
+    requirements = grading_requirements(source)
     return {
         **_common_files(source),
         **_read(source.layout.assignment, source.test_modules),
@@ -101,7 +105,7 @@ def autograder_files(source: Source, key: Key) -> Files:
     }
 
 
-def _common_files(source: Source) -> Files:
+def _common_files(source: AssignmentSource) -> Files:
     package, folder = RUNTIME_FOLDER / "tensormark", source.layout.assignment
     modules = (
         path.relative_to(package).as_posix()
@@ -120,10 +124,10 @@ def _read(folder: Path, names: Iterable[str]) -> Files:
     return {name: shipped_bytes(folder / name) for name in names}
 
 
-def _data(source: Source, names: Iterable[str]) -> Files:
+def _data(source: AssignmentSource, names: Iterable[str]) -> Files:
     """Data ships byte for byte, since the key was recorded from those bytes."""
     return {name: (source.assignment.folder / name).read_bytes() for name in names}
 
 
-def _handout(source: Source) -> Files:
+def _handout(source: AssignmentSource) -> Files:
     return {"README.md": read_text(source.assignment.folder / "README.md").encode()}

@@ -10,10 +10,15 @@ from collections.abc import Iterator
 from tensormark._intake import module_of
 from tensormark._model import HIDDEN_FOLDER, Key
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._course import Files, Source, definitions, resembles_marker
+from tensormark_tools._course import (
+    AssignmentSource,
+    Files,
+    definitions,
+    marker_lines,
+    resembles_marker,
+)
 
 _MIN_LENGTH = 16  # Shorter lines, such as `return x`, turn up anywhere and give nothing away.
-_ANY_MARKER = re.compile(rb"#[ \t]*(?:BEGIN|END)[ \t]+SOLUTION")
 
 
 def _squeeze(line: str) -> str:
@@ -21,7 +26,7 @@ def _squeeze(line: str) -> str:
     return "".join(re.sub(r"(^|\s)#.*", "", line).split())
 
 
-def solution_lines(source: Source) -> dict[str, str]:
+def solution_lines(source: AssignmentSource) -> dict[str, str]:
     """Map each line that must stay secret to where it is."""
     allowed = {_squeeze(line) for line in source.config.not_secret}
     secret = {}
@@ -34,7 +39,7 @@ def solution_lines(source: Source) -> dict[str, str]:
     return secret
 
 
-def _marked_lines(source: Source) -> Iterator[tuple[dict[str, str], str]]:
+def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], str]]:
     """Yield, for each file, its regions' lines with their places, and the code that is given."""
     for file, stripped in source.stripped.items():
         if source.notebook and file == module_of(source.notebook.name):
@@ -45,13 +50,13 @@ def _marked_lines(source: Source) -> Iterator[tuple[dict[str, str], str]]:
         yield {lines[n - 1]: f"{file}, line {n}" for n in numbers}, stripped.starter
 
 
-def find_leaks(source: Source, key: Key, student: Files, autograder: Files) -> list[str]:
+def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: Files) -> list[str]:
     solutions = [*find_solutions(source, student), *find_solutions(source, autograder)]
     leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key)]
     return list(dict.fromkeys(leaks))
 
 
-def find_solutions(source: Source, files: Files) -> list[str]:
+def find_solutions(source: AssignmentSource, files: Files) -> list[str]:
     secret = solution_lines(source)
     return [
         leak
@@ -90,14 +95,17 @@ def _answers_in(key: Key) -> Iterator[str]:
 
 
 def _solution_in(name: str, content: bytes, secret: dict[str, str]) -> Iterator[str]:
-    text = content.decode(errors="replace")
+    # Markers and code are ASCII, which all encodings spell alike but for UTF-16's and -32's NULs.
+    text = content.replace(b"\0", b"").decode(errors="ignore").replace("\ufeff", "")
+    lines = re.split(r"\r\n?|\n", text)
+    marked = set(marker_lines("\n".join(lines)))
+    if name.endswith(".py"):
+        marked |= {number for number, line in enumerate(lines, 1) if resembles_marker(line)}
+    for number in sorted(marked):
+        yield f"{name}, line {number}, has a solution marker, but only `files` are stripped."
     squeezed = "".join(text.split())
     found = [line for line in secret if line in squeezed]
-    if not found and not name.endswith(".py") and not _ANY_MARKER.search(content):
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        if _ANY_MARKER.search(line.encode()) or (name.endswith(".py") and resembles_marker(line)):
-            yield f"{name}, line {number}, has a solution marker, but only `files` are stripped."
+    for number, line in enumerate(lines if found else (), 1):
         for copy in [one for one in found if one in "".join(line.split())]:
             found.remove(copy)
             yield f"{name}, line {number}, repeats the solution in {secret[copy]}."

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
-from tensormark_tools._course import Source, render
+from tensormark_tools._course import AssignmentSource, render
 
 Cells = list[tuple[str, str]]
 
 
-def starter_notebook(source: Source) -> bytes:
+def starter_notebook(source: AssignmentSource) -> bytes:
     assert source.notebook
     cells = list(source.notebook.starter_cells)
     under_title = 1 if cells[0][0] == "markdown" else 0
@@ -17,7 +17,7 @@ def starter_notebook(source: Source) -> bytes:
     return _notebook(cells, source)
 
 
-def colab_notebook(source: Source) -> bytes:
+def colab_notebook(source: AssignmentSource) -> bytes:
     """For an assignment written as modules."""
     parts = _cells(source)
     experiment = ["experiment.md", "experiment.py"] if source.config.experiment else []
@@ -25,7 +25,7 @@ def colab_notebook(source: Source) -> bytes:
     return _notebook([parts[name] for name in names], source)
 
 
-def _cells(source: Source) -> dict[str, tuple[str, str]]:
+def _cells(source: AssignmentSource) -> dict[str, tuple[str, str]]:
     files = render("notebook", name=source.layout.name, config=source.config, gpu=_on_gpu(source))
     return {
         name: ("code" if name.endswith(".py") else "markdown", text.decode().rstrip("\n"))
@@ -33,11 +33,11 @@ def _cells(source: Source) -> dict[str, tuple[str, str]]:
     }
 
 
-def _on_gpu(source: Source) -> bool:
+def _on_gpu(source: AssignmentSource) -> bool:
     return any(module.partition(".")[0] == "torch" for module in source.config.preload)
 
 
-def _notebook(cells: Cells, source: Source) -> bytes:
+def _notebook(cells: Cells, source: AssignmentSource) -> bytes:
     stored: list[dict[str, object]] = [
         {
             "cell_type": kind,

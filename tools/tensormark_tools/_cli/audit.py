@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from tensormark_tools._api import Course
 from tensormark_tools._cli.options import course_option, device_option
-from tensormark_tools._course import Layout, find_assignments
+from tensormark_tools._course import find_assignments
 
 
 @click.command()
@@ -23,22 +24,26 @@ from tensormark_tools._course import Layout, find_assignments
 @course_option
 def audit(names: tuple[str, ...], seeds: int, device: str, course: Path) -> None:
     """Test the tests. Exits 1 if they are unfair or leaky."""
-    passed = [_audit_one(layout, seeds, device) for layout in find_assignments(course, names)]
+    chosen = [layout.name for layout in find_assignments(course, names)]
+    passed = [_audit_one(Course(course), name, seeds, device) for name in chosen]
     click.get_current_context().exit(0 if all(passed) else 1)
 
 
-def _audit_one(layout: Layout, seeds: int, device: str) -> bool:
+def _audit_one(course: Course, name: str, seeds: int, device: str) -> bool:
     from rich.console import Console
     from rich.progress import Progress
     from rich.text import Text
 
-    from tensormark_tools._audit import audit_assignment, show
+    from tensormark_tools._audit import show
 
     errors = Console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task(f"Auditing {layout.name}", total=None)
-        findings = audit_assignment(
-            layout, seeds, device, lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task(f"Auditing {name}", total=None)
+        findings = course.audit(
+            name,
+            seeds=seeds,
+            device=device,
+            on_progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
     console = Console()
     if not console.is_terminal:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import click
 
-from tensormark._model import cents_of
 from tensormark._support import points
+from tensormark_tools._api import Course
 from tensormark_tools._cli.options import NEW_FOLDER, course_option
-from tensormark_tools._course import find_assignments
 
 
 @click.command()
@@ -42,13 +41,7 @@ def new(name: str, course: Path) -> None:
 @course_option
 def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     """Write student.zip and autograder.zip, and refresh starter/."""
-    from tensormark_tools._build import make_release, write_release
-
-    for release in [make_release(layout) for layout in find_assignments(course, names)]:
-        zips = write_release(release, out or course / "dist")
-        cases = release.key.cases
-        total = points(cents_of(cases))
-        click.echo(
-            f"{release.layout.name}: the reference gets {total} / {total} on {len(cases)} tests."
-        )
-        click.echo("\n".join(f"  {path}" for path in zips))
+    for built in Course(course).build(*names, out=out or course / "dist"):
+        total = points(round(built.max_score * 100))
+        click.echo(f"{built.name}: the reference gets {total} / {total} on {built.tests} tests.")
+        click.echo(f"  {built.student_zip}\n  {built.autograder_zip}")

@@ -8,9 +8,8 @@ import click
 
 from tensormark._render import summary, to_results
 from tensormark._support import json_bytes, write_atomically
+from tensormark_tools._api import Course
 from tensormark_tools._cli.options import EXISTING, course_option, device_option
-from tensormark_tools._course import find_assignments
-from tensormark_tools._runs import grade_in_course
 
 
 @click.command()
@@ -26,8 +25,7 @@ from tensormark_tools._runs import grade_in_course
 @course_option
 def grade(name: str, submission: Path, results: Path | None, device: str, course: Path) -> None:
     """Grade a folder, zip, .py or .ipynb with all tests."""
-    (layout,) = find_assignments(course, [name])
-    report = grade_in_course(layout, submission, device)
+    report = Course(course).grade(name, submission, device=device)
     try:
         if results:
             write_atomically(results, json_bytes(to_results(report)))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tensormark_tools._course.layout import (
         TOOLS_FOLDER,
         Layout,
+        assignment_names,
         digest_of_files,
         files_under,
         find_assignments,
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
         own_digest,
         packages_digest,
         read_text,
+        require_course,
         shipped_bytes,
     )
-    from tensormark_tools._course.markers import definitions, parse, resembles_marker
+    from tensormark_tools._course.markers import definitions, marker_lines, parse, resembles_marker
     from tensormark_tools._course.scaffold import init_course, new_assignment
-    from tensormark_tools._course.source import Source, qualified_stubs, read_source
+    from tensormark_tools._course.source import AssignmentSource, qualified_stubs, read_source
     from tensormark_tools._course.suites import public_modules
     from tensormark_tools._course.templates import Files, render
     from tensormark_tools._course.variants import Sources, Variant, write_sources
@@ -30,20 +32,22 @@ else:
 __all__ = [
     "COLAB_NOTEBOOK",
     "TOOLS_FOLDER",
+    "AssignmentSource",
     "Config",
     "Files",
     "Format",
     "Layout",
-    "Source",
     "Sources",
     "Table",
     "Variant",
+    "assignment_names",
     "definitions",
     "digest_of_files",
     "files_under",
     "find_assignments",
     "init_course",
     "is_backup",
+    "marker_lines",
     "new_assignment",
     "own_digest",
     "packages_digest",
@@ -54,6 +58,7 @@ __all__ = [
     "read_text",
     "read_toml",
     "render",
+    "require_course",
     "resembles_marker",
     "shipped_bytes",
     "write_sources",

@@ -125,11 +125,15 @@ def _affects_key(path: Path, folder: Path) -> bool:
     return top not in ("alternatives", "README.md", "waivers.toml") and not path.name.endswith("~")
 
 
+def assignment_names(course: Path) -> list[str]:
+    folders = (path for path in (course / "assignments").iterdir() if path.is_dir())
+    return sorted(path.name for path in folders if path.name[0] not in "._")
+
+
 def find_assignments(course: Path, names: Iterable[str] = ()) -> list[Layout]:
     """Return the named assignments, or all of them."""
     course = require_course(course)
-    folders = (path for path in (course / "assignments").iterdir() if path.is_dir())
-    known = sorted(path.name for path in folders if path.name[0] not in "._")
+    known = assignment_names(course)
     wanted = list(dict.fromkeys(name.rstrip("/\\") for name in names)) or known
     for name in wanted:
         if name not in known:

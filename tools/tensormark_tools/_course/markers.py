@@ -15,6 +15,16 @@ _COMMENT = re.compile(r"#+([^#]*)")
 _QUOTED_MARKER = re.compile(r"^\W*((?:BEGIN|END)\W+SOLUTION)\W*$")
 _OPENERS = ("begin", "end", "start", "stop")
 _SUBJECTS = ("solution", "answer", "hidden", "soln", "sol", "prompt", "secret")
+# As in "END OF YOUR CODE", which tells students where to write, and hides nothing.
+_FOR_STUDENTS = frozenset({"your", "code", "student", "todo", "implementation", "here"})
+# Prose and data can hold any words, so other files are held to a narrower rule than code is.
+_SHOUTED = re.compile(r"(?:BEGIN|END)(?:[^\w\n]|_){0,9}(?:SOLUTION|HIDDEN TESTS)")
+_SHORT_COMMENT = re.compile(
+    r"(?:<!--|/\*|//|%|\\|^[ \t]*(?:#|--|;|\.\.))[^\w\n]{0,80}"
+    r"([A-Za-z][A-Za-z _{-]{7,24})(?=[^\w\n]{0,80}$|-->|\*/)",
+    re.MULTILINE,
+)
+_SQUASHED = [a + b for a in _OPENERS for b in ("solution", "answer", "hiddentests")]
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -53,13 +63,32 @@ def resembles_marker(line: str) -> bool:
         squashed = "".join(lower)
         if difflib.get_close_matches(squashed, ["beginsolution", "endsolution"], 1, 0.85):
             return True
-        if words and words[0] in ("BEGIN", "END", "SOLUTION"):
+        if words in (["BEGIN"], ["END"]) or words[:1] == ["SOLUTION"]:
             return True
-        opens = any(difflib.get_close_matches(word, _OPENERS, 1, 0.75) for word in lower)
-        names = any(difflib.get_close_matches(word, _SUBJECTS, 1, 0.8) for word in lower)
-        if opens and names and len(words) <= 4:
+        shouts = words[:1] in (["BEGIN"], ["END"])
+        if shouts and not _FOR_STUDENTS.intersection(lower):
+            return True
+        opens = shouts or (len(words) <= 4 and _has(lower, _OPENERS, 0.75))
+        if opens and _has(lower[:4], _SUBJECTS):
             return True
     return False
+
+
+def marker_lines(text: str) -> Iterator[int]:
+    """Yield the lines of any kind of file that hold a marker, in whatever syntax for comments."""
+    starts = [found.start() for found in _SHOUTED.finditer(text)]
+    starts += [found.start() for found in _SHORT_COMMENT.finditer(text) if _is_marker(found[1])]
+    yield from sorted({text.count("\n", 0, start) + 1 for start in starts})
+
+
+def _is_marker(comment: str) -> bool:
+    words = [word for word in re.findall(r"[a-z]+", comment.lower()) if word not in ("of", "the")]
+    both_ways = ("".join(words), "".join(reversed(words)))
+    return any(difflib.get_close_matches(one, _SQUASHED, 1, 0.9) for one in both_ways)
+
+
+def _has(words: list[str], wanted: tuple[str, ...], likeness: float = 0.8) -> bool:
+    return any(difflib.get_close_matches(word, wanted, 1, likeness) for word in words)
 
 
 def strip(source: str, where: str, python: str | None = None) -> Stripped:

@@ -28,7 +28,7 @@ from tensormark_tools._course.variants import Variant, read_variants
 
 
 @dataclass(frozen=True)
-class Source:
+class AssignmentSource:
     layout: Layout
     config: Config
     assignment: Assignment
@@ -91,7 +91,7 @@ def qualified_stubs(assignment: Assignment) -> list[str]:
     return [f"{file[:-3]}.{stub}" for file, stubs in assignment.stubs.items() for stub in stubs]
 
 
-def read_source(layout: Layout) -> Source:
+def read_source(layout: Layout) -> AssignmentSource:
     config = read_config(layout.config)
     for key, names in (("files", config.files), ("supplied", config.supplied)):
         for name in names:
@@ -134,7 +134,9 @@ def read_source(layout: Layout) -> Source:
         raise CourseError(f"{layout.config}: problems: this key is required.")
     if not assignment.test_files and not assignment.suites:
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
-    return Source(layout, config, assignment, reference, stripped, modules, hidden_data, notebook)
+    return AssignmentSource(
+        layout, config, assignment, reference, stripped, modules, hidden_data, notebook
+    )
 
 
 def _test_modules(layout: Layout) -> list[str]:

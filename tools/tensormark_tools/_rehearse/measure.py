@@ -16,7 +16,7 @@ _SAMPLE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Usage:
+class PeakUse:
     peak_mb: float
     cpu_seconds: float
     wall_seconds: float
@@ -29,7 +29,7 @@ def run_measured(
     environment: dict[str, str],
     log: Path,
     timeout: float,
-) -> Usage:
+) -> PeakUse:
     start, cpu_before, peak = time.monotonic(), _children_cpu_seconds(), 0
     with log.open("wb") as output:
         process = subprocess.Popen(
@@ -50,7 +50,7 @@ def run_measured(
         process.kill()  # Its scorer then ends the workers, and itself.
         process.wait()
     cpu_seconds = _children_cpu_seconds() - cpu_before
-    return Usage(peak / 2**20, cpu_seconds, time.monotonic() - start, timed_out)
+    return PeakUse(peak / 2**20, cpu_seconds, time.monotonic() - start, timed_out)
 
 
 def _children_cpu_seconds() -> float:

@@ -23,7 +23,7 @@ from tensormark_tools._rehearse.container import (
     unpack_autograder,
     upload,
 )
-from tensormark_tools._rehearse.measure import Usage, run_measured
+from tensormark_tools._rehearse.measure import PeakUse, run_measured
 from tensormark_tools._rehearse.sizing import MAX_MINUTES, timeout_minutes
 
 _SHOWN_LOG_LINES = 25
@@ -33,7 +33,7 @@ _SHOWN_LOG_LINES = 25
 class Rehearsal:
     results: dict[str, Any]
     staff_output: str
-    usage: Usage
+    usage: PeakUse
     total_seconds: float
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from tensormark_tools._rehearse.measure import Usage
+from tensormark_tools._rehearse.measure import PeakUse
 
 CONTAINERS = ((0.5, 768), (1.0, 1536), (2.0, 3072), (4.0, 6144))  # CPUs and MB; default first.
 DEFAULT_MINUTES, MAX_MINUTES = 10, 40
@@ -27,7 +27,7 @@ def timeout_minutes(total_seconds: float) -> int:
     return DEFAULT_MINUTES * math.ceil((total_seconds + 60) / (60 * DEFAULT_MINUTES))
 
 
-def choose_sizing(usage: Usage, total_seconds: float) -> Sizing:
+def choose_sizing(usage: PeakUse, total_seconds: float) -> Sizing:
     for cpus, memory_mb in CONTAINERS:
         # Grading runs one thing at a time, so more than one CPU does not help.
         expected = max(usage.wall_seconds, usage.cpu_seconds / min(cpus, 1))

@@ -7,7 +7,12 @@ from tensormark._support import import_on_use
 if TYPE_CHECKING:
     from tensormark_tools._runs.keys import grade_in_course, load_current
     from tensormark_tools._runs.pool import usable_cores
-    from tensormark_tools._runs.recording import ReferenceFailsError, as_implementation, record_key
+    from tensormark_tools._runs.recording import (
+        ReferenceFailsError,
+        as_implementation,
+        losses,
+        record_key,
+    )
     from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, device_in_use
 else:
     __getattr__ = import_on_use(__name__)
@@ -21,6 +26,7 @@ __all__ = [
     "device_in_use",
     "grade_in_course",
     "load_current",
+    "losses",
     "record_key",
     "usable_cores",
 ]

@@ -12,7 +12,13 @@ from typing import Any
 from tensormark._grading import Grader
 from tensormark._model import Case, Job, Outcome, Recording, Run, dump_assignment
 from tensormark._support import CourseError, digest
-from tensormark_tools._course import Source, Sources, packages_digest, read_text, write_sources
+from tensormark_tools._course import (
+    AssignmentSource,
+    Sources,
+    packages_digest,
+    read_text,
+    write_sources,
+)
 from tensormark_tools._runs.changes import Change, compare, function_starts
 from tensormark_tools._runs.pool import GraderPool
 from tensormark_tools._runs.stamps import Stamps
@@ -33,7 +39,7 @@ class Implementation:
 class Runner:
     """Use it in a `with` block. Graders start only when something is not in the cache."""
 
-    def __init__(self, source: Source, device: str = "cpu") -> None:
+    def __init__(self, source: AssignmentSource, device: str = "cpu") -> None:
         self.source = source
         self.device = device
         self.stamps = Stamps(source)
@@ -203,7 +209,7 @@ class Runner:
         return run.outcomes
 
 
-def device_in_use(source: Source, requested: str) -> str:
+def device_in_use(source: AssignmentSource, requested: str) -> str:
     """Return the device that a request comes to. With nothing preloaded, it is the CPU."""
     if requested == "cpu" or not source.assignment.preload:
         return "cpu"

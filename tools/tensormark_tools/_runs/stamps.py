@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from tensormark._model import dump_assignment
 from tensormark._support import digest
 from tensormark_tools._course import (
-    Source,
+    AssignmentSource,
     definitions,
     digest_of_files,
     files_under,
@@ -79,7 +79,7 @@ class _TestModule:
 class Stamps:
     """`shared` covers what every test depends on, and `everything` what any of them does."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: AssignmentSource) -> None:
         assignment = source.assignment
         self._known: dict[str, str] = {}
         self._suites = assignment.suites
@@ -143,7 +143,7 @@ class Stamps:
             reached += [n for n in self._modules if n not in reached and _import_name(n) in words]
         return set(reached)
 
-    def _readable(self, source: Source) -> Iterator[str]:
+    def _readable(self, source: AssignmentSource) -> Iterator[str]:
         """Yield the other files that a test may read. In a course it can read unlisted ones too."""
         folder, trees = source.assignment.folder, [one.whole for one in self._modules.values()]
         for path in files_under(folder):

@@ -1,0 +1,107 @@
+"""The public interface. Each method imports its work when it runs, so that all start quickly."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tensormark._grading import DEVICES
+from tensormark._model import Report, cents_of
+from tensormark._support import CourseError
+from tensormark_tools._course import Layout, assignment_names, find_assignments, require_course
+from tensormark_tools._runs import grade_in_course
+
+if TYPE_CHECKING:
+    from tensormark_tools._audit import Audit
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Build:
+    """One assignment's release. The reference got `max_score` on its `tests` tests."""
+
+    name: str
+    max_score: float
+    tests: int
+    student_zip: Path
+    autograder_zip: Path
+
+
+class Course:
+    """A folder with `assignments/` and `solutions/`.
+
+    Each method reads the folder as it is then, and prints nothing. A broken course or a wrong
+    argument raises `tensormark.CourseError`.
+    """
+
+    def __init__(self, path: StrPath = ".") -> None:
+        self.path = require_course(Path(path))
+
+    def __repr__(self) -> str:
+        return f"Course({str(self.path)!r})"
+
+    @property
+    def assignments(self) -> list[str]:
+        """The assignments' names, in alphabetical order."""
+        return assignment_names(self.path)
+
+    def build(self, *names: str, out: StrPath | None = None) -> list[Build]:
+        """Write the zips of these assignments, or of all, and refresh `starter/`.
+
+        The zips go in `out`, by default the course's `dist/`. If one assignment fails, none is
+        written.
+        """
+        from tensormark_tools._build import make_release, write_release
+
+        releases = [make_release(layout) for layout in find_assignments(self.path, names)]
+        builds = []
+        for release in releases:
+            zips = write_release(release, self.path / "dist" if out is None else Path(out))
+            cases = release.key.cases
+            builds.append(Build(release.layout.name, cents_of(cases) / 100, len(cases), *zips))
+        return builds
+
+    def audit(
+        self,
+        name: str,
+        *,
+        seeds: int = 0,
+        device: str = "auto",
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Audit:
+        """Test an assignment's tests on right and wrong solutions, and on `seeds` other seeds.
+
+        `on_progress` is called with how many solutions have been tried, and how many there are.
+        """
+        from tensormark_tools._audit import audit_assignment
+
+        if seeds < 0:
+            raise CourseError(f"seeds should be 0 or more, not {seeds}.")
+        return audit_assignment(self._layout(name), seeds, _known(device), on_progress or _ignore)
+
+    def grade(self, name: str, submission: StrPath, *, device: str = "auto") -> Report:
+        """Grade a folder, archive, `.py` or `.ipynb` with all of an assignment's tests."""
+        return grade_in_course(self._layout(name), _existing(submission), _known(device))
+
+    def _layout(self, name: str) -> Layout:
+        return find_assignments(self.path, [name])[0]
+
+
+def _existing(path: StrPath) -> Path:
+    if not os.path.exists(path):
+        raise CourseError(f"{os.fspath(path)} does not exist.")
+    return Path(path)
+
+
+def _known(device: str) -> str:
+    if device not in DEVICES:
+        raise CourseError(f'There is no device "{device}". Use one of {", ".join(DEVICES)}.')
+    return device
+
+
+def _ignore(*_: object) -> None:
+    pass
