@@ -32,7 +32,7 @@ def _seconds(run: str) -> float:
 
 
 def main() -> None:
-    _seconds("")  # Imports nbformat.
+    _seconds("")  # Imports the decoder.
     for unit in _UNITS:
         small, large = (_seconds(unit * (times * _CHARACTERS // len(unit))) for times in (1, 4))
         print(f"{unit!r:8}{small:7.3f} s{large:7.3f} s  x{large / small:.1f}")

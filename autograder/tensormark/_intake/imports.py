@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 
+from .limits import MAX_FOLDER_DEPTH
 from .lines import LineState
 
 _IMPORTED = re.compile(r"\n[ \t]*(?:from +(\w+)|import +([\w., ]+))")
@@ -31,7 +32,7 @@ def dotted_imports(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
         start = match[2].split(".") if match[2] else []
         for clause in (match[4] or match[3] or "").split(","):
             path = (*start, *clause.strip().partition(" ")[0].split("."))
-            yield len(match[1] or ""), tuple(filter(None, path))
+            yield len(match[1] or ""), tuple(filter(None, path))[:MAX_FOLDER_DEPTH]
 
 
 def relative_level(text: str) -> int:

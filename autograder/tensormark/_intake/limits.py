@@ -30,7 +30,7 @@ def past_limit(what: str) -> Refusal:
 
 
 @dataclass
-class Allowance:
+class Quota:
     """What is left of one limit."""
 
     left: int
@@ -46,13 +46,13 @@ class Budget:
     """The limits of one submission, shared by all of its archives so that nesting adds none."""
 
     def __init__(self) -> None:
-        self.entries = Allowance(MAX_ENTRIES, f"is past the limit of {MAX_ENTRIES:,} files")
-        self.index = Allowance(
+        self.entries = Quota(MAX_ENTRIES, f"is past the limit of {MAX_ENTRIES:,} files")
+        self.index = Quota(
             MAX_INDEX_BYTES, f"lists too many files, past the limit of {MAX_INDEX_BYTES // MB} MB"
         )
-        self.unpacked = Allowance(
+        self.unpacked = Quota(
             MAX_UNPACKED_BYTES, f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB"
         )
-        self.read = Allowance(
+        self.read = Quota(
             MAX_READ_BYTES, f"has more to read than the limit of {MAX_READ_BYTES // MB} MB"
         )

@@ -47,7 +47,7 @@ class Listing:
 
     def open_archive(self, archive: File, may_refuse: bool) -> None:
         """Without `may_refuse`, an archive past the limits is left closed: it may be data."""
-        left = [(allowance, allowance.left) for allowance in vars(self._budget).values()]
+        left = [(quota, quota.left) for quota in vars(self._budget).values()]
         self._contents[archive] = []
         try:
             self._contents[archive] = self._unpack(archive, archive.parts)
@@ -55,8 +55,8 @@ class Listing:
             if may_refuse:
                 raise
             self.notes.append(f"{archive.shown} was not opened. {refusal}")
-            for allowance, amount in left:
-                allowance.left = amount
+            for quota, amount in left:
+                quota.left = amount
 
     def _list(self, submission: Path) -> list[File]:
         try:

@@ -73,6 +73,7 @@ class Arrival:
     empty: bool = False
     device: str = "cpu"
     guards: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
 
 
 @dataclass

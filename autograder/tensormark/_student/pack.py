@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,9 @@ def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
     except Refusal as refusal:
         raise CourseError(str(refusal)) from None
     digests = load_shipment(folder).digests
+    if any(_imports_relatively(folder / name) for name in assignment.hand_in if "/" not in name):
+        # This folder is then graded as a package, and grading's copies would lie outside it.
+        digests = {name: digests[name] for name in digests if name not in assignment.supplied}
     own, untouched = [], []
     for file in files:
         name = "/".join(file.parts)
@@ -50,3 +54,7 @@ def pack(folder: Path, assignment: Assignment) -> tuple[Path, OwnFiles]:
             archive.write(path, name)
     write_atomically(folder / "submission.zip", content.getvalue())
     return folder / "submission.zip", own
+
+
+def _imports_relatively(module: Path) -> bool:
+    return module.is_file() and bool(re.search(rb"(?m)^[ \t]*from +\.", module.read_bytes()))

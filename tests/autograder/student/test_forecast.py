@@ -12,6 +12,7 @@ from tensormark._model import SHIPMENT_PATH, load_release
 from tensormark._student import libraries
 from tensormark._student.forecast import forecast
 from tensormark._student.newer_syntax import newer_syntax
+from tensormark._student.pack import own_files
 from tensormark._worker.repair import repair
 from tensormark_tools._build.release import make_release
 from tensormark_tools._build.shipment import platform_fixes
@@ -54,6 +55,11 @@ def test_packing_takes_all_of_the_students_own_and_names_the_rest(release):
     assert "Left out, since grading has its own: util.py." in output
     assert "Left out: sitecustomize.py" in output
     assert "grading does not have the package rich" in output
+
+
+def test_work_that_is_a_package_takes_its_supplied_files_along(release):
+    edit(release / "losses.py", "import numpy", "from .util import A\nimport numpy")
+    assert "util.py" in own_files(release, load_release(release)[0]).paths
 
 
 def test_what_grading_has_or_the_work_can_do_without_gets_no_warning(release):
