@@ -66,6 +66,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
         run.seconds,
         faults,
         list({post[0]: post for post in posts if post}.values()),  # The last for each column.
+        doubts=arrival.doubts,
     )
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tensormark._intake.junk import is_junk
     from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal
     from tensormark._intake.names import declares_code, is_named_for, module_of
-    from tensormark._intake.notebooks import Cell
+    from tensormark._intake.notebooks import NotebookCell
     from tensormark._intake.pipeline import take_in
     from tensormark._intake.result import Intake
     from tensormark._intake.selection import select_files
@@ -27,8 +27,8 @@ __all__ = [
     "MB",
     "REDEFINED",
     "Budget",
-    "Cell",
     "Intake",
+    "NotebookCell",
     "Refusal",
     "as_python",
     "declares_code",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .ipython import built_ins_for, without_top_level_await
 from .lines import LineState, indent_of, is_code
 from .magics import CellMagic, cell_magic, without_line_magics
-from .notebooks import Cell
+from .notebooks import NotebookCell
 from .result import CellStart
 from .ungraded import without_ungraded
 
@@ -64,7 +64,7 @@ class _Tail:
 
 
 def join_cells(
-    cells: Sequence[Cell], merged: Collection[str] | None = None, skip_ungraded: bool = True
+    cells: Sequence[NotebookCell], merged: Collection[str] | None = None, skip_ungraded: bool = True
 ) -> Joined:
     """`merged` names the written modules whose code stays in the text too. By default all do."""
     graded = without_ungraded(cells) if skip_ungraded else cells

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from .lines import LineState, indent_of
-from .notebooks import Cell
+from .notebooks import NotebookCell
 from .syntax import statements_of
 from .text import clean
 
@@ -23,7 +23,7 @@ _COMMENTED_MAGIC = re.compile(r"# ([ \t]*(?:\w+ = )?%(?!%).*)")
 
 
 class Export(NamedTuple):
-    cells: list[Cell]
+    cells: list[NotebookCell]
     lines: dict[int, list[int]]  # By a cell's number, the line of the file for each of its lines.
     has_headings: bool  # Without them, one of these cells may hold several of the notebook's.
 
@@ -62,7 +62,10 @@ def read_export(text: str) -> Export:
         if state.is_open or not line.lstrip().startswith(("!", "%")):
             state = state.after(line)
     return Export(
-        [Cell(n, True, "\n".join(line for _, line in cell)) for n, cell in enumerate(cells, 1)],
+        [
+            NotebookCell(n, True, "\n".join(line for _, line in cell))
+            for n, cell in enumerate(cells, 1)
+        ],
         {n: [origin for origin, _ in cell] for n, cell in enumerate(cells, 1)},
         _CELL_HEADING.search(text) is not None,
     )

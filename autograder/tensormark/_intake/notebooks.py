@@ -10,7 +10,7 @@ from .text import clean
 _CELL_LIST = re.compile(r'"cells"\s*:\s*\[')
 
 
-class Cell(NamedTuple):
+class NotebookCell(NamedTuple):
     number: int  # Counts cells of every type from 1.
     is_code: bool
     source: str
@@ -26,7 +26,7 @@ def looks_like_notebook(name: str, text: str) -> bool:
     )
 
 
-def read_cells(text: str) -> list[Cell]:
+def read_cells(text: str) -> list[NotebookCell]:
     try:
         notebook, _ = json.JSONDecoder(strict=False).raw_decode(text, max(text.find("{"), 0))
         sheets = notebook.get("worksheets") or [notebook]  # Format 3 has worksheets.
@@ -44,9 +44,9 @@ def read_cells(text: str) -> list[Cell]:
     return [_cell(number, raw) for number, raw in enumerate(cells, 1) if isinstance(raw, dict)]
 
 
-def _cell(number: int, raw: dict[str, Any]) -> Cell:
+def _cell(number: int, raw: dict[str, Any]) -> NotebookCell:
     source = raw.get("source", raw.get("input"))  # Format 3 calls code "input".
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
     source = clean(source) if isinstance(source, str) else ""
-    return Cell(number, raw.get("cell_type", "code") == "code", source)
+    return NotebookCell(number, raw.get("cell_type", "code") == "code", source)

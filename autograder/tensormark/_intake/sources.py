@@ -10,7 +10,7 @@ from .exports import Export, is_export, read_export
 from .files import File
 from .limits import MAX_CODE_BYTES, MB, Unreadable
 from .names import module_of
-from .notebooks import Cell, looks_like_notebook, read_cells
+from .notebooks import NotebookCell, looks_like_notebook, read_cells
 from .notes import listed, printable
 from .result import CellStart, Origin
 from .text import read_source
@@ -25,7 +25,9 @@ class StudentCode:
     text: str
     origin: Origin
     notes: list[str] = field(default_factory=list)
-    cells: Sequence[Cell] | None = None  # None unless it is a notebook, or an export of one.
+    cells: Sequence[NotebookCell] | None = (
+        None  # None unless it is a notebook, or an export of one.
+    )
     export: Export | None = None
     written: dict[str, WrittenFile] = field(default_factory=dict)  # By `%%writefile`.
     merged: frozenset[str] = frozenset()  # Written files whose code is in `text` too.

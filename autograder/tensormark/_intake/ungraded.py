@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .lines import LineState
 from .magics import cell_magic, without_line_magics
-from .notebooks import Cell
+from .notebooks import NotebookCell
 from .syntax import MAX_PARSED, UNPARSABLE, statements_of
 
 _HEADING = re.compile(r"\s*(?:%%.*\n\s*)?#+ *NOT GRADED\b")
@@ -24,7 +24,7 @@ class _Offer(NamedTuple):
     text: str
 
 
-def is_ungraded(cell: Cell) -> bool:
+def is_ungraded(cell: NotebookCell) -> bool:
     return cell.is_code and _HEADING.match(cell.source) is not None
 
 
@@ -37,7 +37,7 @@ def as_python(source: str) -> list[str]:
     return without_line_magics(lines, LineState())
 
 
-def without_ungraded(cells: Sequence[Cell]) -> Sequence[Cell]:
+def without_ungraded(cells: Sequence[NotebookCell]) -> Sequence[NotebookCell]:
     """Blank those cells line by line. Students do add their imports and helpers to them."""
     ungraded = {cell.number: as_python(cell.source) for cell in cells if is_ungraded(cell)}
     if not ungraded:

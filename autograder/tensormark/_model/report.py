@@ -131,6 +131,7 @@ class Report(_Scored):
     seconds: float
     faults: list[str] = field(default_factory=list)  # For staff: these may describe hidden tests.
     leaderboard: list[tuple[str, float | str, str]] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
 
     @property
     def results(self) -> list[CaseResult]:

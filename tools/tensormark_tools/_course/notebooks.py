@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensormark._intake import Cell, as_python, is_ungraded, join_cells
+from tensormark._intake import NotebookCell, as_python, is_ungraded, join_cells
 from tensormark._support import CourseError
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markers import marked_spans, strip
@@ -32,7 +32,7 @@ def read_notebook(path: Path) -> Notebook:
         where, lines = f"{path}, cell {number}", text.split("\n")
         if kind != "code":
             spans, blank = _without_written_answers(lines, where)
-        elif is_ungraded(Cell(number, True, text)):
+        elif is_ungraded(NotebookCell(number, True, text)):
             spans, blank = marked_spans(lines, where), text
             if spans:
                 raise CourseError(f"{where} is NOT GRADED, so it cannot hold a solution region.")
@@ -51,7 +51,7 @@ def notebook_as_module(path: Path) -> str:
 
 def _module(cells: list[tuple[str, str]]) -> str:
     numbered = enumerate(cells, 1)
-    return join_cells([Cell(n, kind == "code", text) for n, (kind, text) in numbered]).text
+    return join_cells([NotebookCell(n, kind == "code", text) for n, (kind, text) in numbered]).text
 
 
 def _read_cells(path: Path) -> list[tuple[str, str]]:
