@@ -27,6 +27,18 @@ from tensormark_tools._runs.pool import usable_cores
 
 _REPEATS = 5
 _BUSY_REPEATS = 20
+_SAMPLE = Path(__file__).resolve().parent.parent / "examples/sample_submission"
+# mlp's limit is 5 s a test. One test calls count_parameters on these sizes.
+_SLOW = """
+import time
+_count = count_parameters
+
+def count_parameters(sizes):
+    end = time.process_time() + 4 * (list(sizes) == SIZES)
+    while time.process_time() < end:
+        pass
+    return _count(sizes)
+"""
 
 
 def _seconds(course: Path, *arguments: str) -> float:
@@ -68,20 +80,25 @@ def _audit_mlp(course: Path) -> Iterator[str]:
 
 
 def _busy(course: Path) -> Iterator[str]:
-    """Grade one submission again and again, while an endless loop runs for each core."""
-    submission = Path(__file__).resolve().parent.parent / "examples/sample_submission"
-    loops = [subprocess.Popen([sys.executable, "-c", "while 1: 0"]) for _ in range(usable_cores())]
-    scores: Counter[float] = Counter()
+    """Grade work that uses 80% of its CPU limit, while four endless loops run for each core."""
+    submission = shutil.copytree(_SAMPLE, course / "slow")
+    with (submission / "mlp.py").open("a") as module:
+        module.write(_SLOW)
+    _seconds(course, "build", "mlp")
+    scores: Counter[object] = Counter()
+    busy = [sys.executable, "-c", "while 1: 0"]
+    # A session each, or Linux would give all of the loops one share of the CPU between them.
+    loops = [subprocess.Popen(busy, start_new_session=True) for _ in range(4 * usable_cores())]
     try:
         for _ in range(_BUSY_REPEATS):
             _seconds(course, "grade", "mlp", str(submission), "--json", "results.json")
-            scores[json.loads((course / "results.json").read_bytes())["score"]] += 1
+            results = json.loads((course / "results.json").read_bytes())
+            scores[results["score"], results["extra_data"]["status"]] += 1
     finally:
         for loop in loops:
             loop.kill()
             loop.wait()
-    tally = ", ".join(f"{score:g} ({times} times)" for score, times in scores.items())
-    yield f"scores with every core busy: {tally}"
+    yield f"scores with every core busy: {dict(scores)}"
 
 
 _BENCHMARKS: dict[str, Callable[[Path], Iterator[str]]] = {

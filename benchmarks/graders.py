@@ -18,8 +18,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import workload
-from workload import IMPORTS, NAME, TENSORMARK, Submission, run, write
+from workload import (
+    NAME,
+    TENSORMARK,
+    Submission,
+    Workload,
+    assertions,
+    build_course,
+    reference,
+    run,
+    write,
+    write_class,
+)
 
 Command = tuple[list[str | Path], Path]  # With the folder to run it in.
 
@@ -29,8 +39,8 @@ class Tool(ABC):
     # collide. A tool that uses kernels gets another try, and the failed one's time does not count.
     tries = 1
 
-    def __init__(self, home: Path, peers: Path, jobs: int) -> None:
-        self.home, self.jobs = home, jobs
+    def __init__(self, workload: Workload, home: Path, peers: Path, jobs: int) -> None:
+        self.workload, self.home, self.jobs = workload, home, jobs
         self.scripts = peers / ("Scripts" if os.name == "nt" else "bin")
         self.env: dict[str, str] | None = {
             **os.environ,
@@ -77,10 +87,10 @@ class Tool(ABC):
 class Tensormark(Tool):
     def set_up(self) -> None:
         self.env = None
-        workload.build_course(self.home)
+        build_course(self.workload, self.home)
 
     def lay_out(self, submissions: list[Submission], folder: Path) -> list[Command]:
-        download = workload.write_class(submissions, folder / "download")
+        download = write_class(submissions, folder / "download")
         arguments: list[str | Path]
         if len(submissions) == 1:
             own = download / submissions[0].id
@@ -101,11 +111,11 @@ class GradescopeUtils(Tool):
     def set_up(self) -> None:
         tests = "".join(
             f"    @weight(1)\n    def test_{name}(self):\n        {statement}\n\n"
-            for name, statement in workload.assertions("work.").items()
+            for name, statement in assertions(self.workload, "work.").items()
         )
         write(
             self.home / "run_tests.py",
-            f"import sys\nimport unittest\n{IMPORTS}"
+            f"import sys\nimport unittest\n{self.workload.imports}"
             "from gradescope_utils.autograder_utils.decorators import weight\n"
             "from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner\n"
             "sys.path.insert(0, '.')\nimport work\n\n"
@@ -116,9 +126,41 @@ class GradescopeUtils(Tool):
         )
 
     def lay_out(self, submissions: list[Submission], folder: Path) -> list[Command]:
-        workload.write_class(submissions, folder)
+        write_class(submissions, folder)
         command: list[str | Path] = [self.scripts / "python", self.home / "run_tests.py"]
         return [(command, folder / submission.id) for submission in submissions]
+
+
+class Floor(GradescopeUtils):
+    """gradescope-utils behind a warm fork: no isolation, and state shared by a student's tests."""
+
+    _DRIVER = (
+        "import gc, os, sys, unittest\n{imports}"
+        "from gradescope_utils.autograder_utils import decorators, json_test_runner\n"
+        "tests = compile(open(sys.argv[1]).read(), 'tests', 'exec')\n"
+        "gc.freeze()\n"
+        "for folder in sys.argv[2:]:\n"
+        "    if os.fork() == 0:\n"
+        "        os.chdir(folder)\n"
+        "        exec(tests, dict(__name__='tests'))\n"
+        "        os._exit(0)\n"
+        "    os.wait()\n"
+    )
+
+    def lay_out(self, submissions: list[Submission], folder: Path) -> list[Command]:
+        write_class(submissions, folder)
+        imports = self.workload.imports
+        if "torch.optim" in self.workload.preload:  # The first optimiser imports much more.
+            imports += "torch.optim.SGD([torch.zeros(1, requires_grad=True)]).step()\n"
+        start: list[str | Path] = [
+            self.scripts / "python",
+            "-c",
+            self._DRIVER.format(imports=imports),
+        ]
+        return [
+            ([*start, self.home / "run_tests.py", *(folder / one.id for one in share)], folder)
+            for share in self.shares(submissions)
+        ]
 
 
 class Otter(Tool):
@@ -134,16 +176,17 @@ class Otter(Tool):
     )
 
     def set_up(self) -> None:
-        for name, statement in workload.assertions("").items():
+        given = "np, torch" if self.workload.preload else "np"
+        for name, statement in assertions(self.workload, "").items():
             write(
                 self.home / "tests" / f"{name}.py",
                 f"from otter.test_files import test_case\n\nOK_FORMAT = False\nname = {name!r}\n\n"
-                f"@test_case(points=1)\ndef test_values(np, torch, {name}):\n    {statement}\n",
+                f"@test_case(points=1)\ndef test_values({given}, {name}):\n    {statement}\n",
             )
         run([self.scripts / "otter", "generate"], self.home, self.env)
 
     def lay_out(self, submissions: list[Submission], folder: Path) -> list[Command]:
-        workload.write_class(submissions, folder)
+        write_class(submissions, folder)
         python, autograder = self.scripts / "python", self.home / "autograder.zip"
         return [
             ([python, "-c", self._DRIVER, autograder, *(folder / one.id for one in share)], folder)
@@ -158,8 +201,8 @@ class Nbgrader(Tool):
 
     def set_up(self) -> None:
         self.course = self.home / "course"
-        cells = [_cell("work", workload.reference().replace("# ", "### "), solution=True)]
-        for name, statement in workload.assertions("").items():
+        cells = [_cell("work", reference(self.workload).replace("# ", "### "), solution=True)]
+        for name, statement in assertions(self.workload, "").items():
             cells.append(_cell(name, statement, grade=True, locked=True, points=1))
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {"kernelspec": kernel}}
@@ -197,6 +240,7 @@ TOOLS: dict[str, type[Tool]] = {
     "otter": Otter,
     "nbgrader": Nbgrader,
     "gradescope-utils": GradescopeUtils,
+    "floor": Floor,
 }
 
 

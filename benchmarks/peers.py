@@ -3,6 +3,7 @@
     python benchmarks/peers.py --json peers.json
 
 Each time runs from the start of a command to its exit. graders.py has each tool's route.
+Otter and nbgrader take minutes, so they get only the mixed workload, unless --tool names them.
 """
 
 from __future__ import annotations
@@ -16,17 +17,21 @@ from pathlib import Path
 
 import click
 from graders import TOOLS, Tensormark, Tool
-from workload import Submission, make_class, run
+from workload import WORKLOADS, Submission, make_class, run
 
 from tensormark_tools._runs.pool import usable_cores
 
 PEERS = ("otter-grader==7.0.0", "nbgrader==0.9.6", "gradescope-utils==0.5.0", "ipykernel")
+_SLOW = ("otter", "nbgrader")
 
 
 @click.command(help=__doc__)
 @click.option("--json", "output", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--size", type=click.IntRange(min=2), default=60, show_default=True)
 @click.option("--tool", "names", type=click.Choice(list(TOOLS)), multiple=True, help="Only these.")
+@click.option(
+    "--workload", "workloads", type=click.Choice(list(WORKLOADS)), multiple=True, help="Only these."
+)
 @click.option(
     "--repeats",
     type=click.IntRange(min=1),
@@ -40,28 +45,46 @@ PEERS = ("otter-grader==7.0.0", "nbgrader==0.9.6", "gradescope-utils==0.5.0", "i
     default=Path(__file__).parent / ".venv",
     help="The other tools' environment, kept between runs.  [default: benchmarks/.venv]",
 )
-def main(output: Path | None, size: int, names: tuple[str, ...], repeats: int, env: Path) -> None:
-    names = tuple(dict.fromkeys(names or TOOLS))
-    if names != ("tensormark",):
+def main(
+    output: Path | None,
+    size: int,
+    names: tuple[str, ...],
+    workloads: tuple[str, ...],
+    repeats: int,
+    env: Path,
+) -> None:
+    if set(names) != {"tensormark"}:
         _install(env.absolute())
-    jobs = usable_cores()
-    submissions = make_class(size)
+    measured = {}
+    for workload in dict.fromkeys(workloads or WORKLOADS):
+        usual = [name for name in TOOLS if workload == "mixed" or name not in _SLOW]
+        chosen = list(dict.fromkeys(names or usual))
+        measured[workload] = _compare(workload, chosen, size, repeats, env.absolute())
+    if output:
+        first = next(iter(measured.values()))
+        output.write_text(json.dumps({**first, "workloads": measured}, indent=1) + "\n")
+
+
+def _compare(
+    name_of_workload: str, names: list[str], size: int, repeats: int, env: Path
+) -> dict[str, dict[str, float]]:
+    jobs, workload = usable_cores(), WORKLOADS[name_of_workload]
+    submissions = make_class(workload, size)
     with tempfile.TemporaryDirectory(prefix="tensormark-peers-") as folder:
-        tools = {name: TOOLS[name](Path(folder, name), env.absolute(), jobs) for name in names}
+        tools = {name: TOOLS[name](workload, Path(folder, name), env, jobs) for name in names}
         # The tools take turns, so that a busy moment does not fall on one. The first round only
         # warms the disk cache.
         rounds = [_round(tools, submissions[:1]) for _ in range(repeats + 1)][1:]
         single = {name: statistics.median(times[name] for times in rounds) for name in names}
         whole = _round(tools, submissions)
-    click.echo(f"\n{'':18}{'one submission':>16}{f'class of {size}':>16}")
+    click.echo(f"\n{name_of_workload:18}{'one submission':>16}{f'class of {size}':>16}")
     for name in names:
         ratio = f"  x{whole[name] / whole['tensormark']:.1f}" if "tensormark" in whole else ""
         click.echo(f"{name:18}{single[name]:14.2f} s{whole[name]:14.2f} s{ratio}")
     click.echo(f"All scores agree. CPUs: {jobs}. torch {version('torch')}.")
     if isinstance(own := tools.get("tensormark"), Tensormark):
         click.echo(f"tensormark's guards: {' or '.join(sorted(own.guards)) or 'none here'}.")
-    if output:
-        output.write_text(json.dumps({"single": single, "class": whole}, indent=1) + "\n")
+    return {"single": single, "class": whole}
 
 
 def _round(tools: dict[str, Tool], submissions: list[Submission]) -> dict[str, float]:

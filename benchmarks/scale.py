@@ -18,7 +18,7 @@ from pathlib import Path
 
 import click
 import psutil
-from workload import NAME, TENSORMARK, build_course, make_class, write_class
+from workload import NAME, TENSORMARK, WORKLOADS, build_course, make_class, write_class
 
 _SAMPLE_SECONDS = 0.25  # Reading a torch process's memory map takes CPU from the graders.
 
@@ -38,7 +38,7 @@ def main(output: Path | None, sizes: tuple[int, ...]) -> None:
         raise click.ClickException("Only Linux reports proportional set sizes.")
     measured = {}
     with tempfile.TemporaryDirectory(prefix="tensormark-scale-") as folder:
-        course = build_course(Path(folder, "course"))
+        course = build_course(WORKLOADS["mixed"], Path(folder, "course"))
         for size in dict.fromkeys(sizes):
             seconds, peak = _measure(course, size, Path(folder, str(size)))
             measured[size] = {"seconds": seconds, "peak_mb": peak}
@@ -51,7 +51,7 @@ def main(output: Path | None, sizes: tuple[int, ...]) -> None:
 
 
 def _measure(course: Path, size: int, folder: Path) -> tuple[float, float]:
-    submissions = make_class(size)
+    submissions = make_class(WORKLOADS["mixed"], size)
     students = write_class(submissions, folder / "students")
     download = shutil.make_archive(str(folder / "download"), "zip", students)
     command = [*TENSORMARK, "grade-class", NAME, download, "--out", str(folder / "out")]

@@ -1,4 +1,4 @@
-"""The benchmarks' assignment: twelve small functions, half numpy and half torch, one test each."""
+"""The benchmarks' assignments: functions with one test each, and classes that hand them in."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ import numpy as np
 
 NAME = "bench"
 TENSORMARK = [sys.executable, "-c", "from tensormark_tools._cli import main; main()"]
-IMPORTS = "import numpy as np\nimport torch\n"
 RTOL, ATOL = 1e-6, 1e-9
 _BUG_RATE = 0.2
 
@@ -46,7 +45,7 @@ class Task:
 _BATCH = (4, 5)
 _X, _XY = {"x": _BATCH}, {"x": _BATCH, "y": _BATCH}
 _LAYER = {"x": _BATCH, "w": (5, 3), "b": (3,)}
-TASKS = [
+_SMALL = [
     Task("relu", _X, "return np.maximum(x, 0.0)", ("maximum", "minimum")),
     Task("sigmoid", _X, "return 1 / (1 + np.exp(-x))", ("-x", "x")),
     Task(
@@ -94,6 +93,41 @@ TASKS = [
 ]
 
 
+_TRAIN = Task(
+    "train",
+    {"x": (64, 8), "y": (64, 4)},
+    "torch.manual_seed(0)\n"
+    "layers = torch.nn.Linear(8, 64), torch.nn.Tanh(), torch.nn.Linear(64, 4)\n"
+    "model = torch.nn.Sequential(*layers).double()\n"
+    "optimizer = torch.optim.SGD(model.parameters(), lr=0.1)\n"
+    "for _ in range(2000):\n"
+    "    optimizer.zero_grad()\n"
+    "    loss = torch.nn.functional.cross_entropy(model(x), y.argmax(dim=1))\n"
+    "    loss.backward()\n"
+    "    optimizer.step()\n"
+    "return loss",
+    ("lr=0.1", "lr=0.01"),
+    True,
+)
+
+
+@dataclass(frozen=True)
+class Workload:
+    tasks: list[Task]
+    preload: list[str]
+
+    @property
+    def imports(self) -> str:
+        return "import numpy as np\n" + "import torch\n" * bool(self.preload)
+
+
+WORKLOADS = {
+    "mixed": Workload(_SMALL, ["torch"]),
+    "numpy": Workload([task for task in _SMALL if not task.uses_torch], []),
+    "training": Workload([*_SMALL, _TRAIN], ["torch", "torch.optim"]),
+}
+
+
 @dataclass(frozen=True)
 class Submission:
     id: str
@@ -101,15 +135,17 @@ class Submission:
     score: float  # One point for each function without its bug.
 
 
-def make_class(size: int) -> list[Submission]:
+def make_class(workload: Workload, size: int) -> list[Submission]:
     """Make submissions with random bugs. No two files are the same."""
     submissions = []
     for number in range(size):
         rng, id_ = random.Random(number), f"s{number:04}"
-        wrong = [task for task in TASKS if rng.random() < _BUG_RATE]
-        bodies = (t.definition(t.body.replace(*t.bug) if t in wrong else t.body) for t in TASKS)
-        source = "\n\n".join([f"{IMPORTS}\nAUTHOR = {id_!r}\n", *bodies])
-        submissions.append(Submission(id_, source, len(TASKS) - len(wrong)))
+        wrong = [task for task in workload.tasks if rng.random() < _BUG_RATE]
+        bodies = (
+            t.definition(t.body.replace(*t.bug) if t in wrong else t.body) for t in workload.tasks
+        )
+        source = "\n\n".join([f"{workload.imports}\nAUTHOR = {id_!r}\n", *bodies])
+        submissions.append(Submission(id_, source, len(workload.tasks) - len(wrong)))
     return submissions
 
 
@@ -119,17 +155,19 @@ def write_class(submissions: list[Submission], folder: Path) -> Path:
     return folder
 
 
-def reference() -> str:
-    marked = (task.definition(f"# BEGIN SOLUTION\n{task.body}\n# END SOLUTION") for task in TASKS)
-    return "\n\n".join([IMPORTS, *marked])
+def reference(workload: Workload) -> str:
+    marked = (
+        task.definition(f"# BEGIN SOLUTION\n{task.body}\n# END SOLUTION") for task in workload.tasks
+    )
+    return "\n\n".join([workload.imports, *marked])
 
 
-def assertions(prefix: str) -> dict[str, str]:
+def assertions(workload: Workload, prefix: str) -> dict[str, str]:
     """Return each test as one statement, with the reference's value in it, for the other tools."""
     namespace: dict[str, Any] = {}
-    exec(reference(), namespace)
+    exec(reference(workload), namespace)
     statements = {}
-    for task in TASKS:
+    for task in workload.tasks:
         arguments = [repr(value) for value in task.inputs]
         expected = eval(task.call("", arguments), namespace).tolist()
         call = task.call(prefix, arguments)
@@ -137,13 +175,13 @@ def assertions(prefix: str) -> dict[str, str]:
     return statements
 
 
-def build_course(course: Path) -> Path:
+def build_course(workload: Workload, course: Path) -> Path:
     """Write the assignment for tensormark, and record its key."""
     config = 'format = 1\ntitle = "Benchmark"\nfiles = ["work.py"]\n'
-    config += 'requirements = ["torch"]\npreload = ["torch"]\n'
-    adapters = f"{IMPORTS}import work\n"
+    config += f"requirements = {workload.preload[:1]}\npreload = {workload.preload}\n"
+    adapters = f"{workload.imports}import work\n"
     tests = "from gradescope_utils.autograder_utils.decorators import tags\n"
-    for task in TASKS:
+    for task in workload.tasks:
         config += f'\n[[problems]]\nid = "{task.name}"\ntitle = "{task.name}"\npoints = 1\n'
         config += f'covers = ["work.{task.name}"]\n'
         adapters += "\n\n" + task.definition(f"return {task.call('work.', list(task.shapes))}")
@@ -158,7 +196,7 @@ def build_course(course: Path) -> Path:
     write(folder / "README.md", "Fill in work.py.\n")
     write(folder / "adapters.py", adapters)
     write(folder / "tests" / "test_work.py", tests)
-    write(course / "solutions" / NAME / "work.py", reference())
+    write(course / "solutions" / NAME / "work.py", reference(workload))
     run([*TENSORMARK, "build", NAME], course)
     return course
 

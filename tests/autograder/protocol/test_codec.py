@@ -17,6 +17,7 @@ from tensormark._checks.fingerprints import fingerprint
 from tensormark._checks.precision import Tolerance
 from tensormark._checks.signatures import signature
 from tensormark._protocol.codec import CodecError, Opaque, decode, encode
+from tensormark._protocol.messages import Returned, pack
 from tensormark._sandbox.replies import StudentError, read_reply, read_stack, read_value
 
 LIMIT = 2**20
@@ -34,7 +35,7 @@ plain_data = st.recursive(
     ),
     max_leaves=8,
 )
-words = st.sampled_from(["array", "bytes", "dict", "list", "tuple", "opaque", "float64", "error"])
+words = st.sampled_from(["array", "bytes", "dict", "list", "tuple", "opaque", "float64", "Raised"])
 headers = st.recursive(
     words | st.integers(-2, 10**20) | st.integers(0, 3) | st.none() | st.floats(),
     lambda inner: st.lists(inner, max_size=5),
@@ -49,7 +50,7 @@ def message(header, blob=b""):
 
 @st.composite
 def damaged_replies(draw):
-    reply = bytearray(encode({"value": encode(draw(plain_data)), "changed": []}))
+    reply = bytearray(pack(Returned(encode(draw(plain_data)), [])))
     for _ in range(draw(st.integers(0, 3))):
         reply[draw(st.integers(0, len(reply) - 1))] = draw(st.integers(0, 255))
     return bytes(reply)
@@ -65,7 +66,7 @@ def test_plain_data_survives_the_trip(value):
 @given(st.binary() | st.builds(message, headers, st.binary(max_size=16)) | damaged_replies())
 def test_no_reply_crashes_the_scorer_or_passes_a_check(reply):
     with contextlib.suppress(StudentError):
-        value = read_value(read_reply(reply, LIMIT, value=bytes, changed=[str])["value"], LIMIT)
+        value = read_value(read_reply(reply, LIMIT, Returned).value, LIMIT)
         for expected in (0.123456, np.full((2, 2), 0.123456), {"W1": [0.123456]}, "0.123456"):
             assert difference(value, expected, "it", Tolerance())
             json.dumps([signature(value, expected, Tolerance()), form_of(value)], allow_nan=False)
