@@ -34,7 +34,7 @@ import time
 _count = count_parameters
 
 def count_parameters(sizes):
-    end = time.process_time() + 4 * (list(sizes) == SIZES)
+    end = time.process_time() + 4 * (list(sizes) == [2, 5, 3])
     while time.process_time() < end:
         pass
     return _count(sizes)
