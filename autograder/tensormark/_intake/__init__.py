@@ -6,10 +6,10 @@ from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
     from tensormark._intake.cells import join_cells
-    from tensormark._intake.files import ARCHIVE_SUFFIXES
-    from tensormark._intake.folders import list_folder
+    from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
+    from tensormark._intake.folders import disk_file, list_folder
     from tensormark._intake.junk import is_junk
-    from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal
+    from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal, Unreadable
     from tensormark._intake.names import declares_code, is_named_for, module_of
     from tensormark._intake.notebooks import NotebookCell
     from tensormark._intake.pipeline import take_in
@@ -27,11 +27,14 @@ __all__ = [
     "MB",
     "REDEFINED",
     "Budget",
+    "File",
     "Intake",
     "NotebookCell",
     "Refusal",
+    "Unreadable",
     "as_python",
     "declares_code",
+    "disk_file",
     "entry_name",
     "is_junk",
     "is_named_for",
@@ -41,5 +44,6 @@ __all__ = [
     "module_of",
     "select_files",
     "take_in",
+    "try_writing",
     "unpack_entries",
 ]

@@ -36,13 +36,7 @@ from tensormark._model.policies import (
     load_policies,
     policies_from,
 )
-from tensormark._model.report import (
-    CaseResult,
-    ProblemResult,
-    Report,
-    report_from_json,
-    report_to_json,
-)
+from tensormark._model.report import CaseResult, ProblemResult, Report, report_from_json
 from tensormark._model.rounding import exact, score_cents, to_cents, total
 from tensormark._model.shipment import (
     SHIPMENT_PATH,
@@ -97,7 +91,6 @@ __all__ = [
     "load_shipment",
     "policies_from",
     "report_from_json",
-    "report_to_json",
     "score_cents",
     "shipped_digest",
     "suite_problem",

@@ -157,3 +157,16 @@ def test_a_worker_of_another_version(class_course, graded_alone, tmp_path, monke
         options = ["--scheduler", cluster.scheduler_address]
         assert "another version" in class_course.refusal(graded_alone[0], tmp_path, *options)
     assert not records(tmp_path)
+
+
+def test_a_worker_that_lacks_a_requirement_grades_nothing(class_course, tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(
+        "tensormark_tools._classroom.cluster_worker.missing_requirements",
+        lambda _: ["scipy"] if distributed.get_worker().name == 0 else [],
+    )
+    download = write_files(tmp_path / "in", {f"s{n}.py": class_course.right for n in range(4)})
+    with local_cluster(n_workers=2, threads_per_worker=1, processes=False) as cluster:
+        options = ["--scheduler", cluster.scheduler_address]
+        assert "lacks scipy" in class_course.grade_class(download, tmp_path / "out", *options)
+    assert set(class_course.scores(tmp_path / "out").values()) == {"100"}

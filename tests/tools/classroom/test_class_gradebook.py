@@ -1,27 +1,28 @@
-"""Only the grades change, however the file was saved. All of the people are made up."""
+"""Only the right grades change, however the file was saved. All of the people are made up."""
 
 import pytest
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.gradebook import read_gradebook
+from tensormark_tools._classroom.gradebook.filling import read_gradebook
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 
 CANVAS = (
-    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),HW 2: mlp (8),Final Score\n"
+    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),mlp (8),Final Score\n"
     "    Points Possible,,,,,10.00,100.00,(read only)\n"
     '"Müller, Zoë",11,0012,zoe@example.edu,"A\nB",9.50,{},  x\n'
     '"O""Neil, Al",12,0011,al@example.edu,A,,{},\n'
     "Away,13,0013,away@example.edu,A,,EX,\n"
     "Failed,14,0014,failed@example.edu,A,,55.00,\n"
 )
+BLANK_CANVAS = CANVAS.format("", "")
 
 
 @pytest.fixture
 def fill(tmp_path):
-    def run(content, platform, scores, column=None):
+    def run(content, platform, scores, column=None, **roster):
         """`scores` holds cents, or None, by id or by Student."""
         students = [one if isinstance(one, Student) else Student(one) for one in scores]
-        roster = Roster(platform, [Handin([student]) for student in students], [])
+        roster = Roster(platform, [Handin([student], []) for student in students], [], **roster)
         path = tmp_path / "book.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         pairs = zip(students, scores.values(), strict=True)
@@ -31,24 +32,29 @@ def fill(tmp_path):
     return run
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "cp1252", "mac_roman", "utf-16", "utf-16-be"]
-)
+def said(filled):
+    return "\n".join(notice.text() for notice in filled.notices)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize(
     "save",
     [
         lambda text: text,
         lambda text: text.replace("\n", "\r\n").replace(",", "\t"),
-        lambda text: text.replace("\n", "\r").rstrip(),
+        lambda text: text.replace("\n", "\r"),
         lambda text: "sep=;\nGrades;;\n\n" + text.replace(",", ";").replace(".", ","),
     ],
 )
 def test_canvas(fill, save, encoding):
-    scores = {"11": 8725, "12": 0, "13": 100, "14": None, "99": 100}
+    scores = {Student("11", "müllerzoë"): 8725, "12": 0, "13": 100, "14": None, "99": 100}
     filled = fill(save(CANVAS.format("", '"3"')).encode(encoding), "Canvas", scores)
-    assert filled.content == save(CANVAS.format("87.25", '"0"')).encode(encoding)
-    assert (filled.column, filled.count, filled.rows) == ("HW 2: mlp (8)", 2, 4)
-    assert (filled.unmatched, filled.warnings) == (["99"], ["13 is excused, and stays so."])
+    assert filled.content == save(CANVAS.format("87.25", "0")).encode(encoding)
+    assert (filled.column, filled.count, filled.rows) == ("mlp (8)", 2, 4)
+    replaced, unmatched, unfilled = (notice.lines for notice in filled.notices)
+    assert replaced[0].endswith("Al (12): 3 -> 0") and unmatched == ["99"]
+    assert unfilled[0] == "Away (13): excused"
+    assert unfilled[1].startswith("Failed (14): the grader failed, so 55")
 
 
 @pytest.mark.parametrize("text", [CANVAS, CANVAS.replace(",00", ",")])
@@ -57,13 +63,32 @@ def test_school_ids_are_not_taken_for_canvas_ids(fill, text):
     assert fill(text.format("", ""), "Gradescope", scores).content == text.format(1, 2).encode()
 
 
+def test_a_mistyped_id_does_not_reach_its_owner(fill):
+    by_email = Student("0011", "Zoe Muller", "zoe@example.edu")
+    filled = fill(BLANK_CANVAS, "Gradescope", {by_email: 100, Student("0013", "Al O'Neil"): 200})
+    assert filled.content == CANVAS.format(1, "").encode()
+    assert "Al O'Neil (0013): that id is Away (13)'s" in said(filled)
+
+
+def test_canvas_ids_are_checked_against_names(fill):
+    scores = {Student("11", "oneilal"): 100, Student("12", "teamred"): 200}
+    filled = fill(BLANK_CANVAS, "Canvas", scores)
+    assert filled.content == CANVAS.format("", 2).encode()
+    assert "oneilal (11): that id is Müller" in said(filled)
+    assert 'teamred (12) is O"Neil, Al in the gradebook' in said(filled)
+
+
 @pytest.mark.parametrize(
     ("text", "column", "grade"),
     [
-        ("Identifier,Name,Grade,Maximum Grade\nParticipant 31,Z,{},100.00\n", None, "87.5"),
-        ('ID,Name,Bewertung,Bestwertung\nTeilnehmer/in31,Z,{},"100,00"\n', None, '"87,5"'),
-        ("Tunniste;Nimi;Arvosana\nOsallistuja 31;Z;{}\n", "arvosana", "87,5"),
-        ("First name,Last name,Email address,Assignment: mlp (Real)\nZoë,M,z@x,{}", None, "87.5"),
+        (
+            "Identifier,Full name,Grade,Maximum Grade\nParticipant 31,Zoë M,{},100.00\n",
+            None,
+            "87.5",
+        ),
+        ('ID,Name,Bewertung,Bestwertung\nTeilnehmer/in31,Zoë M,{},"100,00"\n', None, '"87,5"'),
+        ("Tunniste;Nimi;Arvosana\nOsallistuja 31;M Zoë;{}\n", "arvosana", "87,5"),
+        ("First name,Last name,Email address,Assignment: mlp (Real)\nZoë,M,z@x,{}\n", None, "87.5"),
     ],
 )
 def test_moodle(fill, text, column, grade):
@@ -71,30 +96,109 @@ def test_moodle(fill, text, column, grade):
     assert filled.content == text.format(grade).encode()
 
 
-def test_namesakes_are_not_guessed(fill):
-    text = "First name,Last name,Email address,Assignment: mlp (Real)\nA,B,1,\nA,B,2,\nC,D,3,\n"
-    filled = fill(text, "Moodle", {Student("1", "A B"): 100, Student("2", "C D"): 200})
-    assert (filled.content, filled.unmatched) == (text.replace("3,", "3,2").encode(), ["1"])
+def test_blind_marking(fill):
+    text = "ID,Status,Bewertung\nTeilnehmer/in31,Abgegeben,{}\n"
+    filled = fill(text.format(5), "Moodle", {Student("31", "Teilnehmerin"): 100})
+    assert filled.content == text.format(1).encode()
 
 
-def test_a_short_row_and_another_maximum(fill):
-    text = "Student,ID,Section,Lab (3)\nPoints Possible,,,20\nZ,11{}\n"
-    filled = fill(text.format(""), "Canvas", {"11": 100})
-    assert filled.content == text.format(",,1").encode()
-    assert "out of 20, but the scores are out of 100" in filled.warnings[0]
+TEAMS = {Student("2", "Red 1"): 100, Student("1", "Blue"): 200}
+
+
+@pytest.mark.parametrize("header", ["Identifier,Full name,Group", "Tunniste,Nimi,Ryhmä"])
+def test_each_member_of_a_moodle_team_gets_its_grade(fill, header):
+    text = header + ",Grade\nP 1,Al,Red_1,{}\nP 2,Bo,Blue,{}\nP 3,Cy,Red_1,{}\nP 4,Di,Green,\n"
+    filled = fill(text.format("", "", ""), "Moodle", TEAMS)
+    assert filled.content == text.format(1, 2, 1).encode()
+    assert "Di (P 4): no hand-in" in said(filled)
+
+
+@pytest.mark.parametrize("scores", [TEAMS, {Student("1", "Bo"): 0, Student("2", "Al"): 0}])
+def test_numbers_of_teams_or_of_another_assignment_match_no_participant(fill, scores):
+    with pytest.raises(CourseError, match=r"that id is .* this very assignment's"):
+        fill("Identifier,Full name,Grade\nP 1,Al,\nP 2,Bo,\n", "Moodle", scores)
+
+
+@pytest.mark.parametrize(
+    ("platform", "team"),
+    [
+        ("Canvas", Student("11", "teamred")),
+        ("Brightspace", Student("12", "Team Red - Al")),
+        ("folder per student", Student("team-red")),
+    ],
+)
+def test_a_column_of_groups_names_the_members(fill, platform, team):
+    text = (
+        "Student,ID,Project Groups,mlp (3)\nAl,11,Team Red,{0}\nBo,12,Blue,\nCy,13,Team Red,{0}\n"
+    )
+    assert fill(text.format(""), platform, {team: 100}).content == text.format(1).encode()
+
+
+def test_brightspace_is_matched_by_name_and_namesakes_are_not_guessed(fill):
+    text = (
+        "OrgDefinedId,Last Name,First Name,mlp Points Grade <Numeric MaxPoints:100 Weight:5>,"
+        "End-of-Line Indicator\n#1,Lee,Al,,#\n#2,Lee,Al,,#\n#3,Roe,Bo,{},#\n#4,Doe,Cy,{},#\n"
+        "#5,Wu,Di,,#\n"
+    )
+    names = {"91": "Al Lee", "4": "Bo Roe", "93": "Cy Doe", "94": "Di Wu", "95": "Di Wu"}
+    scores = {Student(*one): 100 * place for place, one in enumerate(names.items())}
+    filled = fill(text.format("", ""), "Brightspace", scores)
+    assert filled.content == text.format(1, 2).encode()
+    assert "Al Lee (91): it could be Al Lee (#1) or Al Lee (#2)" in said(filled)
+    assert "Di Wu (95): another hand-in also fits" in said(filled)
+    assert (
+        fill(text.format("", ""), "Gradescope", {"3": 100}).content == text.format(1, "").encode()
+    )
+
+
+def test_blackboard(fill):
+    text = (
+        "Last Name\tFirst Name\tUsername\tTotal [Total Pts: up to 120 Score] |1\t"
+        "mlp [Total Pts: 100 Score] |2\r\nDoe\tJane\tjdoe\t\t{}\r\n"
+    )
+    scores = {Student("jdoe", "Jane Doe"): 150}
+    filled = fill(text.format("Needs Grading").encode("utf-16"), "Blackboard", scores)
+    assert (filled.content, filled.notices) == (text.format(1.5).encode("utf-16"), [])
+
+
+@pytest.mark.parametrize(
+    ("text", "platform"),
+    [
+        ("Student,ID,Section,mlp (3)\nPoints Possible,,,20\nZ,11\n", "Canvas"),
+        ("Kursteilnehmer;ID;mlp (3)\n;;Manuell\nMögliche Punkte;;20,00\nZ;11;\n", "Canvas"),
+        ("ID;Name;Bewertung;Bestwertung\nTeilnehmer/in11;Z;;20,00\n", "Moodle"),
+        ("Username,mlp [Total Pts: 20 Score] |7\n11,\n", "Blackboard"),
+        ("Benutzername,mlp [Gesamtpunktzahl: 20 Punktzahl] |7\n11,\n", "Blackboard"),
+        ("Username,mlp Points Grade <Numeric MaxPoints:20>\n#11,\n", "Brightspace"),
+    ],
+)
+def test_another_maximum_is_reported(fill, text, platform):
+    filled = fill(text, platform, {Student("11", "Z"): 100})
+    assert filled.count == 1 and "out of 20, but the scores are out of 100" in said(filled)
 
 
 def test_a_column_is_chosen_by_its_title(fill):
-    filled = fill(CANVAS.format("", ""), "Canvas", {"11": 100}, "quiz")
-    assert filled.content == CANVAS.format("", "").replace("9.50", "1").encode()
+    filled = fill(BLANK_CANVAS, "Canvas", {"11": 100}, "quiz")
+    assert filled.content == BLANK_CANVAS.replace("9.50", "1").encode()
+
+
+def test_an_empty_column_may_be_guessed(fill):
+    filled = fill("Student,ID,Lab (3)\nZ,11,\n", "Canvas", {"11": 100})
+    assert filled.count == 1 and '"Lab (3)" is not named for mlp' in said(filled)
 
 
 @pytest.mark.parametrize(
     ("content", "column", "message"),
     [
-        (CANVAS.replace("mlp", "nets"), None, r"--column with one of:\n  Quiz \(7\)\n  HW 2"),
-        (CANVAS, "Exam", 'no single column "Exam"'),
-        (CANVAS.replace(",11,", ",21,"), None, "None of the download's students"),
+        (BLANK_CANVAS.replace("mlp", "nets"), None, r"one of:\n  Quiz \(7\)\n  nets"),
+        (BLANK_CANVAS.replace("mlp", "mlp quiz"), None, "already holds grades"),
+        (CANVAS.format("B+", ""), None, 'not seem to hold points: it has "B\\+"'),
+        ("ID,mlp [Total Pts: 9 Percentage] |1\n11,\n", None, "not seem to hold points"),
+        (BLANK_CANVAS, "Exam", 'no single column "Exam"'),
+        (BLANK_CANVAS, "SIS User ID", "no single column"),
+        (BLANK_CANVAS.replace(",11,", ",21,"), None, "None of the download's students"),
+        (BLANK_CANVAS.replace("Away", '"Away'), None, "row 5: its quotes"),
+        (BLANK_CANVAS.replace("Failed", "Failed,Al,B"), None, "row 6: it has more cells"),
         ("a,b\n1,2\n", None, "no column that identifies students"),
         ("", None, "no column that identifies students"),
         (b"PK\x03\x04", None, "Save it as CSV"),
@@ -103,3 +207,13 @@ def test_a_column_is_chosen_by_its_title(fill):
 def test_refusals(fill, content, column, message):
     with pytest.raises(CourseError, match=message):
         fill(content, "Canvas", {"11": 100}, column)
+
+
+def test_an_id_that_two_columns_give_to_different_students_is_refused(fill):
+    with pytest.raises(CourseError, match="11 is an id of"):
+        fill(BLANK_CANVAS, "folder per student", {"11": 100})
+
+
+def test_anonymous_ids_are_in_no_gradebook(fill):
+    with pytest.raises(CourseError, match="is anonymous"):
+        fill(BLANK_CANVAS, "Canvas", {"11": 100}, anonymous=True)

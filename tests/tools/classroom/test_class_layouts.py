@@ -20,17 +20,21 @@ def roster_of(request, tmp_path, write_zip):
         else:
             download = write_files(tmp_path / "in", {k: v.encode() for k, v in files.items()})
         with open_download(download) as root:
-            return read_roster(root, ["mlp.py"], "download")
+            return read_roster(root, ["mlp.py"], "mlp", "download")
 
     return read
 
 
 def work(roster):
     return {
-        student.id: sorted(name or item.name for name, item in handin.items)
+        student.id: sorted(name or item.name for name, item in handin.attempts[0].items)
         for handin in roster.handins
         for student in handin.students
     }
+
+
+def times(roster):
+    return {one.students[0].id: [at.submitted for at in one.attempts] for one in roster.handins}
 
 
 def test_canvas(roster_of):
@@ -96,8 +100,50 @@ def test_blackboard(roster_of, receipt):
     assert roster.platform == "Blackboard"
     assert work(roster) == {"j_doe": ["mlp.py"], "kim": ["my_mlp.py"], "lee": []}
     assert roster.students[0].name == ("Jane Doe" if receipt else "")
-    assert roster.handins[0].submitted == "2026-03-02 09:30:00"
-    assert roster.superseded == ["HW_1 Nets_j_doe_attempt_2026-03-01-10-00-00_old.py"]
+    assert times(roster)["j_doe"] == ["2026-03-02 09:30:00", "2026-03-01 10:00:00"]
+
+
+def test_brightspace(roster_of):
+    roster = roster_of(
+        [
+            "7-90 - Jo Ann-Lee - Mar 9, 2026 1205 AM/mlp.py",
+            "7-90 - Jo Ann-Lee - Mar 9, 2026 1205 PM/mlp.py",
+            "7-90 - Jo Ann-Lee - Mar 9, 2026 9:30 AM/mlp.py",
+            "7-90 - Jo Ann-Lee - Feb 28, 2026 1130 PM/mlp.py",
+            "8-90 - Al - Dec 31, 2025 610 PM - mlp.py",
+            "8-90 - Al - Jan 1, 2026 6_10 PM - mlp - Mar 2, 2026 - final.py",
+            "8-90 - Al - Jan 1, 2026 6_10 PM - util.py",
+            "9-90 - Group 2026 - Bo Roe - 2 mars 2026 21h30 - mlp.py",
+            "index.html",
+        ]
+    )
+    assert (roster.platform, roster.unassigned) == ("Brightspace", [])
+    assert [one.name for one in roster.students] == ["Jo Ann-Lee", "Al", "Group 2026 - Bo Roe"]
+    assert work(roster)["8"] == ["mlp - Mar 2, 2026 - final.py", "util.py"]
+    assert times(roster)["7"] == [
+        "2026-03-09 12:05",
+        "2026-03-09 09:30",
+        "2026-03-09 00:05",
+        "2026-02-28 23:30",
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "परीक्षा_12_50001_mlp.py",
+        "rene\u0301e_12_50001_mlp.py",
+        "roe_12_50001_mlp.py~",
+        ". Lee_12_assignsubmission_file/mlp.py",
+    ],
+)
+def test_odd_names_keep_their_student(roster_of, name):
+    assert list(work(roster_of([name, f"._{name}"]))) == ["12"]
+
+
+def test_anonymous_canvas(roster_of):
+    assert roster_of(["anon_aB3x9_50005_mlp.py", "LATE_anon_77123_50006_mlp.py"]).anonymous
+    assert not roster_of(["doe_1001_50005_mlp.py"]).anonymous
 
 
 METADATA = """\
@@ -116,8 +162,24 @@ submission_1:
       \x1b[31m: not [yaml
       ...
 
+    tests:
+    - name: One
+      extra_data:
+        late:
+          percent: 99
+    extra_data:
+      faults: *2
+      late:
+        days: 1
+        percent: 12.5
 ...
 submission_2:
+  :results: !ruby/hash:Results
+    extra_data:
+      attempts:
+        free:
+        - '2026-12-05T12:00:00+00:00'
+        kept_from: '2026-12-04T12:00:00+00:00'
   :history:
   - :created_at: *1
     :submitters: []
@@ -145,7 +207,9 @@ def test_gradescope(roster_of):
     }
     group = roster.handins[0]
     assert [one.name for one in group.students] == ["Zoë Müller", "No"]
-    assert (group.group, group.submitted) == ("submission_1", "2026-12-05 12:00:00-08:00")
+    assert (group.group, times(roster)["00123"]) == ("submission_1", ["2026-12-05 12:00:00-08:00"])
+    assert [one.late_percent for one in roster.handins] == [12.5, 0, 0]
+    assert [notice.lines for notice in roster.notices] == [["Typo (a@example.edu)"]]
     assert roster.unassigned == ["assignment_9_export/submission_4"]
     assert roster.superseded == ["assignment_9_export/submission_5"]
 
@@ -153,7 +217,10 @@ def test_gradescope(roster_of):
 @pytest.mark.parametrize(
     ("files", "ids", "unassigned"),
     [
-        (["a/mlp.py", "b.zip", "c.ipynb", "x.txt", "mlp.py"], ["a", "b", "c"], ["mlp.py", "x.txt"]),
+        (["a/mlp.py", "b.zip", "c.ipynb", "x.csv", "mlp.py"], ["a", "b", "c"], ["mlp.py", "x.csv"]),
+        (["a.py", "a.pdf", "b.7z", "c.docx", "README.md"], ["a", "b", "c"], ["README.md"]),
+        (["a/mlp.py", "b/mlp.py", "c.rar", "b.pdf", "rubric.pdf"], ["a", "b", "c"], ["rubric.pdf"]),
+        ([f"{id_}/{name}.zip" for id_ in "ab" for name in ("code", "data")], ["a", "b"], []),
         (["all/hw/a/mlp.py", "all/hw/b/src/mlp.py", "x.txt"], ["a", "b"], ["x.txt"]),
         (["all/a.zip", "all/b.tar.gz"], ["a", "b"], []),
         (["a/mlp.py", "a/util.py", "a/plot.py"], ["a"], []),
@@ -174,11 +241,28 @@ def test_folder_per_student(roster_of, files, ids, unassigned):
         (["mlp.py", "util.py", "tests/test_mlp.py"], "looks like one submission"),
         (["syllabus.pdf"], "holds no submissions"),
         ({"submission_metadata.yml": "a: [", "submission_1/mlp.py": ""}, "is damaged"),
+        (["a_mlp.py", "a_util.py", "b_mlp.py"], "seem to be one student's"),
+        (["am/a/mlp.py", "am/b/mlp.py", "pm/c.zip", "pm/d.zip"], "am holds a and b"),
+        (["am/a_11_501_mlp.py", "am/b_12_502_mlp.py", "pm/x"], "am is a download from Canvas"),
+        ([f"{n}_3_assignsubmission_file/mlp.py" for n in "AB"], "both have the number 3"),
+        (["7-90 - A - May 2, 2026 930 PM/x", "7-91 - A - May 2, 2026 930 PM/x"], "90 and 91"),
+        ([f"7-90 - A - 2 {month} 2026 21h30/x" for month in ("mai", "août")], "not understood"),
     ],
 )
 def test_what_is_no_class(roster_of, files, message):
     with pytest.raises(CourseError, match=message):
         roster_of(files)
+
+
+def test_other_assignments_folders_are_not_graded(roster_of):
+    folders = ["a/mlp", "a/warmup", "b/warmup", "c/mlp-main"]
+    roster = roster_of([f"submitted/{folder}/mlp.py" for folder in folders])
+    assert work(roster) == {"a": ["mlp"], "b": [], "c": ["c"]}
+
+
+def test_students_who_may_have_merged_or_split_are_named(roster_of):
+    roster = roster_of(["a.zip", "a (1).zip", "b/x/mlp.py", "b/y/mlp.py"])
+    assert [notice.lines for notice in roster.notices] == [["b holds x and y"], ["a (1) and a"]]
 
 
 def test_folder_names_are_safe_and_distinct():

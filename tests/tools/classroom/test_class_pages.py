@@ -37,7 +37,9 @@ const find = (text) => {
 };
 const all = (selector, get) => [...document.querySelectorAll(selector)].map(get);
 const words = (selector) => all(selector, (one) => one.textContent.trim().replace(/\\s+/g, " "));
+const score = document.querySelector("#students th.number");
 document.body.textContent = JSON.stringify({
+  scoreInView: score.getBoundingClientRect().right < innerWidth,
   up: sort("Score"), down: sort("Score"),
   found: ["zoe", "sum_for", "nobody"].map(find),
   title: document.title, images: document.images.length,
@@ -61,7 +63,7 @@ def out(class_course, tmp_path_factory):
         "Sum": course.summed,
         "Half": course.halved,
         "Half too": course.halved.replace("/ len(targets)", "* (1 / targets.size)"),
-        "Triple": course.right.replace("return 2 * ", "return 3 * "),
+        "Triple" * 60: course.right.replace("return 2 * ", "return 3 * "),
         MARKUP: f"def squared_error(*_):\n    print({MARKUP!r})\n    raise ValueError({MARKUP!r})",
     }
     records = {
@@ -105,6 +107,7 @@ def test_report_in_a_browser(out, tmp_path):
     dom = run(browser, *options, "--dump-dom", page.as_uri()).stdout
     seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
 
+    assert seen["scoreInView"]
     assert seen["up"] == "#7 #3 #4 #5 #6 #2 #1"
     assert seen["down"] == "#1 #2 #4 #5 #6 #3 #7"
     assert seen["found"] == ["#1", "#3", ""]

@@ -6,13 +6,14 @@ import json
 import os
 import shutil
 import zipfile
+from dataclasses import astuple, fields
+from pathlib import Path
 
 import pytest
 
-from helpers import valid_results, write_files
-from tensormark._grading.scoring import make_report
-from tensormark._model.jobs import Run
-from tensormark_tools._classroom import local, store
+from helpers import edit, valid_results, write_files
+from tensormark._model.jobs import Outcome, Run
+from tensormark_tools._classroom import local, records, run, store
 from tensormark_tools._classroom.roster import Roster
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._runs.keys import load_current
@@ -68,36 +69,148 @@ def test_only_changed_work_is_graded_again(class_course, places):
     assert "dee" not in class_course.grades(out) and (out / "students/dee/results.json").exists()
 
 
-def test_a_changed_assignment_regrades_everyone(class_course, places, tmp_path):
+def test_new_points_and_a_new_mistake_grade_nobody_again(class_course, places, tmp_path):
     course = class_course.copy(tmp_path / "course")
-    config = course.folder / "assignments/hw/assignment.toml"
-    config.write_text(config.read_text().replace("points = 50", "points = 10", 1))
-    printed = course.grade_class(*places, "--jobs", 1)
-    assert "4 graded now" in printed and "ann: 100 -> 60" in printed
+    edit(course.folder / "assignments/hw/assignment.toml", "points = 50", "points = 10")
+    gradient = course.halved[course.halved.index("def squared_error_gradient") :]
+    gradient = "".join(line for line in gradient.splitlines(True) if "SOLUTION" not in line)
+    write_files(course.folder, {"solutions/hw/mistakes/no_two.py": f'"""Twice."""\n{gradient}'})
+    printed = course.grade_class(*places)
+    assert "0 graded now" in printed and "ann: 100 -> 60" in printed
+    assert course.grades(places[1])["'=cy;'@é"]["mistakes"] == "no_two"
 
 
-def test_a_grader_error_is_blank_and_retried(class_course, places, monkeypatch):
+def test_what_makes_results_stale(class_course, tmp_path, monkeypatch):
+    course = class_course.copy(tmp_path / "course")
+    places = write_files(tmp_path / "in", {"ann.py": course.right}), tmp_path / "out"
+    course.grade_class(*places)
+    assert "1 graded now" in course.grade_class(*places, "--regrade")
+    for name in ("packages_digest", "own_digest"):
+        monkeypatch.setattr(run, name, lambda: "another")
+        assert "1 graded now" in course.grade_class(*places)
+    edit(course.folder / "assignments/hw/tests/test_losses.py", "\n\n\n", "\nUNUSED = 1\n\n\n")
+    assert "1 graded now" in course.grade_class(*places)
+    assert "1 graded now" in course.grade_class(*places, "--device", "cpu")
+
+
+def test_a_grader_error_is_retried_and_then_blank(class_course, places, monkeypatch):
     download, out = places
     write_files(download, {"ann/notes.txt": "new"})
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            local,
-            "grade",
-            lambda grader, key, _: make_report(grader.assignment, key, Run(fault="Oh")),
-        )
-        assert "ann: Oh" in class_course.grade_class(download, out)
+    faults, run_tests = [Run(fault="Oh")] * 3, local.run_tests
+    monkeypatch.setattr(
+        local, "run_tests", lambda *job: faults.pop() if faults else run_tests(*job)
+    )
+    assert "ann: Oh" in class_course.grade_class(download, out)
     row = class_course.grades(out)["ann"]
     assert [row[name] for name in ("status", "score", "loss")] == ["grader_error", "", ""]
+    assert len(faults) == 1
     assert "1 graded now" in class_course.grade_class(download, out)
     assert class_course.scores(out)["ann"] == "100"
 
 
+@pytest.mark.parametrize("zipped", [True, False])
+def test_a_download_that_changes_meanwhile(class_course, tmp_path, write_zip, monkeypatch, zipped):
+    def download(work):
+        files = {f"{id_}/losses.py": work for id_ in ("ann", "bo", "cy")}
+        return (write_zip if zipped else write_files)(tmp_path / "in", files)
+
+    def run_and_replace(*job):
+        monkeypatch.undo()
+        observed = local.run_tests(*job)
+        download(class_course.right)
+        return observed
+
+    monkeypatch.setattr(local, "run_tests", run_and_replace)
+    class_course.grade_class(download(class_course.halved), tmp_path / "out", "--jobs", 1)
+    assert set(class_course.scores(tmp_path / "out").values()) == {"100"}
+
+
+def test_a_machine_that_lacks_a_requirement_grades_nobody(class_course, places, tmp_path):
+    course = class_course.copy(tmp_path / "course")
+    config = course.folder / "assignments/hw/assignment.toml"
+    edit(config, "files =", 'requirements = ["not-installed"]\nfiles =')
+    assert "not-installed" in course.refusal(places[0], tmp_path / "new")
+    assert not list((tmp_path / "new").glob("students/*"))
+
+
+def test_a_record_keeps_all_that_a_report_is_made_from():
+    outcome = Outcome(
+        "t", 0.5, ["odd \ud800"], "limit", "", "hi", [True], leaderboard=("a", "1", "asc")
+    )
+    record = records.Record("stamp", 1, ["note"], Run(outcomes={"t": outcome}, seconds=2))
+    assert records.load_record(records.dump_record(record)) == record
+    dropped = {one.name for one in fields(Outcome)} - {
+        one.name for one in fields(records.StoredOutcome)
+    }
+    assert dropped == {"margins", "recording", "reached"}
+
+
+def test_results_of_format_1_are_regraded_and_compared(class_course, places):
+    download, out = places
+    case = {"id": "t", "name": "T", "problem": "loss", "cents": 10_000, "visibility": "visible"}
+    result = {"case": case | {"number": "1", "tags": []}, "cents": 2499, "passed": False}
+    problem = {
+        "problem": {"id": "loss", "title": "Loss", "points": 100, "covers": [], "needs": []},
+        "results": [result | {"cause": "", "message": "", "output": ""}],
+        **{"withheld_cents": 0, "advice": "", "mistake": None, "hint": "", "wrong_values": {}},
+    }
+    report = {"title": "hw", "status": "graded", "problems": [problem], "notes": []}
+    report |= {"device": "cpu", "guards": [], "seconds": 1, "faults": [], "leaderboard": []}
+    files = {
+        "class.json": {"format": 1, "assignment": "hw", "cents": {"dee": 0, "gone": 500}},
+        "students/ann/record.json": {"format": 1, "stamp": "old", "report": report},
+    }
+    write_files(out, {name: json.dumps(content) for name, content in files.items()})
+    printed = class_course.grade_class(download, out)
+    assert "1 graded now" in printed and "Scores that moved (1):\n  ann: 24.99 -> 100\n" in printed
+    state = json.loads((out / "class.json").read_bytes())
+    assert (state["format"], state["cents"]["gone"]) == (2, 500)
+
+
+def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, capfd):
+    write_files(places[0], {"ann/notes.txt": "new"})
+    progress = []
+    options = run.Options(on_progress=lambda *step: progress.append(step))
+    result = run.grade_class(Layout(class_course.folder, "hw"), *places, options)
+    assert astuple(result.students[1]) == ("ann", "", "graded", 100)
+    assert "Not assigned to any student (1):\n  stray.txt" in result.warnings
+    assert [path.name for path in result.written] == ["grades.csv", "report.html"]
+    assert progress == [(3, 4), (4, 4)] and capfd.readouterr() == ("", "")
+
+
+def test_a_file_that_is_open_elsewhere_is_named(class_course, places, monkeypatch):
+    def refuse(draft, target):
+        raise PermissionError(errno.EACCES, "Access is denied", str(draft))
+
+    (places[1] / "grades.csv").write_text("old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    printed = class_course.refusal(*places)
+    assert "grades.csv: it cannot be replaced" in printed and ".tmp" not in printed
+
+
+def test_the_latest_attempt_with_work_in_it_counts(class_course, tmp_path):
+    files = {
+        "HW_ann_attempt_2026-03-01-10-00-00_losses.py": class_course.halved,
+        "HW_ann_attempt_2026-03-02-10-00-00_losses.py": class_course.right,
+        "HW_ann_attempt_2026-03-03-10-00-00_report.pdf": "%PDF",
+        "HW_bo_attempt_2026-03-01-10-00-00_first.pdf": "%PDF",
+        "HW_bo_attempt_2026-03-03-10-00-00_second.pdf": "%PDF",
+    }
+    printed = class_course.grade_class(write_files(tmp_path / "in", files), tmp_path / "out")
+    rows = class_course.grades(tmp_path / "out").values()
+    assert [(row["score"], row["submitted"][:10]) for row in rows] == [
+        ("100", "2026-03-02"),
+        ("0", "2026-03-03"),
+    ]
+    assert "ann: that of 2026-03-02 10:00:00 was graded" in printed
+
+
 def test_a_full_disk_keeps_what_is_graded(class_course, places, tmp_path, monkeypatch):
-    write, records = store.write_atomically, []
+    write, saved = store.write_atomically, []
 
     def fill_up(path, content):
-        records.extend([path] if path.name == "record.json" else [])
-        if len(records) > 2:
+        saved.extend([path] if path.name == "record.json" else [])
+        if len(saved) > 2:
             raise OSError(errno.ENOSPC, "No space left on device")
         write(path, content)
 
@@ -113,12 +226,13 @@ def test_bad_entries_cost_only_their_own_student(class_course, tmp_path, write_z
     inner = write_zip(io.BytesIO(), {"hw/losses.py": class_course.right}).getvalue()
     work = {f"{id_}/losses.py": class_course.right for id_ in ("ok", "torn", "bomb", "out", "big")}
     work |= {"out/../../x.py": "", "../y/losses.py": "", "nested.zip": inner}
-    work |= {"big/model.pt": bytes(33 << 20), "exits/losses.py": "import os\nos._exit(3)"}
+    work |= {"big/model.pt": "", "exits/losses.py": "import os\nos._exit(3)"}
     download = tmp_path / "in.zip"
     with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in work.items():
             archive.writestr(name, content)
         archive.getinfo("bomb/losses.py").file_size = 1 << 40
+        archive.getinfo("big/model.pt").file_size = 1 << 40
         torn = archive.getinfo("torn/losses.py").header_offset
     with download.open("r+b") as stream:
         stream.seek(torn + 60)
@@ -133,14 +247,16 @@ def test_bad_entries_cost_only_their_own_student(class_course, tmp_path, write_z
     assert "model.pt was left out" in (tmp_path / "out/students/big/feedback.html").read_text()
 
 
-def test_a_group_is_graded_once_for_all_of_its_members(class_course, tmp_path):
+def test_a_group_is_graded_once_and_keeps_its_late_penalty(class_course, tmp_path):
     metadata = "submission_1:\n  :submitters:\n  - :sid: 1\n  - :sid: 2\n"
+    metadata += "  :results:\n    extra_data:\n      late:\n        percent: 10.0\n"
     files = {"submission_metadata.yml": metadata, "submission_1/losses.py": class_course.halved}
     printed = class_course.grade_class(write_files(tmp_path / "in", files), tmp_path / "out")
     rows = class_course.grades(tmp_path / "out").values()
     assert "1 graded now" in printed
-    assert [(row["score"], row["group"]) for row in rows] == [("50", "submission_1")] * 2
-    assert valid_results(tmp_path / "out/students/2/results.json")["score"] == 50
+    assert [(row["score"], row["group"]) for row in rows] == [("45", "submission_1")] * 2
+    assert valid_results(tmp_path / "out/students/2/results.json")["score"] == 45
+    assert "2: 50 -> 45, less 10%" in printed
 
 
 def test_canvas_to_gradebook(class_course, tmp_path):
@@ -166,7 +282,7 @@ def test_a_second_run_on_one_folder_is_refused(class_course, places):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "has format 2"),
+        ({"format": 3}, "has format 3"),
         ({"assignment": "x"}, "results of x"),
         ({"cents": 1}, "damaged"),
     ],

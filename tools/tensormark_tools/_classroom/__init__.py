@@ -6,8 +6,7 @@ from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
     from tensormark_tools._classroom.run import Options, grade_class
-    from tensormark_tools._classroom.terminal import summary
 else:
     __getattr__ = import_on_use(__name__)
 
-__all__ = ["Options", "grade_class", "summary"]
+__all__ = ["Options", "grade_class"]

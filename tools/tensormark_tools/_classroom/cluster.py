@@ -2,52 +2,60 @@
 
 from __future__ import annotations
 
+import itertools
 import logging
 import os
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
-import click
 import distributed
 from distributed.comm.core import CommClosedError
 
 from tensormark._intake import Refusal
-from tensormark._model import Report
 from tensormark._support import CourseError
 from tensormark_tools._build import RUNTIME_PREFIX, autograder_files
 from tensormark_tools._classroom import cluster_worker
-from tensormark_tools._classroom.marking import Marking, with_notes
-from tensormark_tools._classroom.roster import Handin
+from tensormark_tools._classroom.batch import Batch, Finished, failed
+from tensormark_tools._classroom.cluster_worker import Shipment, Unfit
+from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._course import own_digest, read_source
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2  # How soon workers that join get something to do.
 _TASKS_PER_THREAD = 2  # Enough to keep it busy. More would only hold submissions in memory.
+_SAME_EVERYWHERE = (
+    "Install the same tensormark and the assignment's requirements on every machine, and restart "
+    "the workers."
+)
 
 
-def grade_on_cluster(
-    marking: Marking, handins: Sequence[Handin], address: str, jobs: int | None
-) -> Generator[tuple[Handin, Report], None, None]:
-    """Yield reports as they finish. The scheduler reruns whatever a lost worker had."""
-    files = autograder_files(read_source(marking.layout), marking.key)
-    files = {
-        name: content for name, content in files.items() if not name.startswith(RUNTIME_PREFIX)
-    }
-    release = cluster_worker.Release(os.urandom(8).hex(), own_digest(), marking.device, files)
+def run_on_cluster(
+    batch: Batch,
+    attempts: Sequence[Attempt],
+    address: str,
+    jobs: int | None,
+    tell: Callable[[str], None],
+) -> Generator[Finished, None, None]:
+    """Yield runs as they finish. The scheduler reruns whatever a lost worker had."""
+    source = read_source(batch.layout)
+    files = autograder_files(source, batch.key)
+    files = {name: files[name] for name in files if not name.startswith(RUNTIME_PREFIX)}
+    requirements = list(source.config.requirements)
+    shipment = Shipment(os.urandom(8).hex(), own_digest(), requirements, batch.device, files)
     with _connect(address) as client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
-            yield from _grade(client, release, marking, handins, jobs)
+            yield from _Dispatcher(client, shipment, batch, tell).run(attempts, jobs)
         except (CancelledError, ConnectionError, CommClosedError) as error:
             raise _lost(address) from error
         finally:
             with suppress(Exception):  # Idle graders also end by themselves.
                 if client.status == "running":
                     client.run(
-                        cluster_worker.dismiss, release.run, callback_timeout=_CONNECT_SECONDS
+                        cluster_worker.dismiss, shipment.run, callback_timeout=_CONNECT_SECONDS
                     )
 
 
@@ -71,53 +79,80 @@ def _lost(address: str) -> CourseError:
     )
 
 
-def _grade(
-    client: Any,
-    release: cluster_worker.Release,
-    marking: Marking,
-    handins: Sequence[Handin],
-    jobs: int | None,
-) -> Generator[tuple[Handin, Report], None, None]:
-    address = client.scheduler.address
-    # A task's result, unlike scattered data, is made again if its worker is lost.
-    shipped = client.submit(cluster_worker.receive, release, key=f"release-{release.run}")
-    waiting = list(reversed(handins))
-    running: dict[Any, tuple[Handin, list[str]]] = {}
-    had_workers = True
-    while waiting or running:
-        if client.status != "running":
-            raise _lost(address)
-        threads = sum(client.nthreads().values())
-        if had_workers and not threads:
-            click.echo("Waiting for Dask workers to join.", err=True)
-        had_workers = threads > 0
-        while waiting and len(running) < (jobs or _TASKS_PER_THREAD * max(threads, 1)):
-            handin = waiting.pop()
-            try:
-                with marking.packed(handin) as (parcel, notes):
-                    content = parcel.read_bytes()
-            except (Refusal, OSError) as error:
-                yield handin, marking.failed(error)
-                continue
-            key = f"grade-{release.run}-{len(waiting)}"
-            running[client.submit(cluster_worker.grade_parcel, shipped, content, key=key)] = (
-                handin,
-                notes,
+class _Dispatcher:
+    def __init__(
+        self, client: Any, shipment: Shipment, batch: Batch, tell: Callable[[str], None]
+    ) -> None:
+        self.client, self.batch, self.tell = client, batch, tell
+        self.address = client.scheduler.address
+        # A task's result, unlike scattered data, is made again if its worker is lost.
+        self.shipped = client.submit(cluster_worker.receive, shipment, key=f"ship-{shipment.run}")
+        self.keys = (f"grade-{shipment.run}-{number}" for number in itertools.count())
+        self.waiting: list[Attempt] = []
+        self.running: dict[Any, tuple[Attempt, list[str]]] = {}
+        self.unfit: dict[str, str] = {}  # Why, by the worker's address.
+        self.had_workers = True
+
+    def run(self, attempts: Sequence[Attempt], jobs: int | None) -> Generator[Finished, None, None]:
+        self.waiting = list(reversed(attempts))
+        while self.waiting or self.running:
+            threads = self._fit_workers()
+            room = jobs or _TASKS_PER_THREAD * max(sum(threads.values()), 1)
+            while self.waiting and len(self.running) < room:
+                attempt = self.waiting.pop()
+                try:
+                    self._submit(attempt, list(threads) if self.unfit else [])
+                except (Refusal, OSError) as error:
+                    yield failed(attempt, error)
+            with suppress(distributed.TimeoutError), self.client.as_current():
+                if self.running:
+                    distributed.wait(list(self.running), _POLL_SECONDS, "FIRST_COMPLETED")
+            done = [future for future in self.running if future.done()]
+            yield from filter(None, map(self._collect, done))
+
+    def _fit_workers(self) -> dict[str, int]:
+        """Return their numbers of threads, by address."""
+        if self.client.status != "running":
+            raise _lost(self.address)
+        threads: dict[str, int] = self.client.nthreads()
+        if self.had_workers and not threads:
+            self.tell("Waiting for Dask workers to join.")
+        self.had_workers = bool(threads)
+        if threads and threads.keys() <= self.unfit.keys():
+            address = min(threads)
+            raise CourseError(
+                f"The Dask worker at {address} {self.unfit[address]}. {_SAME_EVERYWHERE}"
             )
-        with suppress(distributed.TimeoutError):
-            if running:
-                with client.as_current():
-                    distributed.wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
-        for future in [future for future in running if future.done()]:
-            try:
-                report = future.result(_POLL_SECONDS)
-            except distributed.TimeoutError:  # Its worker was lost just now, so it runs again.
-                continue
-            except (CourseError, CancelledError):
-                raise
-            except ImportError as error:
-                raise CourseError(f"Install tensormark on every Dask worker: {error}.") from error
-            except Exception as error:  # Such as KilledWorker, after several workers in a row.
-                report = marking.failed(RuntimeError(f"On a Dask worker: {error!r}"))
-            handin, notes = running.pop(future)
-            yield handin, with_notes(report, notes)
+        return {address: threads[address] for address in threads.keys() - self.unfit.keys()}
+
+    def _submit(self, attempt: Attempt, preferred: list[str]) -> None:
+        with self.batch.unpacked(attempt) as (folder, left_out):
+            paths = (path for path in folder.rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        # A preference only, or the task would wait for ever if those workers were lost.
+        places = {"workers": preferred, "allow_other_workers": True} if preferred else {}
+        future = self.client.submit(
+            cluster_worker.run_files, self.shipped, files, key=next(self.keys), **places
+        )
+        self.running[future] = attempt, left_out
+
+    def _collect(self, future: Any) -> Finished | None:
+        try:
+            reply = future.result(_POLL_SECONDS)
+        except distributed.TimeoutError:  # Its worker was lost just now, so it runs again.
+            return None
+        except (CourseError, CancelledError):
+            raise
+        except (ImportError, AttributeError) as error:
+            raise CourseError(f"On a Dask worker: {error}. {_SAME_EVERYWHERE}") from error
+        except Exception as error:  # Such as KilledWorker, after several workers in a row.
+            attempt, _ = self.running.pop(future)
+            return failed(attempt, RuntimeError(f"On a Dask worker: {error!r}"))
+        attempt, left_out = self.running.pop(future)
+        if not isinstance(reply, Unfit):
+            return Finished(attempt, reply, left_out)
+        if reply.address not in self.unfit:
+            self.tell(f"The Dask worker at {reply.address} {reply.reason}, so it grades nothing.")
+        self.unfit[reply.address] = reply.reason
+        self.waiting.append(attempt)
+        return None

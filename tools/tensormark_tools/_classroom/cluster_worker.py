@@ -9,35 +9,43 @@ from pathlib import Path
 
 import distributed
 
-from tensormark._grading import Grader, grade
-from tensormark._model import Report, load_release
-from tensormark._support import CourseError, remove_tree, write_atomically
+from tensormark._grading import Grader
+from tensormark._model import Key, Run, load_release
+from tensormark._support import listing, remove_tree, write_atomically
+from tensormark_tools._classroom.batch import missing_requirements, run_tests
 from tensormark_tools._course import TOOLS_FOLDER, own_digest
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
 
 
 @dataclass(frozen=True)
-class Release:
+class Shipment:
+    """What a worker needs for every submission."""
+
     run: str  # Tells this run's graders from those of others on the same cluster.
     version: str
+    requirements: list[str]
     device: str
     files: dict[str, bytes] = field(repr=False)  # Tests, data and key; never a solution.
 
 
-class _Desk:
-    """An unpacked release and its grader, which serve one task at a time."""
+@dataclass(frozen=True)
+class Unfit:
+    """The reply of a worker that would give other results than the machine that asks."""
 
-    def __init__(self, release: Release) -> None:
-        self.run = release.run
-        # Dask clears this folder after a worker that was killed.
-        home = Path(distributed.get_worker().local_directory)
-        self.folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
-        for name, content in release.files.items():
-            write_atomically(self.folder / "release" / name, content)
-        assignment, self.key = load_release(self.folder / "release")
-        self.grader = Grader(assignment, release.device, secrets=[home.parent, TOOLS_FOLDER])
-        self.timer: threading.Timer | None = None
+    address: str
+    reason: str
+
+
+@dataclass
+class _WarmGrader:
+    """An unpacked shipment and its grader, which serve one task at a time."""
+
+    run: str
+    folder: Path
+    key: Key
+    grader: Grader
+    timer: threading.Timer | None = None
 
     def close(self) -> None:
         self.grader.close()
@@ -45,48 +53,61 @@ class _Desk:
 
 
 # Tasks share nothing but their process, so warm graders have to live in a module.
-_idle: list[_Desk] = []
+_idle: list[_WarmGrader] = []
 _lock = threading.Lock()
 
 
-def receive(release: Release) -> Release:
-    return release
+def receive(shipment: Shipment) -> Shipment:
+    return shipment
 
 
-def grade_parcel(release: Release, parcel: bytes) -> Report:
-    if release.version != own_digest():
-        raise CourseError(
-            f"The Dask worker at {distributed.get_worker().address} has another version of "
-            "tensormark. Install the same one on every machine, and restart the workers."
-        )
-    desk = _take(release.run) or _Desk(release)
+def run_files(shipment: Shipment, files: dict[str, bytes]) -> Run | Unfit:
+    address = distributed.get_worker().address
+    if shipment.version != own_digest():
+        return Unfit(address, "has another version of tensormark")
+    if missing := missing_requirements(shipment.requirements):
+        return Unfit(address, f"lacks {listing(missing)}")
+    warm = _take(shipment.run) or _start(shipment)
     try:
-        submission = desk.folder / "submission.zip"
-        submission.write_bytes(parcel)
-        report = grade(desk.grader, desk.key, submission)
-        submission.unlink()
+        submission = warm.folder / "submission"
+        submission.mkdir()
+        for name, content in files.items():
+            (submission / name).parent.mkdir(parents=True, exist_ok=True)
+            (submission / name).write_bytes(content)
+        run = run_tests(warm.grader, warm.key, submission)
+        remove_tree(submission)
     except BaseException:
-        desk.close()
+        warm.close()
         raise
-    desk.timer = threading.Timer(_IDLE_SECONDS, dismiss, [release.run])
-    desk.timer.daemon = True
-    desk.timer.start()
+    warm.timer = threading.Timer(_IDLE_SECONDS, dismiss, [shipment.run])
+    warm.timer.daemon = True
+    warm.timer.start()
     with _lock:
-        _idle.append(desk)
-    return report
+        _idle.append(warm)
+    return run
 
 
 def dismiss(run: str) -> None:
     """End a run's idle graders, and delete its tests."""
-    while desk := _take(run):
-        desk.close()
+    while warm := _take(run):
+        warm.close()
 
 
-def _take(run: str) -> _Desk | None:
+def _start(shipment: Shipment) -> _WarmGrader:
+    home = Path(distributed.get_worker().local_directory)  # Dask clears it if the worker is killed.
+    folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
+    for name, content in shipment.files.items():
+        write_atomically(folder / "release" / name, content)
+    assignment, key = load_release(folder / "release")
+    grader = Grader(assignment, shipment.device, secrets=[home.parent, TOOLS_FOLDER])
+    return _WarmGrader(shipment.run, folder, key, grader)
+
+
+def _take(run: str) -> _WarmGrader | None:
     with _lock:
-        desk = next((desk for desk in _idle if desk.run == run), None)
-        if desk:
-            _idle.remove(desk)
-    if desk and desk.timer:
-        desk.timer.cancel()
-    return desk
+        warm = next((warm for warm in _idle if warm.run == run), None)
+        if warm:
+            _idle.remove(warm)
+    if warm and warm.timer:
+        warm.timer.cancel()
+    return warm

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
-import struct
-import threading
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from tensormark._intake import MB, is_junk
+from tensormark._intake import entry_name, is_junk
 from tensormark._support import CourseError
 
-_NAME_AND_EXTRA_SIZES = struct.Struct("<26xHH")  # Of an entry's local header.
-_UTF8_NAME = 0x800
+# What a platform adds to a name. A student's name or file may itself look like junk: ". Lee".
+_PLATFORM_PART = re.compile(r"_assignsubmission_|_\d+_\d+_|_\d{4}(-\d\d){5}|^\d+-\d+ - ")
 _DEEPEST = 100  # Past intake's limit, so the rest of a path can stay in one name.
 
 
@@ -46,27 +43,19 @@ class DiskItem:
 
 
 class Archive:
-    """An open zip that several threads can read."""
+    """An open zip, which someone may overwrite meanwhile."""
 
     def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.version = self._read_version()
         self.index = zipfile.ZipFile(stream)
-        self.size = stream.seek(0, io.SEEK_END)
-        self._stream, self._lock = stream, threading.Lock()
 
-    def packed(self, entry: zipfile.ZipInfo) -> Iterator[bytes]:
-        """Yield an entry's bytes as they are stored. A damaged entry yields what there is."""
-        if not 0 <= entry.header_offset <= self.size - _NAME_AND_EXTRA_SIZES.size:
-            return
-        header = self._read(entry.header_offset, _NAME_AND_EXTRA_SIZES.size)
-        start = entry.header_offset + len(header) + sum(_NAME_AND_EXTRA_SIZES.unpack(header))
-        end = min(start + entry.compress_size, self.size)
-        for offset in range(start, end, MB):
-            yield self._read(offset, min(MB, end - offset))
+    def is_current(self) -> bool:
+        return self._read_version() == self.version
 
-    def _read(self, offset: int, size: int) -> bytes:
-        with self._lock:
-            self._stream.seek(offset)
-            return self._stream.read(size)
+    def _read_version(self) -> tuple[int, int]:
+        status = os.fstat(self._stream.fileno())
+        return status.st_size, status.st_mtime_ns
 
 
 @dataclass(eq=False, slots=True)
@@ -97,7 +86,7 @@ class ZipItem:
             yield from item.files(_join(prefix, item.name))
 
     def add(self, entry: zipfile.ZipInfo) -> None:
-        path = _decoded_name(entry).replace("\\", "/")
+        path = entry_name(entry).replace("\\", "/")
         parts = [part for part in path.split("/", _DEEPEST) if part not in ("", ".")]
         item = self
         for depth, part in enumerate(parts, 1):
@@ -133,9 +122,12 @@ def open_download(path: Path) -> Iterator[Item]:
 
 def contents(folder: Item) -> list[Item]:
     """List a folder, less what file managers and editors leave there."""
-    return [
-        item for item in folder.children() if item.name == ".." or not is_junk(item.name, "", ())
-    ]
+    return [item for item in folder.children() if not _is_litter(item.name)]
+
+
+def _is_litter(name: str) -> bool:
+    handed_in = _PLATFORM_PART.search(name) and not name.startswith("._")
+    return name != ".." and not handed_in and is_junk(name, "", ())
 
 
 def escapes(item: Item) -> bool:
@@ -149,10 +141,3 @@ def _join(folder: str, name: str) -> str:
 def _as_text(name: str) -> str:
     """Spell out bytes that are not UTF-8, so that different names stay different."""
     return os.fsencode(name).decode(errors="backslashreplace")
-
-
-def _decoded_name(entry: zipfile.ZipInfo) -> str:
-    if not entry.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-            return entry.filename.encode("cp437").decode()
-    return entry.filename

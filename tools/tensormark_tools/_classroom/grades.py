@@ -31,7 +31,7 @@ def grades_csv(rows: Iterable[Row], problems: list[Problem], max_cents: int) -> 
                 row.status,
                 *("" if cents is None else points(cents) for cents in numbers),
                 "yes" if handin.late else "",
-                *map(_as_text, (handin.submitted, handin.group, " ".join(row.mistakes))),
+                *map(_as_text, (row.submitted, handin.group, " ".join(row.mistakes))),
             ]
         )
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read accents.

@@ -1,21 +1,27 @@
-"""Grade on this machine: one warm grader for each job, each driven by a thread."""
+"""Grade on this machine."""
 
 from __future__ import annotations
 
-import queue
-import threading
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from tensormark._grading import Grader, grade
 from tensormark._intake import MB, Refusal
-from tensormark._model import Assignment, Report
-from tensormark_tools._classroom.marking import Marking, with_notes
-from tensormark_tools._classroom.parcels import path_on_disk
-from tensormark_tools._classroom.roster import Handin
-from tensormark_tools._runs import usable_cores
+from tensormark._model import Assignment
+from tensormark._support import CourseError, listing
+from tensormark_tools._classroom.batch import (
+    Batch,
+    Finished,
+    failed,
+    missing_requirements,
+    run_tests,
+)
+from tensormark_tools._classroom.roster import Attempt
+from tensormark_tools._classroom.unpacking import path_on_disk
+from tensormark_tools._runs import GraderPool, usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.
+_TASKS_PER_JOB = 2  # More would only pile results up in memory behind a slow disk.
+_POLL_SECONDS = 0.5  # On Windows, Ctrl-C does not end an endless wait.
 
 
 def default_jobs(assignment: Assignment) -> int:
@@ -26,57 +32,42 @@ def default_jobs(assignment: Assignment) -> int:
     return max(min(usable_cores(), int(fitting)), 1)
 
 
-def grade_locally(
-    marking: Marking, handins: Sequence[Handin], jobs: int | None
-) -> Generator[tuple[Handin, Report], None, None]:
-    """Yield reports as they finish. Closing the generator ends the graders."""
-    waiting: queue.SimpleQueue[Handin] = queue.SimpleQueue()
-    for handin in handins:
-        waiting.put(handin)
-    slots = min(jobs or default_jobs(marking.assignment), len(handins))
-    # Bounded, so that reports do not pile up in memory behind a slow disk.
-    finished: queue.Queue[tuple[Handin, Report] | BaseException] = queue.Queue(4 * slots)
-    stopping = threading.Event()
-
-    def drive(grader: Grader) -> None:
-        try:
-            with grader, suppress(queue.Empty):
-                while not stopping.is_set():
-                    handin = waiting.get_nowait()
-                    finished.put((handin, _grade(marking, grader, handin)))
-        except BaseException as error:
-            finished.put(error)
-
-    with ExitStack() as cleanup:
-        threads = []
-        for _ in range(slots):
-            grader = Grader(marking.assignment, marking.device, secrets=marking.secrets)
-            cleanup.enter_context(grader)
-            threads.append(threading.Thread(target=drive, args=(grader,), daemon=True))
-        cleanup.callback(stopping.set)
-        for thread in threads:
-            thread.start()
-        for _ in handins:
-            if isinstance(event := _next(finished), BaseException):
-                raise event
-            yield event
-        for thread in threads:
-            thread.join()
+def run_locally(
+    batch: Batch, attempts: Sequence[Attempt], jobs: int | None
+) -> Generator[Finished, None, None]:
+    """Yield runs as they finish. Closing the generator ends the graders."""
+    jobs = min(jobs or default_jobs(batch.assignment), len(attempts))
+    waiting = list(reversed(attempts))
+    running: set[Future[Finished]] = set()
+    checked = False
+    with GraderPool(batch.assignment, batch.device, batch.secrets, jobs) as pool:
+        while waiting or running:
+            while waiting and len(running) < _TASKS_PER_JOB * jobs:
+                running.add(pool.submit(_run, batch, pool, waiting.pop()))
+            if not checked:  # Only now, so that the graders start meanwhile.
+                _require_packages(batch)
+                checked = True
+            done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
 
 
-def _next(
-    finished: queue.Queue[tuple[Handin, Report] | BaseException],
-) -> tuple[Handin, Report] | BaseException:
-    while True:
-        with suppress(queue.Empty):
-            return finished.get(timeout=0.5)  # On Windows, Ctrl-C does not end an endless wait.
+def _require_packages(batch: Batch) -> None:
+    from tensormark_tools._course import read_config
+
+    requirements = read_config(batch.layout.config).requirements
+    if missing := missing_requirements(requirements, any_version=True):
+        raise CourseError(
+            f"This machine lacks {listing(missing)}, which students of {batch.assignment.name} "
+            "may import. Install the assignment's requirements, and run the same command again."
+        )
 
 
-def _grade(marking: Marking, grader: Grader, handin: Handin) -> Report:
+def _run(batch: Batch, pool: GraderPool, attempt: Attempt) -> Finished:
     try:
-        if path := path_on_disk(handin):
-            return grade(grader, marking.key, path)
-        with marking.packed(handin) as (parcel, notes):
-            return with_notes(grade(grader, marking.key, parcel), notes)
+        grader = pool.grader()
+        if path := path_on_disk(attempt):
+            return Finished(attempt, run_tests(grader, batch.key, path), [])
+        with batch.unpacked(attempt) as (folder, left_out):
+            return Finished(attempt, run_tests(grader, batch.key, folder), left_out)
     except (Refusal, OSError) as error:
-        return marking.failed(error)
+        return failed(attempt, error)

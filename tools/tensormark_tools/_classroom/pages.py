@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from tensormark._model import Assignment, Case, Report, cents_of
 from tensormark._support import points, printable, shorten
+from tensormark_tools._classroom.notices import Notice
 from tensormark_tools._classroom.roster import Handin, Roster, Student
 from tensormark_tools._classroom.tally import Board, Tally
 from tensormark_tools._course import TOOLS_FOLDER
@@ -38,7 +39,9 @@ def feedback(student: Student, handin: Handin, report: Report) -> bytes:
     return _render("feedback", student=student, handin=handin, report=visible, withheld=withheld)
 
 
-def class_report(assignment: Assignment, cases: list[Case], roster: Roster, tally: Tally) -> bytes:
+def class_report(
+    assignment: Assignment, cases: list[Case], roster: Roster, tally: Tally, notices: list[Notice]
+) -> bytes:
     scores = [row.cents or 0 for row in tally.with_status("graded")]
     max_cents = cents_of(cases)
     failed = [case for case in cases if tally.passes[case.id] < len(scores)]
@@ -48,6 +51,7 @@ def class_report(assignment: Assignment, cases: list[Case], roster: Roster, tall
         cases=cases,
         roster=roster,
         tally=tally,
+        notices=notices,
         rows={row.student.id: row for row in tally.rows},
         scores=scores,
         mean=round(statistics.fmean(scores)) if scores else None,

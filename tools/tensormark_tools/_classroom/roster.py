@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tensormark_tools._classroom.download import Item
+from tensormark_tools._classroom.notices import Notice
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*~]|^[. ]|[. ]$')
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
@@ -22,17 +23,27 @@ class Student:
     name: str = ""
     email: str = ""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+
+@dataclass(eq=False)
+class Attempt:
+    # Each item, with its name in the submission. A folder named "" is the submission's root.
+    items: list[tuple[str, Item]] = field(default_factory=list)
+    submitted: str = ""
+
 
 @dataclass(eq=False)
 class Handin:
     """One submission, by a student or a group."""
 
     students: list[Student]
-    # Each item, with its name in the submission. A folder named "" is the submission's root.
-    items: list[tuple[str, Item]] = field(default_factory=list)
+    attempts: list[Attempt]  # The latest first.
     group: str = ""
     late: bool = False
-    submitted: str = ""
+    late_percent: float = 0  # What Gradescope took off, under the assignment's policy.
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,9 @@ class Roster:
     platform: str
     handins: list[Handin]
     unassigned: list[str]  # Paths in the download that belong to nobody.
-    superseded: list[str] = field(default_factory=list)  # Earlier attempts.
+    superseded: list[str] = field(default_factory=list)  # Paths that a later upload replaced.
+    notices: list[Notice] = field(default_factory=list)
+    anonymous: bool = False
 
     @property
     def students(self) -> list[Student]:
@@ -63,6 +76,6 @@ def _is_safe(name: str) -> bool:
 
 
 def _stand_in(id_: str) -> str:
-    """No safe name holds a tilde, so this clashes with none."""
+    """No safe name holds a tilde, so this clashes with none. Stored results have these names."""
     readable = re.sub(r"[^\w-]", "_", id_)[:24]
     return f"{readable}~{hashlib.sha256(id_.encode()).hexdigest()[:12]}"

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+import os
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from tensormark._model import Report, cents_of
-from tensormark._render import to_results
-from tensormark._support import CourseError, digest, json_bytes
-from tensormark_tools._classroom import pages
+from tensormark._model import Run
+from tensormark._support import CourseError, digest
+from tensormark_tools._classroom.batch import DISK_FULL, Batch, Finished
 from tensormark_tools._classroom.download import open_download
-from tensormark_tools._classroom.gradebook import Filled, Gradebook, read_gradebook
-from tensormark_tools._classroom.grades import grades_csv
-from tensormark_tools._classroom.local import grade_locally
-from tensormark_tools._classroom.marking import DISK_FULL, Marking
-from tensormark_tools._classroom.parcels import fingerprint
+from tensormark_tools._classroom.gradebook.filling import read_gradebook
+from tensormark_tools._classroom.local import run_locally
 from tensormark_tools._classroom.platforms import read_roster
-from tensormark_tools._classroom.progress import announce, progress_bar
-from tensormark_tools._classroom.roster import Handin, Roster
-from tensormark_tools._classroom.store import Store, open_store, refresh
-from tensormark_tools._classroom.tally import Tally
-from tensormark_tools._course import Layout
+from tensormark_tools._classroom.publishing import ClassResult, publish
+from tensormark_tools._classroom.records import Record
+from tensormark_tools._classroom.roster import Attempt, Handin
+from tensormark_tools._classroom.store import Store, open_store
+from tensormark_tools._classroom.unpacking import Snapshot
+from tensormark_tools._course import Layout, own_digest, packages_digest
 from tensormark_tools._runs import load_current
+
+_CHANGED = "The download changed while this was being graded."
 
 
 @dataclass(frozen=True)
@@ -33,43 +33,33 @@ class Options:
     device: str = "auto"
     gradebook: Path | None = None
     column: str | None = None
-
-
-@dataclass(frozen=True)
-class ClassResult:
-    roster: Roster
-    tally: Tally
-    max_cents: int
-    graded_now: int  # Submissions. The others' results were already there.
-    last_cents: dict[str, int]
-    filled: Filled | None
-    written: list[Path]
+    regrade: bool = False
+    # Called with the submissions that are done, and all of them, before and after each is graded.
+    on_progress: Callable[[int, int], None] = lambda done, total: None
+    on_message: Callable[[str], None] = lambda message: None  # Told why grading waits or repeats.
 
 
 def grade_class(layout: Layout, download: Path, out: Path, options: Options) -> ClassResult:
+    """Grade a download into the folder `out`. This prints nothing."""
     _check_places(download, out, options)
-    assignment, key = load_current(layout)
-    modules = [PurePosixPath(name).name for name in assignment.hand_in]
-    with open_download(download) as root:
-        roster = read_roster(root, modules, str(download))
-        gradebook = None
-        if options.gradebook:  # Now, so that a wrong file is refused before hours of grading.
-            titles = (assignment.name, assignment.title)
-            gradebook = read_gradebook(options.gradebook, options.column, titles, roster)
-        try:
-            with open_store(out, assignment.name, roster) as store:
-                secrets = (*layout.secrets, download, out)
-                marking = Marking(layout, assignment, key, options.device, secrets, store.scratch)
-                stamps = {one: digest([key.sources, fingerprint(one)]) for one in roster.handins}
-                graded_now = _grade_missing(marking, store, stamps, options)
-                return _publish(marking, store, roster, stamps, gradebook, graded_now)
-        except OSError as error:
-            if error.errno not in DISK_FULL:
-                raise
-            raise CourseError(
-                f"The disk is full. What has been graded is kept in {out}. "
-                "Make room, and run the same command to go on."
-            ) from error
+    graded: set[str] = set()
+    try:
+        if result := _one_pass(layout, download, out, options, graded, last=False):
+            return result
+        # The download is read again too, since a change to it is one way for the grader to fail.
+        options.on_message("The grader failed on some submissions. Trying those once more.")
+        result = _one_pass(
+            layout, download, out, replace(options, regrade=False), graded, last=True
+        )
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise CourseError(
+            f"The disk is full. What has been graded is kept in {out}. "
+            "Make room, and run the same command to go on."
+        ) from error
+    assert result
+    return result
 
 
 def _check_places(download: Path, out: Path, options: Options) -> None:
@@ -82,84 +72,108 @@ def _check_places(download: Path, out: Path, options: Options) -> None:
         raise CourseError("--column names a column of the gradebook. Pass --gradebook FILE too.")
 
 
-def _grade_missing(
-    marking: Marking, store: Store, stamps: dict[Handin, str], options: Options
-) -> int:
-    missing = []
-    for handin, stamp in stamps.items():
-        reports = [store.load(student, stamp) for student in handin.students]
-        report = next((one for one in reports if one and one.status != "grader_error"), None)
-        if report is None:
-            missing.append(handin)
-            continue
-        if any(other != report for other in reports):  # A group has a new member.
-            _save(store, handin, stamp, report)
-        _write_feedback(store, handin, report)
-    if missing:
-        announce(len(missing), len(stamps))
-        with (
-            closing(_grade(marking, missing, options)) as finished,
-            progress_bar(len(missing), len(stamps)) as advance,
-        ):
-            for handin, report in finished:
-                _save(store, handin, stamps[handin], report)
-                _write_feedback(store, handin, report)
-                advance()
-    return len(missing)
+def _one_pass(
+    layout: Layout, download: Path, out: Path, options: Options, graded: set[str], last: bool
+) -> ClassResult | None:
+    """Add to `graded` the ids that are graded now. Return None if it takes another pass."""
+    assignment, key = load_current(layout)
+    modules = [PurePosixPath(name).name for name in assignment.hand_in]
+    with open_download(download) as root:
+        roster = read_roster(root, modules, assignment.name, str(download))
+        gradebook = None
+        if options.gradebook:  # Now, so that a wrong file is refused before hours of grading.
+            titles = (assignment.name, assignment.title)
+            gradebook = read_gradebook(options.gradebook, options.column, titles, roster)
+        with open_store(out, assignment.name, roster) as store:
+            secrets = (*layout.secrets, download, out)
+            batch = Batch(layout, assignment, key, options.device, secrets, store.scratch)
+            grading = _Grading(batch, store, roster.handins, options)
+            missing = [handin for handin in roster.handins if not grading.reuse(handin)]
+            graded.update(handin.students[0].id for handin in missing)
+            if not grading.grade(missing) and not last:
+                return None
+            graded_now = sum(handin.students[0].id in graded for handin in roster.handins)
+            return publish(assignment, key, store, roster, gradebook, graded_now)
 
 
-def _grade(
-    marking: Marking, handins: Sequence[Handin], options: Options
-) -> Generator[tuple[Handin, Report], None, None]:
-    if options.scheduler is None:
-        return grade_locally(marking, handins, options.jobs)
-    try:
-        from tensormark_tools._classroom.cluster import grade_on_cluster
-    except ModuleNotFoundError as error:
-        raise CourseError(
-            "--scheduler needs Dask. Install it with: pip install distributed"
-        ) from error
-    return grade_on_cluster(marking, handins, options.scheduler, options.jobs)
+class _Grading:
+    """Brings each hand-in's record up to date."""
+
+    def __init__(self, batch: Batch, store: Store, handins: list[Handin], options: Options) -> None:
+        self.batch, self.store, self.options = batch, store, options
+        self.snapshots = {handin: Snapshot(handin) for handin in handins}
+        tests = batch.key.tests_digest or batch.key.sources
+        self.conditions = digest([tests, own_digest(), packages_digest(), *_device(batch.device)])
+
+    def reuse(self, handin: Handin) -> bool:
+        """Keep the stored record, if it is what grading again would give."""
+        records = [] if self.options.regrade else list(map(self.store.load, handin.students))
+        for record in filter(None, records):
+            if record.is_final and record.stamp == self._stamp(handin, record.left_out):
+                if any(other != record for other in records):  # A group has a new member.
+                    self._save(handin, record)
+                return True
+        return False
+
+    def grade(self, handins: list[Handin]) -> bool:
+        """Save a record for each, and tell whether all of them are final."""
+        total, final = len(self.snapshots), True
+        if handins:
+            self.options.on_progress(total - len(handins), total)
+        with closing(self._records(handins)) as records:
+            for done, (handin, record) in enumerate(records, total - len(handins) + 1):
+                self._save(handin, record)
+                final &= record.is_final
+                self.options.on_progress(done, total)
+        return final
+
+    def _records(self, handins: list[Handin]) -> Generator[tuple[Handin, Record], None, None]:
+        """The latest attempt counts that has work in it, which only grading it can tell."""
+        empty: dict[Handin, Record] = {}
+        index = 0
+        while owners := {handin.attempts[index]: handin for handin in handins}:
+            handins = []
+            with closing(self._run(list(owners))) as finished:
+                for attempt, run, left_out in finished:
+                    handin = owners[attempt]
+                    if not self.snapshots[handin].is_current():
+                        run, left_out = Run(fault=_CHANGED), []
+                    record = Record(self._stamp(handin, left_out), index, left_out, run)
+                    if not (run.arrival.empty and record.is_final):
+                        yield handin, record
+                        continue
+                    empty.setdefault(handin, record)
+                    if attempt is handin.attempts[-1]:
+                        yield handin, empty[handin]
+                    else:
+                        handins.append(handin)
+            index += 1
+
+    def _run(self, attempts: Sequence[Attempt]) -> Generator[Finished, None, None]:
+        options = self.options
+        if options.scheduler is None:
+            return run_locally(self.batch, attempts, options.jobs)
+        try:
+            from tensormark_tools._classroom.cluster import run_on_cluster
+        except ModuleNotFoundError as error:
+            raise CourseError(
+                "--scheduler needs Dask. Install it with: pip install distributed"
+            ) from error
+        return run_on_cluster(
+            self.batch, attempts, options.scheduler, options.jobs, options.on_message
+        )
+
+    def _stamp(self, handin: Handin, left_out: list[str]) -> str:
+        """A file that could not be read may be whole in the next copy of the download."""
+        snapshot = self.snapshots[handin]
+        return digest([self.conditions, snapshot.fingerprint, snapshot.copy if left_out else ""])
+
+    def _save(self, handin: Handin, record: Record) -> None:
+        for student in handin.students:
+            self.store.save(student, record)
 
 
-def _save(store: Store, handin: Handin, stamp: str, report: Report) -> None:
-    for student in handin.students:
-        store.save(student, stamp, report)
-
-
-def _write_feedback(store: Store, handin: Handin, report: Report) -> None:
-    results = json_bytes(to_results(report))
-    for student in handin.students:
-        refresh(store.folder_of(student) / "results.json", results)
-        refresh(store.folder_of(student) / "feedback.html", pages.feedback(student, handin, report))
-
-
-def _publish(
-    marking: Marking,
-    store: Store,
-    roster: Roster,
-    stamps: dict[Handin, str],
-    gradebook: Gradebook | None,
-    graded_now: int,
-) -> ClassResult:
-    """Read the records back in a fixed order, so that the output is the same however it was run."""
-    tally = Tally()
-    for handin, stamp in stamps.items():
-        if (report := store.load(handin.students[0], stamp)) is None:
-            folder = store.folder_of(handin.students[0])
-            raise CourseError(f"{folder} changed during the run. Run the same command again.")
-        tally.add(handin, report, store.names)
-    assignment, cases = marking.assignment, marking.key.cases
-    max_cents = cents_of(cases)
-    files = {
-        "grades.csv": grades_csv(tally.rows, assignment.problems, max_cents),
-        "report.html": pages.class_report(assignment, cases, roster, tally),
-    }
-    filled = gradebook.fill(tally.cents, max_cents) if gradebook else None
-    if filled:
-        files["gradebook.csv"] = filled.content
-    for name, content in files.items():
-        refresh(store.folder / name, content)
-    store.remember(tally.cents)
-    written = [store.folder / name for name in files]
-    return ClassResult(roster, tally, max_cents, graded_now, store.last_cents, filled, written)
+def _device(device: str) -> list[str]:
+    """Return what decides the device, without the seconds that asking torch would take."""
+    gpus = [os.environ.get("CUDA_VISIBLE_DEVICES", "all"), str(os.path.exists("/dev/nvidiactl"))]
+    return [device] if device == "cpu" else [device, *gpus]

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import errno
 import json
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
-from tensormark._model import Report, report_from_json, report_to_json
+import filelock
+
+from tensormark._model import Report
 from tensormark._support import CourseError, json_bytes, remove_tree, write_atomically
+from tensormark_tools._classroom.records import (
+    FORMAT,
+    Record,
+    dump_record,
+    load_format_1,
+    load_record,
+)
 from tensormark_tools._classroom.roster import Roster, Student, folder_names
-
-FORMAT = 1  # Of class.json and of each record.json.
 
 
 @dataclass(frozen=True)
@@ -32,17 +36,19 @@ class Store:
     def folder_of(self, student: Student) -> Path:
         return self.folder / "students" / self.names[student.id]
 
-    def save(self, student: Student, stamp: str, report: Report) -> None:
-        """`stamp` identifies the submission and the assignment that gave this report."""
-        record = {"format": FORMAT, "stamp": stamp, "report": report_to_json(report)}
-        write_atomically(self.folder_of(student) / "record.json", json.dumps(record).encode())
+    def save(self, student: Student, record: Record) -> None:
+        write_atomically(self.folder_of(student) / "record.json", dump_record(record))
 
-    def load(self, student: Student, stamp: str) -> Report | None:
-        """Return the saved report, unless it is missing, damaged or out of date."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads((self.folder_of(student) / "record.json").read_bytes())
-            if record["format"] == FORMAT and record["stamp"] == stamp:
-                return report_from_json(record["report"])
+    def load(self, student: Student) -> Record | None:
+        """Return the saved record, unless it is missing, damaged or of another format."""
+        with suppress(OSError, ValueError):
+            return load_record((self.folder_of(student) / "record.json").read_bytes())
+        return None
+
+    def old_report(self, student: Student) -> Report | None:
+        """Return the saved report, if the record is of format 1."""
+        with suppress(OSError, ValueError):
+            return load_format_1((self.folder_of(student) / "record.json").read_bytes())
         return None
 
     def remember(self, cents: dict[str, int]) -> None:
@@ -53,17 +59,26 @@ class Store:
 @contextmanager
 def open_store(folder: Path, assignment: str, roster: Roster) -> Iterator[Store]:
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("ab") as lock:
-        _take(lock, folder)
+    with ExitStack() as cleanup:
+        try:  # The system releases this lock however the process ends, so it is never stale.
+            with suppress(NotImplementedError):  # Some network file systems have no locks.
+                cleanup.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
+        except filelock.Timeout as error:
+            raise CourseError(
+                f"Another grade-class is writing to {folder}. Wait for it, or use another --out."
+            ) from error
         names = folder_names(student.id for student in roster.students)
-        store = Store(folder, assignment, names, _last_cents(folder, assignment))
+        found, last_cents = _read_state(folder, assignment)
+        store = Store(folder, assignment, names, last_cents)
+        for student in roster.students if found != FORMAT else ():
+            # A run that was stopped left scores in its records alone, which are to be replaced.
+            if (report := store.old_report(student)) and report.status != "grader_error":
+                last_cents.setdefault(student.id, report.cents)
         store.remember({})
         remove_tree(store.scratch)  # What a killed run left.
         store.scratch.mkdir(0o700, exist_ok=True)
-        try:
-            yield store
-        finally:
-            remove_tree(store.scratch)
+        cleanup.callback(remove_tree, store.scratch)
+        yield store
 
 
 def refresh(path: Path, content: bytes) -> None:
@@ -74,31 +89,14 @@ def refresh(path: Path, content: bytes) -> None:
     write_atomically(path, content)
 
 
-def _take(lock: IO[bytes], folder: Path) -> None:
-    """The system releases this lock however the process ends, so it is never stale."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if error.errno in (errno.EAGAIN, errno.EACCES):  # Else this file system has no locks.
-            raise CourseError(
-                f"Another grade-class is writing to {folder}. Wait for it, or use another --out."
-            ) from error
-
-
-def _last_cents(folder: Path, assignment: str) -> dict[str, int]:
+def _read_state(folder: Path, assignment: str) -> tuple[int | None, dict[str, int]]:
+    """Return the format of class.json, and its scores."""
     path = folder / "class.json"
     try:
         state = json.loads(path.read_bytes())
-        if state["format"] != FORMAT:
+        if state["format"] not in (1, FORMAT):
             raise CourseError(
-                f"{path} has format {state['format']}; this tensormark reads format {FORMAT}. "
+                f"{path} has format {state['format']}; this tensormark reads 1 and {FORMAT}. "
                 "Use another --out."
             )
         if state["assignment"] != assignment:
@@ -106,9 +104,9 @@ def _last_cents(folder: Path, assignment: str) -> dict[str, int]:
                 f"{folder} holds the results of {state['assignment']}. "
                 f"Use another --out for {assignment}."
             )
-        return {str(id_): int(cents) for id_, cents in state["cents"].items()}
+        return state["format"], {str(id_): int(cents) for id_, cents in state["cents"].items()}
     except FileNotFoundError:
-        return {}
+        return None, {}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(
             f"{path} is damaged, or is not tensormark's. Move it away: the results are kept."

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
+from tensormark._gradescope import cents_after_penalty
 from tensormark._model import Report
-from tensormark_tools._classroom.roster import Handin, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Student
 from tensormark_tools._classroom.wrong_answers import WrongAnswers
 
 
@@ -14,8 +16,9 @@ from tensormark_tools._classroom.wrong_answers import WrongAnswers
 class Row:
     student: Student
     handin: Handin
+    submitted: str
     folder: str
-    status: str
+    status: Literal["graded", "no_submission", "grader_error"]
     cents: int | None  # None when the grader failed, as each of `problem_cents` then is.
     problem_cents: list[int | None]
     mistakes: list[str]
@@ -23,7 +26,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class MistakeTally:
     name: str
     problem: str
     hint: str
@@ -36,16 +39,22 @@ class Board:
     entries: list[tuple[float | str, list[str]]] = field(default_factory=list)  # Value and ids.
 
 
+def final_cents(handin: Handin, report: Report) -> int:
+    return min(cents_after_penalty(report.earned, handin.late_percent), report.cents)
+
+
 class Tally:
     def __init__(self) -> None:
         self.rows: list[Row] = []
         self.passes: Counter[str] = Counter()  # Students, by test id.
-        self.mistakes: dict[str, Mistake] = {}
+        self.mistakes: dict[str, MistakeTally] = {}
         self.wrong_answers = WrongAnswers()
         self.boards: dict[str, Board] = {}
         self.conditions: Counter[str] = Counter()
 
-    def add(self, handin: Handin, report: Report, folders: dict[str, str]) -> None:
+    def add(
+        self, handin: Handin, attempt: Attempt, report: Report, folders: dict[str, str]
+    ) -> None:
         final = report.status != "grader_error"
         named = {problem.mistake: problem for problem in report.problems if problem.mistake}
         remarks = report.notes if report.status == "no_submission" else report.faults
@@ -54,9 +63,10 @@ class Tally:
                 Row(
                     student,
                     handin,
+                    attempt.submitted,
                     folders[student.id],
                     report.status,
-                    report.cents if final else None,
+                    final_cents(handin, report) if final else None,
                     [problem.cents if final else None for problem in report.problems],
                     list(named) if final else [],
                     remarks[0].strip().rpartition("\n")[2][:300] if remarks else "",
@@ -68,7 +78,7 @@ class Tally:
         self.conditions[report.conditions] += len(ids)
         self.passes.update({result.case.id: len(ids) for result in report.results if result.passed})
         for name, problem in named.items():
-            mistake = Mistake(name, problem.problem.title, problem.hint)
+            mistake = MistakeTally(name, problem.problem.title, problem.hint)
             self.mistakes.setdefault(name, mistake).ids.extend(ids)
         for problem in report.problems:
             self.wrong_answers.add(problem, ids)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -10,6 +13,7 @@ from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, d
 from tensormark_tools._course import find_assignments
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
+_LOGGED_STEPS = 10
 
 
 @click.command("grade-class")
@@ -26,9 +30,10 @@ _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 @click.option(
     "--gradebook",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A CSV file from Canvas or Moodle, to copy with the grades filled in.",
+    help="A CSV file from your course platform, to copy with the grades filled in.",
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column, if that is not clear.")
+@click.option("--regrade", is_flag=True, help="Grade every submission again, changed or not.")
 @device_option
 @course_option
 def grade_class(
@@ -39,20 +44,49 @@ def grade_class(
     scheduler: str | None,
     gradebook: Path | None,
     column: str | None,
+    regrade: bool,
     device: str,
     course: Path,
 ) -> None:
     """Grade a class, and report what it got wrong.
 
-    DOWNLOAD is a Gradescope export, a Canvas, Moodle or Blackboard zip, or a folder with a folder
-    for each student. Run the same command again to go on after a stop, or to grade what changed.
+    DOWNLOAD is a Gradescope export, a Canvas, Moodle, Blackboard or Brightspace zip, or a folder
+    with a folder for each student. Run the same command again to go on after a stop, or to grade
+    what changed.
     """
-    from tensormark_tools._classroom import Options, grade_class, summary
+    from tensormark_tools._classroom import Options, grade_class
 
     (layout,) = find_assignments(course, [name])
-    options = Options(jobs, scheduler, device, gradebook, column)
     try:
-        click.echo(summary(grade_class(layout, download, out, options)))
+        with _progress_bar() as show:
+            options = Options(jobs, scheduler, device, gradebook, column, regrade, show, _tell)
+            result = grade_class(layout, download, out, options)
     except KeyboardInterrupt:
         click.echo("\nStopped. What is graded is kept: run the same command to go on.", err=True)
         raise SystemExit(_INTERRUPTED) from None
+    click.echo(result.summary)
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)  # Unlike click.echo, it stays above rich's bar.
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Give a function that shows progress on standard error: a bar, or a few lines in a log."""
+    if not sys.stderr.isatty():
+
+        def log(done: int, total: int) -> None:
+            if done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total:
+                _tell(f"{done}/{total} done")
+
+        yield log
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
+        task = bar.add_task("", visible=False)
+        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
-    from tensormark_tools._course.config import COLAB_NOTEBOOK, Config, Format, Table, read_toml
+    from tensormark_tools._course.config import (
+        COLAB_NOTEBOOK,
+        Config,
+        Format,
+        Table,
+        read_config,
+        read_toml,
+    )
     from tensormark_tools._course.layout import (
         TOOLS_FOLDER,
         Layout,
@@ -54,6 +61,7 @@ __all__ = [
     "parse",
     "public_modules",
     "qualified_stubs",
+    "read_config",
     "read_source",
     "read_text",
     "read_toml",

@@ -6,7 +6,7 @@ from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
     from tensormark_tools._runs.keys import grade_in_course, load_current
-    from tensormark_tools._runs.pool import usable_cores
+    from tensormark_tools._runs.pool import GraderPool, usable_cores
     from tensormark_tools._runs.recording import (
         ReferenceFailsError,
         as_implementation,
@@ -18,6 +18,7 @@ else:
     __getattr__ = import_on_use(__name__)
 
 __all__ = [
+    "GraderPool",
     "Implementation",
     "Outcomes",
     "ReferenceFailsError",

@@ -3,53 +3,41 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from itertools import takewhile
 
+from tensormark._support import decode_text
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
 
 PLATFORM = "Blackboard"
 _NAME = re.compile(  # The word "attempt" may be translated.
     r"(?P<stem>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
-_RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<user>[^()\n]+)\)\s*$")
-
-
-@dataclass
-class _Attempt:
-    receipt: Item | None = None
-    files: list[tuple[str, Item]] = field(default_factory=list)
+_RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<user>[^()\n]+)\)\s*$", re.MULTILINE)
+_RECEIPT_BYTES = 1 << 16
 
 
 def read(items: list[Item]) -> Roster:
-    attempts: dict[str, dict[str, _Attempt]] = {}
+    attempts: dict[str, dict[str, Attempt]] = {}
+    named: dict[str, Student | None] = {}
     unassigned = []
     for item in items:
         if item.is_folder or not (match := _NAME.fullmatch(item.name)):
             unassigned.append(item.shown)
             continue
-        attempt = attempts.setdefault(match["stem"], {}).setdefault(match["time"], _Attempt())
+        stem, time = match["stem"], f"{match['time'][:10]} {match['time'][11:].replace('-', ':')}"
+        attempt = attempts.setdefault(stem, {}).setdefault(time, Attempt(submitted=time))
         if match["file"]:
-            attempt.files.append((match["file"], item))
-        else:
-            attempt.receipt = item
-    # A later attempt with only a comment in it does not replace the work.
-    times = {
-        stem: max((bool(attempt.files), time) for time, attempt in own.items())[1]
-        for stem, own in attempts.items()
-    }
-    named = {
-        stem: _from_receipt(stem, attempts[stem][time].receipt) for stem, time in times.items()
-    }
+            attempt.items.append((match["file"], item))
+        named[stem] = named.get(stem) or (None if match["file"] else _from_receipt(stem, item))
     title = _title(named)
-    handins, superseded = [], []
-    for stem, time in times.items():
+    handins = []
+    for stem, own in attempts.items():
+        latest_first = [own[time] for time in sorted(own, reverse=True)]
+        with_files = [attempt for attempt in latest_first if attempt.items]  # Not only a comment.
         student = named[stem] or Student(stem.removeprefix(title))
-        submitted = f"{time[:10]} {time[11:].replace('-', ':')}"
-        handins.append(Handin([student], attempts[stem].pop(time).files, submitted=submitted))
-        superseded += [item.shown for other in attempts[stem].values() for _, item in other.files]
-    return Roster(PLATFORM, handins, unassigned, superseded)
+        handins.append(Handin([student], with_files or latest_first[:1]))
+    return Roster(PLATFORM, handins, unassigned)
 
 
 def _title(named: dict[str, Student | None]) -> str:
@@ -61,13 +49,11 @@ def _title(named: dict[str, Student | None]) -> str:
     return "".join(f"{words[0]}_" for words in takewhile(lambda w: len(set(w)) == 1, places))
 
 
-def _from_receipt(stem: str, receipt: Item | None) -> Student | None:
+def _from_receipt(stem: str, receipt: Item) -> Student | None:
     """A receipt starts with a line like "Name: Jane Doe (jdoe)"."""
-    if receipt is None:
-        return None
     try:
         with receipt.open() as stream:
-            match = _RECEIPT_NAME.match(stream.readline(500).decode("utf-8-sig", "replace"))
+            match = _RECEIPT_NAME.match(decode_text(stream.read(_RECEIPT_BYTES))[0])
     except Exception:  # zipfile reports damage with many types of exception.
         return None
     if match and stem.endswith(f"_{match['user']}"):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
 
 PLATFORM = "Canvas"
 _REST = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))$"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_{_REST}")
 _AFTER_NAME = re.compile(rf"(?=_(?P<late>LATE_|late_)?(?P<id>\d+)_{_REST})")
+_PERSON = re.compile(r"(?:[\w-]|[^\x00-\x7f])*")  # \w lacks combining marks.
 _CLASH_SUFFIX = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
 
 
@@ -40,17 +42,18 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
     handins: dict[str, Handin] = {}
     superseded = []
     for upload, item in sorted(uploads, key=lambda pair: -pair[0].attachment):
-        handin = handins.setdefault(upload.student.id, Handin([upload.student]))
+        handin = handins.setdefault(upload.student.id, Handin([upload.student], [Attempt()]))
         plain = _CLASH_SUFFIX.sub("", upload.file)
         name = plain if plain in modules else upload.file
-        if any(name == taken for taken, _ in handin.items):
+        if any(name == taken for taken, _ in handin.attempts[0].items):
             superseded.append(item.shown)
         else:
-            handin.items.append((name, item))
+            handin.attempts[0].items.append((name, item))
             handin.late |= upload.late
     assigned = {item for _, item in uploads}
     unassigned = [item.shown for item in items if item not in assigned]
-    return Roster(PLATFORM, list(handins.values()), unassigned, superseded)
+    anonymous = all(_ANONYMOUS.match(item.name) for item in assigned)
+    return Roster(PLATFORM, list(handins.values()), unassigned, superseded, anonymous=anonymous)
 
 
 def _readings(name: str) -> list[_Upload]:
@@ -59,8 +62,10 @@ def _readings(name: str) -> list[_Upload]:
     found: dict[int, _Upload] = {}
     for match in _AFTER_NAME.finditer(name):
         person = name[: match.start()]
-        if re.fullmatch(r"[\w-]*", person):  # With and without _LATE is one reading.
-            found.setdefault(match.start("id"), _upload(match, person))
+        if _PERSON.fullmatch(person):  # With and without _LATE is one reading.
+            found.setdefault(
+                match.start("id"), _upload(match, unicodedata.normalize("NFC", person))
+            )
     return list(found.values())
 
 

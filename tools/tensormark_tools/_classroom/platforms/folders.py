@@ -1,18 +1,27 @@
-"""A folder, archive, module or notebook for each student, named by the student's id."""
+"""A folder or a file for each student, named by the student's id."""
 
 from __future__ import annotations
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
 from tensormark._intake import ARCHIVE_SUFFIXES, is_named_for
 from tensormark._model import RELEASE_NAMES
+from tensormark._support import CourseError, listing
 from tensormark_tools._classroom.download import Item, contents, escapes
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.notices import Notice, listed
+from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
 
 PLATFORM = "folder per student"
-_SUFFIXES = (*ARCHIVE_SUFFIXES, ".py", ".ipynb")
+_PACKED = (*ARCHIVE_SUFFIXES, ".7z", ".rar", ".gz", ".bz2", ".xz", ".zipx")
+_WORK = (*_PACKED, ".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
+_STAFF_FILE = re.compile(r"readme(\..*)?|index\.html|.*\.(csv|tsv|xlsx?|ya?ml|log)", re.IGNORECASE)
+_COPY_NUMBER = re.compile(r" ?\(\d+\)$| - copy$| copy$")
 _SEARCH_DEPTH = 4
+_EXPECTED = "Give each student one folder or archive, named by their id."
 
 
 def read(items: list[Item], modules: Collection[str]) -> Roster:
@@ -20,11 +29,29 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
     unassigned = []
     for item in items:
         if id_ := _id_of(item, modules):
-            handin = handins.setdefault(id_, Handin([Student(id_)]))
-            handin.items.append(("" if item.is_folder else item.name, item))
+            _add(handins, id_, item)
         else:
             unassigned.append(item.shown)
     return Roster(PLATFORM, list(handins.values()), unassigned)
+
+
+def read_class(items: list[Item], modules: Collection[str], assignment: str) -> Roster:
+    """Read what has no platform's names. Refuse it where students would merge or split."""
+    _refuse_split(items, modules)
+    handins = {handin.students[0].id: handin for handin in read(items, modules).handins}
+    # Where students hand in single files, one with a PDF is a student too.
+    single_files = 2 * sum(one.is_folder for one in items) <= len(handins) > 0
+    unassigned = []
+    for item in (item for item in items if not _id_of(item, modules)):
+        stem = item.name.rpartition(".")[0] or item.name
+        stray = escapes(item) or item.name in modules or _STAFF_FILE.fullmatch(item.name)
+        if not stray and (single_files or stem in handins):
+            _add(handins, stem, item)
+        else:
+            unassigned.append(item.shown)
+    notices = _leave_out_other_assignments(handins.values(), modules, assignment)
+    notices += _check_for_merges(handins, modules) + _check_for_splits(handins)
+    return Roster(PLATFORM, list(handins.values()), unassigned, notices=notices)
 
 
 def is_one_submission(items: list[Item], modules: Collection[str]) -> bool:
@@ -44,12 +71,16 @@ def is_class(items: list[Item], modules: Collection[str]) -> bool:
     with_work = (item for item in items if not item.is_folder or _holds_work(item, modules))
     ids = set()
     for item in with_work:
-        named_for_module = any(is_named_for(item.name, module) for module in modules)
-        if not named_for_module and (id_ := _id_of(item, modules)):
+        if not _is_module(item, modules) and (id_ := _id_of(item, modules)):
             ids.add(id_)
         if len(ids) > 1:
             return True
     return False
+
+
+def _add(handins: dict[str, Handin], id_: str, item: Item) -> None:
+    handin = handins.setdefault(id_, Handin([Student(id_)], [Attempt()]))
+    handin.attempts[0].items.append(("" if item.is_folder else item.name, item))
 
 
 def _id_of(item: Item, modules: Collection[str]) -> str:
@@ -57,16 +88,110 @@ def _id_of(item: Item, modules: Collection[str]) -> str:
         return ""
     if item.is_folder:
         return item.name
-    suffixes = [suffix for suffix in _SUFFIXES if item.name.lower().endswith(suffix)]
+    suffixes = [suffix for suffix in _WORK if item.name.lower().endswith(suffix)]
     if not suffixes or item.name in modules:
         return ""
     return item.name[: -max(map(len, suffixes))]
 
 
-def _holds_work(item: Item, modules: Collection[str], depth: int = _SEARCH_DEPTH) -> bool:
+def _refuse_split(items: list[Item], modules: Collection[str]) -> None:
+    """ann_mlp.py beside ann_util.py is one student, in a layout that nobody has described."""
+    names = [item.name for item in items if not item.is_folder]
+    for name, module in ((name, module) for name in names for module in modules):
+        prefix = name.removesuffix(module)
+        if name.endswith(module) and prefix.endswith(("_", "-", " ", ".")):
+            others = [other for other in names if other.startswith(prefix) and other != name]
+            if other := next((other for other in others if not other.endswith(module)), ""):
+                raise CourseError(
+                    f"The download's layout is not understood: {name} and {other} seem to be one "
+                    f"student's. {_EXPECTED}"
+                )
+
+
+def _check_for_splits(ids: Collection[str]) -> list[Notice]:
+    alike: dict[str, list[str]] = {}
+    for id_ in ids:
+        same = _COPY_NUMBER.sub("", unicodedata.normalize("NFC", id_).casefold())
+        alike.setdefault(same.strip(), []).append(id_)
+    pairs = [listing(group) for group in alike.values() if len(group) > 1]
+    return listed("Warning: graded as different students, but named alike", pairs, whole=True)
+
+
+def _inside(handin: Handin) -> list[Item]:
+    """List a hand-in that is one folder."""
+    match handin.attempts[0].items:
+        case [("", folder)]:
+            with suppress(OSError):
+                return contents(folder)
+    return []
+
+
+def _leave_out_other_assignments(
+    handins: Collection[Handin], modules: Collection[str], assignment: str
+) -> list[Notice]:
+    """nbgrader keeps STUDENT/ASSIGNMENT/, and another assignment may have a file of this name."""
+    listings = {handin: _inside(handin) for handin in handins}
+    listings = {one: items for one, items in listings.items() if all(i.is_folder for i in items)}
+    beside = Counter(
+        item.name
+        for items in listings.values()
+        if any(item.name == assignment for item in items)
+        for item in items
+        if item.name != assignment and _holds_module(item, modules)
+    )
+    nbgrader = any(
+        item.shown.split("/")[-3:-2] == ["submitted"] for i in listings.values() for item in i
+    )
+    others = {name for name, students in beside.items() if students > 1 or nbgrader}
+    for handin, items in listings.items():
+        if any(item.name in others for item in items):
+            handin.attempts[0].items = [(one.name, one) for one in items if one.name not in others]
+    return listed("Folders taken for other assignments, and not graded", sorted(others))
+
+
+def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> list[Notice]:
+    """A folder that holds several copies of the work may be a section, and not a student."""
+    listings = {id_: _inside(handin) for id_, handin in handins.items()}
+    # Every student may have a data.zip, but no two sections have the same student.
+    uses = Counter(item.name for items in listings.values() for item in items)
+    several = {}
+    for id_, items in listings.items():
+        if any(item.name in modules for item in items):
+            continue
+        copies = [
+            item.name
+            for item in items
+            if _holds_module(item, modules)
+            or (item.name.lower().endswith(_PACKED) and uses[item.name] == 1)
+        ]
+        if len(copies) > 1:
+            several[id_] = f"{id_} holds {copies[0]} and {copies[1]}"
+    if len(several) > 1 and 2 * len(several) > len(handins):
+        raise CourseError(
+            f"The download's layout is not understood: {next(iter(several.values()))}, which may "
+            f"be different students or assignments. {_EXPECTED}"
+        )
+    heading = "Warning: graded as one student, but with several copies of the work"
+    return listed(heading, list(several.values()), whole=True)
+
+
+def _is_module(item: Item, modules: Collection[str]) -> bool:
+    return not item.is_folder and any(is_named_for(item.name, module) for module in modules)
+
+
+def _holds_module(item: Item, modules: Collection[str]) -> bool:
+    return _holds_work(item, modules, suffixes=())
+
+
+def _holds_work(
+    item: Item,
+    modules: Collection[str],
+    suffixes: tuple[str, ...] = (*_PACKED, ".ipynb"),
+    depth: int = _SEARCH_DEPTH,
+) -> bool:
     if not item.is_folder:
-        packed = item.name.lower().endswith((*ARCHIVE_SUFFIXES, ".ipynb"))
-        return packed or any(is_named_for(item.name, module) for module in modules)
+        return item.name.lower().endswith(suffixes) or _is_module(item, modules)
     with suppress(OSError):
-        return depth > 0 and any(_holds_work(one, modules, depth - 1) for one in contents(item))
+        inner = contents(item) if depth else []
+        return any(_holds_work(one, modules, suffixes, depth - 1) for one in inner)
     return False

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from tensormark._support import CourseError, printable
+from tensormark._gradescope import as_number, as_table
+from tensormark._support import CourseError, decode_text, printable
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.notices import listed
+from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
 
 PLATFORM = "Gradescope"
 _METADATA = "submission_metadata.yml"
 _BULKY = re.compile(r""" +["']?:(?:results|history)["']?:""")
+_RESULTS = re.compile(r"""["']?:results["']?:(?: [!&]\S+)*\s*""")
+_POLICY_LINE = re.compile(
+    r"(?:(?:extra_data|late|attempts):(?: [!&]\S+)*|(?:days|percent|kept_from): [^*|>].*)\s*"
+)
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[-+]\d\d:\d\d)")
 
 
@@ -25,17 +30,17 @@ def read(items: list[Item]) -> Roster | None:
         return None
     records = _records(metadata)
     submitters = {folder: _submitters(record) for folder, record in records.items()}
-    emails: dict[str, set[str]] = {}
-    for sid, _, email in (one for group in submitters.values() for one in group):
-        emails.setdefault(sid, set()).add(email)
-    handins, superseded, seen = [], [], set()
+    owners: dict[str, set[str]] = {}
+    for sid, name, email in (one for group in submitters.values() for one in group):
+        owners.setdefault(sid, set()).add(email.casefold() or name)
+    handins, superseded, refused, seen = [], [], list[str](), set()
     for folder in sorted(records, key=lambda name: _moment(records[name]), reverse=True):
         if not submitters[folder]:
             continue
         students = []
         for place, (sid, name, email) in enumerate(submitters[folder], 1):
             # Student ids are typed in, so they can be missing or shared.
-            id_ = sid if sid and len(emails[sid]) == 1 else email or f"{folder}-{place}"
+            id_ = sid if sid and len(owners[sid]) == 1 else email or f"{folder}-{place}"
             if id_ not in seen:
                 seen.add(id_)
                 students.append(Student(id_, name, email))
@@ -43,18 +48,27 @@ def read(items: list[Item]) -> Roster | None:
         if students:
             group = folder if len(submitters[folder]) > 1 else ""
             named = [("" if item.is_folder else item.name, item) for item in work]
-            handins.append(Handin(students, named, group, submitted=_time(records[folder])))
+            late = _policy(records[folder], "late")
+            percent = min(max(as_number(late.get("percent")) or 0, 0), 100)
+            attempt = Attempt(named, _time(records[folder]))
+            is_late = bool(percent or as_number(late.get("days")))
+            handins.append(Handin(students, [attempt], group, is_late, percent))
+            if "kept_from" in _policy(records[folder], "attempts"):
+                refused += [student.label for student in students]
         else:
             superseded += [item.shown for item in work]
-    return Roster(PLATFORM, handins, [item.shown for item in rest.values()], superseded)
+    heading = "Warning: past the attempt limit and not graded on Gradescope, but graded here"
+    unassigned = [item.shown for item in rest.values()]
+    return Roster(PLATFORM, handins, unassigned, superseded, listed(heading, refused, whole=True))
 
 
 def _records(metadata: Item) -> dict[str, dict[str, Any]]:
     import yaml
 
     try:
-        with io.TextIOWrapper(metadata.open(), "utf-8-sig", "replace") as lines:
-            text = printable("".join(_without_results(lines)))
+        with metadata.open() as stream:
+            lines = decode_text(stream.read())[0].split("\n")
+        text = printable("\n".join(_without_bulk(line.rstrip("\r") for line in lines)))
         # BaseLoader makes only strings, so an id keeps its leading zeros.
         records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
         return {folder: dict(record or {}) for folder, record in records.items()}
@@ -65,9 +79,9 @@ def _records(metadata: Item) -> dict[str, dict[str, Any]]:
         ) from error
 
 
-def _without_results(lines: Iterable[str]) -> Iterator[str]:
-    """Drop the results of every attempt, which are nearly all of the file, and document markers."""
-    skipping = None
+def _without_bulk(lines: Iterable[str]) -> Iterator[str]:
+    """Drop what is nearly all of the file, and often not valid YAML: the tests' results."""
+    skipping = results = None  # The indents of the keys that this line is under.
     for line in lines:
         content = line.lstrip(" ")
         indent = len(line) - len(content)
@@ -75,11 +89,21 @@ def _without_results(lines: Iterable[str]) -> Iterator[str]:
             indent > skipping or not content.strip() or (indent == skipping and content[0] == "-")
         ):
             continue
-        if line.rstrip() in ("...", "---"):
+        if line.rstrip() in ("...", "---", ""):
             continue
-        skipping = indent if _BULKY.match(line) else None
-        if skipping is None:
+        if results is not None and indent > results:
+            wanted = bool(_POLICY_LINE.fullmatch(content))
+        else:
+            results = indent if _RESULTS.fullmatch(content) else None
+            wanted = results is not None or not _BULKY.match(line)
+        skipping = None if wanted else indent
+        if wanted:
             yield line
+
+
+def _policy(record: dict[str, Any], name: str) -> dict[str, Any]:
+    """Return what tensormark's autograder noted about one of the assignment's policies."""
+    return as_table(as_table(as_table(record.get(":results")).get("extra_data")).get(name))
 
 
 def _submitters(record: dict[str, Any]) -> list[tuple[str, str, str]]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
+from tensormark._support import CourseError
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
 
 PLATFORM = "Moodle"
 _NAME = re.compile(
@@ -19,8 +21,14 @@ def read(items: list[Item]) -> Roster:
     for item in items:
         match = _NAME.fullmatch(item.name)
         if match and (item.is_folder or match["file"]):
-            handin = handins.setdefault(match["id"], Handin([Student(match["id"], match["name"])]))
-            handin.items.append((match["file"] or "", item))
+            student = Student(match["id"], unicodedata.normalize("NFC", match["name"]))
+            handin = handins.setdefault(student.id, Handin([student], [Attempt()]))
+            if (first := handin.students[0]) != student:
+                raise CourseError(
+                    f"{first.name} and {student.name} both have the number {student.id}. "
+                    "Does the download mix several Moodle assignments?"
+                )
+            handin.attempts[0].items.append((match["file"] or "", item))
         else:
             unassigned.append(item.shown)
     return Roster(PLATFORM, list(handins.values()), unassigned)

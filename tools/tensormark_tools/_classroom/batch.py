@@ -1,0 +1,77 @@
+"""What local and cluster grading share: every attempt ends in a run, whatever goes wrong."""
+
+from __future__ import annotations
+
+import errno
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from tensormark._grading import Grader
+from tensormark._intake import Refusal
+from tensormark._model import Arrival, Assignment, Job, Key, Run
+from tensormark._support import remove_tree
+from tensormark_tools._classroom.roster import Attempt
+from tensormark_tools._classroom.unpacking import unpack
+from tensormark_tools._course import Layout
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+class Finished(NamedTuple):
+    attempt: Attempt
+    run: Run
+    left_out: list[str]  # Notes on the files that did not get from the download to the grader.
+
+
+@dataclass(frozen=True)
+class Batch:
+    layout: Layout
+    assignment: Assignment
+    key: Key
+    device: str
+    secrets: tuple[Path, ...]
+    scratch: Path
+
+    @contextmanager
+    def unpacked(self, attempt: Attempt) -> Iterator[tuple[Path, list[str]]]:
+        """Give a folder of the attempt's files, and notes on what it lacks."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        try:
+            yield folder, unpack(attempt, folder)
+        finally:
+            remove_tree(folder)
+
+
+def run_tests(grader: Grader, key: Key, submission: Path) -> Run:
+    return grader.run(Job(submission, [case.id for case in key.cases], key.recordings))
+
+
+def failed(attempt: Attempt, error: BaseException) -> Finished:
+    """Account for an attempt that never reached the tests. A full disk is everyone's problem."""
+    if isinstance(error, OSError) and error.errno in DISK_FULL:
+        raise error
+    if isinstance(error, Refusal):
+        return Finished(attempt, Run(Arrival([str(error)], empty=True)), [str(error)])
+    return Finished(attempt, Run(fault=f"{type(error).__name__}: {error}"), [])
+
+
+def missing_requirements(requirements: Iterable[str], any_version: bool = False) -> list[str]:
+    """Without one of these, right code that imports it would lose its points."""
+    from packaging.requirements import Requirement
+
+    missing = []
+    for wanted in map(Requirement, requirements):
+        if wanted.marker and not wanted.marker.evaluate():
+            continue
+        try:
+            version = metadata.version(wanted.name)
+        except metadata.PackageNotFoundError:
+            version = ""
+        if not (version and (any_version or wanted.specifier.contains(version, prereleases=True))):
+            missing.append(str(wanted))
+    return missing

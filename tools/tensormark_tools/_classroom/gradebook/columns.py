@@ -1,0 +1,130 @@
+"""Choose a gradebook's column for the assignment, and read what it holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tensormark._support import CourseError
+from tensormark_tools._classroom.gradebook import headings
+from tensormark_tools._classroom.gradebook.names import plain
+from tensormark_tools._classroom.gradebook.people import People
+
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_HEADING_FORMS = [
+    re.compile(form)
+    for form in (
+        # Blackboard: "Title [Total Pts: 20 Score] |123"
+        rf"(?P<title>.+?) ?\[[^\[\]:]+:\D*(?P<maximum>{_NUMBER}) ?(?P<kind>[^\]]*)\](?: ?\|.*)?",
+        # Brightspace: "Title Points Grade <Numeric MaxPoints:20 Weight:5>"
+        rf"(?P<title>.+) (?P<kind>points grade|grade symbol|text grade|scheme symbol)"
+        rf"(?: ?<(?:[^>]*?maxpoints: ?(?P<maximum>{_NUMBER}))?[^>]*>)?",
+        rf"(?P<title>.+?) ?<[^>]*?maxpoints: ?(?P<maximum>{_NUMBER})[^>]*>",
+        # Canvas: "Title (123)"
+        r"(?P<title>.+?) ?\(\d+\)",
+        # Moodle's grade export: "Assignment: Title (Real)"
+        r"[^:]+: ?(?P<title>.+?) ?\((?P<kind>[^()\d]+)\)",
+    )
+]
+_NOT_POINTS = re.compile(r"perc|pro[zc]ent|pourcent|porcent|lett|letra|buchstabe|text|compl|symbol")
+_NO_GRADE = ("", "-", "--", "n/a", "needs grading", "needs marking", "in progress")
+EXCUSED = ("ex", "excused", "exempt")
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    title: str = ""  # The assignment's, if the heading has a platform's form.
+    kind: str = ""
+    maximum: float | None = None
+
+
+def as_number(text: str) -> float | None:
+    """Read either decimal mark. One that three digits follow separates thousands."""
+    text = re.sub(r"(?<=[1-9])[., ](?=\d{3}(?:[.,]\d+)?$)", "", text.lstrip("'"))
+    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+(?:[.,]\d+)?", text) else None
+
+
+def holds_grade(text: str) -> bool:
+    return plain(text) not in (*_NO_GRADE, *EXCUSED)
+
+
+def choose_column(
+    people: People, asked: str | None, titles: Sequence[str], own_worksheet: bool
+) -> tuple[Column, list[str]]:
+    """Return the column and warnings about it. `titles` are the assignment's names."""
+    sheet = people.sheet
+    columns = [
+        _parse(index, heading)
+        for index, heading in enumerate(sheet.headings)
+        if heading and index not in people.columns
+    ]
+    assignments = [column for column in columns if column.title]
+    wanted = [plain(title) for title in ([asked] if asked else titles)]
+    mention = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, wanted))})(?!\w)")
+    grades = [column for column in columns if plain(column.heading) in headings.WORKSHEET_GRADE]
+    certain = (
+        [column for column in columns if plain(column.heading) in wanted]
+        or [column for column in assignments if column.title in wanted]
+        or (grades if own_worksheet and not asked else [])
+    )
+    guessed = [column for column in assignments if mention.search(column.title)]
+    fitting = certain or ([] if asked else guessed or assignments or grades)
+    # A platform may export one assignment both as points and as letters.
+    fitting = [column for column in fitting if not _NOT_POINTS.search(column.kind)] or fitting
+    if len(fitting) != 1:
+        choices = "".join(f"\n  {column.heading}" for column in fitting or assignments or columns)
+        lacks = f'no single column "{asked}"' if asked else f"no clear column for {titles[0]}"
+        raise CourseError(f"{sheet.path} has {lacks}. Pass --column with one of:{choices}")
+    (column,) = fitting
+    named, warnings = f'"{column.heading}"', []
+    held = [text for row in people.rows if holds_grade(text := sheet.text(row, column.index))]
+    if sign := _sign_of_no_points(people, column, held):
+        if not asked:
+            raise CourseError(
+                f"{named} in {sheet.path} does not seem to hold points: {sign}. Have the platform "
+                "show it as points and export again, or name the column with --column."
+            )
+        warnings.append(f"Warning: {named} does not seem to hold points: {sign}.")
+    if not certain and held:
+        raise CourseError(
+            f"{named} in {sheet.path} is not named for {titles[0]}, and already holds grades. "
+            f"If they are to be replaced, pass --column {named}."
+        )
+    if not certain:
+        warnings.append(f"{named} is not named for {titles[0]}. Check that it is the right column.")
+    return column, warnings
+
+
+def maximum_of(people: People, column: Column) -> float | None:
+    """Find it by its place, since its label is in the course's language."""
+    sheet = people.sheet
+    if column.maximum is not None:
+        return column.maximum
+    if people.participants:  # Moodle repeats it in each row, beside the grade.
+        beside = next(iter(sheet.find(headings.WORKSHEET_MAXIMUM)), column.index + 1)
+        numbers = {as_number(sheet.text(row, beside)) for row in people.rows} - {None}
+        return numbers.pop() if len(numbers) == 1 else None
+    # Canvas has a row for it, which is no student's.
+    students = set(people.rows)
+    others = (
+        as_number(text) for row, text in sheet.cells(column.index).items() if row not in students
+    )
+    return next((number for number in others if number is not None), None)
+
+
+def _parse(index: int, heading: str) -> Column:
+    match = next(filter(None, (form.fullmatch(plain(heading)) for form in _HEADING_FORMS)), None)
+    parts = match.groupdict("") if match else {}
+    maximum = as_number(parts.get("maximum", ""))
+    return Column(index, heading, parts.get("title", ""), parts.get("kind", ""), maximum)
+
+
+def _sign_of_no_points(people: People, column: Column, held: list[str]) -> str:
+    if _NOT_POINTS.search(column.kind):
+        return f'its heading says "{column.kind}"'
+    if people.participants and people.sheet.find(headings.WORKSHEET_SCALE):
+        return "the assignment is graded on a scale"
+    return next((f'it has "{text}"' for text in held if as_number(text) is None), "")
