@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from . import limits
 from .choice import Choice
 from .files import File, Parts, is_portable, try_writing
-from .imports import imported_names, is_installed, without_imports_of
+from .imports import dotted_imports, imported_names, is_installed, without_imports_of
 from .limits import Unreadable
 from .names import copy_number, declares_code, is_named_for, module_of, without_copy_mark
 from .packages import Arrangement, base_of
@@ -31,7 +31,7 @@ class Stager:
         self._into, self._arrangement = into, arrangement
         self._reserved, self._reader = reserved, reader
         self._occupied: set[str] = set()
-        self._texts: list[str] = []
+        self._texts: dict[str, list[str]] = {}  # By the last part of their import names.
         self._spare_bytes = limits.MAX_KEPT_BYTES  # For second copies of a file.
 
     def path_of(self, parts: Parts) -> str:
@@ -130,23 +130,35 @@ class Stager:
             if parts[:-1][: len(folder)] == folder
         }
         limit = len(sought) + _MAX_IMPORTS_SOUGHT
-        for text in self._texts if strays else ():  # Grows as helpers are added.
+        adds_folders = any("sys.path" in text for text in self._reached_texts())
+        for text in self._reached_texts() if strays else ():
             for name in sorted(imported_names(text) - sought)[: limit - len(sought)]:
                 sought.add(name)
                 module = f"{name}.py"
                 file = next((file for file in strays if is_named_for(file.name, module)), None)
                 if file is None or module in self._reserved or is_installed(name):
                     continue
-                if file.name == module and any("sys.path" in text for text in self._texts):
+                if file.name == module and adds_folders:
                     continue  # The work finds it by itself, in the folder that it adds.
                 if self._add_copy((*home, module), file):
                     self.notes.append(f"{file.shown} was used as {module}.")
+
+    def _reached_texts(self) -> Iterator[str]:
+        """Yield the modules, then the staged files that they import, even ones added meanwhile."""
+        names = [parts[-1].removesuffix(".py") for parts in self._arrangement.modules.values()]
+        seen = set(names)
+        for name in names:  # Grows as it goes.
+            for text in list(self._texts.get(name, ())):
+                yield text
+                imported = {part for _, path in dotted_imports(text) for part in path}
+                names += sorted(imported - seen)
+                seen |= imported
 
     def _restore_names(self, files: Sequence[File]) -> None:
         """Canvas calls a resubmitted `weights.npz` `weights-1.npz`, but the code does not."""
         marked = [file for file in files if without_copy_mark(file.name) != file.name]
         marked.sort(key=lambda file: -copy_number(file.name))
-        words = {word for text in self._texts if marked for word in re.findall(r"[\w.-]+", text)}
+        words = set(re.findall(r"[\w.-]+", "\n".join(self._reached_texts()) if marked else ""))
         for file in marked:
             name = without_copy_mark(file.name)
             module = name.removesuffix(".py")
@@ -184,7 +196,9 @@ class Stager:
     def _record(self, parts: Parts, code: StudentCode) -> None:
         self.origins[self.path_of(parts)] = code.origin
         self.notes += code.notes
-        self._texts.append(code.text)
+        is_package = parts[-1] == "__init__.py" and len(parts) > 1
+        name = parts[-2] if is_package else parts[-1].removesuffix(".py")
+        self._texts.setdefault(name, []).append(code.text)
 
     def _write(self, parts: Parts, chunks: Iterable[bytes]) -> bool:
         if _key(parts) in self._occupied:

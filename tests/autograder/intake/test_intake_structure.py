@@ -81,3 +81,8 @@ def test_required_modules_of_one_name_are_told_apart_by_their_packages(take):
     wanted = {"a/ops.py": ["step"], "b/ops.py": ["step"]}
     taken = take({"a/ops.py": OPTIM, "b/ops.py": f"{OPTIM}{ONE}"}, wanted)
     assert (taken.names, taken.intake.notes) == ({name: name for name in wanted}, ())
+
+
+def test_only_the_works_own_imports_fetch_helpers_from_other_folders(take):
+    taken = take({"mlp.py": MLP, "tests/test_mlp.py": "import tools", "tests/tools.py": ""})
+    assert ("tools.py" in taken.files, taken.intake.notes) == (False, ())
