@@ -222,6 +222,8 @@ def test_gradescope(roster_of):
         (["a/mlp.py", "b/mlp.py", "c.rar", "b.pdf", "rubric.pdf"], ["a", "b", "c"], ["rubric.pdf"]),
         ([f"{id_}/{name}.zip" for id_ in "ab" for name in ("code", "data")], ["a", "b"], []),
         (["all/hw/a/mlp.py", "all/hw/b/src/mlp.py", "x.txt"], ["a", "b"], ["x.txt"]),
+        ([f"{id_}/hw_{id_}{end}" for id_ in "ab" for end in (".zip", "/mlp.py")], ["a", "b"], []),
+        (["a/mlp.py", "a/run_10_32_x.png", "a/run_20_32_x.png", "b/mlp.py"], ["a", "b"], []),
         (["all/a.zip", "all/b.tar.gz"], ["a", "b"], []),
         (["a/mlp.py", "a/util.py", "a/plot.py"], ["a"], []),
         (["a/src/mlp.py", "a/tests/test_it.py"], ["a"], []),

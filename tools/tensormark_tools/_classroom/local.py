@@ -64,10 +64,9 @@ def _require_packages(batch: Batch) -> None:
 
 def _run(batch: Batch, pool: GraderPool, attempt: Attempt) -> Finished:
     try:
-        grader = pool.grader()
         if path := path_on_disk(attempt):
-            return Finished(attempt, run_tests(grader, batch.key, path), [])
+            return Finished(attempt, run_tests(pool.grader(), batch.key, path), [])
         with batch.unpacked(attempt) as (folder, left_out):
-            return Finished(attempt, run_tests(grader, batch.key, folder), left_out)
+            return Finished(attempt, run_tests(pool.grader(), batch.key, folder), left_out)
     except (Refusal, OSError) as error:
         return failed(attempt, error)

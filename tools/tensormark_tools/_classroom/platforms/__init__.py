@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
+from tensormark._intake import declares_code
 from tensormark._support import CourseError
 from tensormark_tools._classroom.download import DiskItem, Item, contents, open_download
 from tensormark_tools._classroom.platforms import (
@@ -100,6 +101,7 @@ def _platform_inside(item: Item, modules: Collection[str]) -> str:
                 inner = _recognise(contents(root), modules)
         else:
             inner = None
-        if inner and len(inner.handins) > 1:
+        # One student's plots can have names like Canvas's, but then there is code beside them.
+        if inner and len(inner.handins) > 1 and not any(map(declares_code, inner.unassigned)):
             return inner.platform
     return ""

@@ -156,16 +156,14 @@ def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> l
     uses = Counter(item.name for items in listings.values() for item in items)
     several = {}
     for id_, items in listings.items():
-        if any(item.name in modules for item in items):
+        if any(_is_module(item, modules) for item in items):
             continue
-        copies = [
-            item.name
-            for item in items
-            if _holds_module(item, modules)
-            or (item.name.lower().endswith(_PACKED) and uses[item.name] == 1)
-        ]
-        if len(copies) > 1:
-            several[id_] = f"{id_} holds {copies[0]} and {copies[1]}"
+        folders = [item.name for item in items if _holds_module(item, modules)]
+        archives = [item.name for item in items if item.name.lower().endswith(_PACKED)]
+        # An archive beside a folder is most likely that folder, packed.
+        for copies in folders, [name for name in archives if uses[name] == 1 and not folders]:
+            if len(copies) > 1:
+                several[id_] = f"{id_} holds {copies[0]} and {copies[1]}"
     if len(several) > 1 and 2 * len(several) > len(handins):
         raise CourseError(
             f"The download's layout is not understood: {next(iter(several.values()))}, which may "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from tensormark._gradescope import as_number, as_table
-from tensormark._support import CourseError, decode_text, printable
+from tensormark._support import CourseError, printable
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.notices import listed
 from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
@@ -66,9 +67,9 @@ def _records(metadata: Item) -> dict[str, dict[str, Any]]:
     import yaml
 
     try:
-        with metadata.open() as stream:
-            lines = decode_text(stream.read())[0].split("\n")
-        text = printable("\n".join(_without_bulk(line.rstrip("\r") for line in lines)))
+        # Gradescope writes it, in UTF-8, and it can be too large to hold whole.
+        with io.TextIOWrapper(metadata.open(), "utf-8-sig", "replace") as lines:
+            text = printable("".join(_without_bulk(lines)))
         # BaseLoader makes only strings, so an id keeps its leading zeros.
         records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
         return {folder: dict(record or {}) for folder, record in records.items()}
