@@ -16,6 +16,7 @@ from tensormark_tools._runs import grade_in_course
 
 if TYPE_CHECKING:
     from tensormark_tools._audit import Audit
+    from tensormark_tools._classroom import ClassResult
 
 StrPath = str | os.PathLike[str]
 
@@ -86,6 +87,42 @@ class Course:
     def grade(self, name: str, submission: StrPath, *, device: str = "auto") -> Report:
         """Grade a folder, archive, `.py` or `.ipynb` with all of an assignment's tests."""
         return grade_in_course(self._layout(name), _existing(submission), _known(device))
+
+    def grade_class(
+        self,
+        name: str,
+        download: StrPath,
+        out: StrPath,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        gradebook: StrPath | None = None,
+        column: str | None = None,
+        regrade: bool = False,
+        device: str = "auto",
+        on_progress: Callable[[int, int], None] | None = None,
+        on_message: Callable[[str], None] | None = None,
+    ) -> ClassResult:
+        """Grade what is new or changed in a platform's download, and write the results in `out`.
+
+        The options are those of `tensormark grade-class`. `on_progress` is called with how many
+        submissions are done, and how many there are. `on_message` is told why grading waits.
+        """
+        from tensormark_tools._classroom import Options, grade_class
+
+        if jobs is not None and jobs < 1:
+            raise CourseError(f"jobs should be 1 or more, not {jobs}.")
+        options = Options(
+            jobs=jobs,
+            scheduler=scheduler,
+            device=_known(device),
+            gradebook=None if gradebook is None else _existing(gradebook),
+            column=column,
+            regrade=regrade,
+            on_progress=on_progress or _ignore,
+            on_message=on_message or _ignore,
+        )
+        return grade_class(self._layout(name), _existing(download), Path(out), options)
 
     def _layout(self, name: str) -> Layout:
         return find_assignments(self.path, [name])[0]

@@ -10,6 +10,8 @@ from packaging.requirements import Requirement  # pytest installs it.
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from tensormark._support import with_dependencies
+
 _NEWER_STANDARD_MODULES = {"annotationlib", "compression", "tomllib"}  # Python 3.10 has none.
 
 
@@ -19,7 +21,7 @@ def lacking(imported: Collection[str], requirements: Collection[str]) -> set[str
     names -= {Requirement(line).name for line in requirements}
     if not names:  # The usual case, which is spared reading every package's list of files.
         return names
-    installed = _with_dependencies(requirements)
+    installed = with_dependencies(requirements, sys_platform="linux", platform_system="Linux")
     providers = metadata.packages_distributions()
     return {
         name
@@ -54,21 +56,3 @@ def _version(name: str) -> Version | None:
         return Version(metadata.version(name))
     except (metadata.PackageNotFoundError, ValueError, TypeError):
         return None
-
-
-def _with_dependencies(requirements: Collection[str]) -> set[str]:
-    pending = [Requirement(line) for line in requirements]
-    seen: set[tuple[str, str]] = set()
-    for requirement in pending:  # Grows as it goes.
-        name = canonicalize_name(requirement.name)
-        for extra in {"", *requirement.extras}:
-            if (name, extra) in seen:
-                continue
-            seen.add((name, extra))
-            try:
-                needs = [Requirement(line) for line in metadata.requires(name) or ()]
-            except (metadata.PackageNotFoundError, ValueError):
-                continue
-            grading = {"extra": extra, "sys_platform": "linux", "platform_system": "Linux"}
-            pending += [need for need in needs if not need.marker or need.marker.evaluate(grading)]
-    return {name for name, _ in seen}

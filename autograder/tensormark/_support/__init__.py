@@ -22,6 +22,7 @@ from tensormark._support.procfs import (
     thread_count,
     usage_of,
 )
+from tensormark._support.requirements import with_dependencies
 from tensormark._support.text import decode_text, listing, points, printable, shorten
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "tasks_of_user",
     "thread_count",
     "usage_of",
+    "with_dependencies",
     "write_atomically",
     "write_frame",
 ]

@@ -12,13 +12,15 @@ from typing import Any
 from tensormark._protocol import Place
 
 # After any of these, functions may run unseen.
-_ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.settrace"}
+_ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.setprofile"}
 
 
 class CallTracer:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._codes: dict[int, CodeType] = {}  # By identity: code in two files can be equal.
+        # What other threads ran. By identity: code in two files can be equal.
+        self._codes: dict[int, CodeType] = {}
+        self._profile: Any = None
         self._complete = False
         self._listening = False
 
@@ -26,17 +28,23 @@ class CallTracer:
         if not self._listening:
             self._listening = True
             sys.addaudithook(self._on_event)
+        import cProfile  # Its hook is written in C, and costs a fraction of one in Python.
+
+        if self._profile:
+            self._profile.disable()
         self._codes.clear()
         threading.settrace(self._on_call)
-        sys.settrace(self._on_call)
+        self._profile = cProfile.Profile(subcalls=False, builtins=False)
+        self._profile.enable()
         self._complete = True
 
     def reached(self) -> list[Place] | None:
         """Return each function's file and first line, or None if some may have gone unseen."""
-        if not self._complete or sys.gettrace() is None:
+        if not self._complete:
             return None
+        codes = [*self._codes.values(), *(entry.code for entry in self._profile.getstats())]
         # The bodies of modules and classes lack this flag.
-        functions = (code for code in [*self._codes.values()] if code.co_flags & CO_OPTIMIZED)
+        functions = (code for code in codes if code.co_flags & CO_OPTIMIZED)
         own = (code for code in functions if code.co_filename.startswith(self._root))
         return sorted({(self._relative(code.co_filename), code.co_firstlineno) for code in own})
 

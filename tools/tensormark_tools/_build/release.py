@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import io
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._model import KEY_PATH, Key, dump_key
+from tensormark._model import Key
 from tensormark._support import CourseError, write_atomically
 from tensormark_tools._build.contents import (
     autograder_files,
@@ -16,9 +16,9 @@ from tensormark_tools._build.contents import (
     written_files,
 )
 from tensormark_tools._build.leaks import find_leaks, find_solutions
-from tensormark_tools._build.replay import replay
-from tensormark_tools._course import Files, Layout, files_under, packages_digest, read_source
-from tensormark_tools._runs import load_current
+from tensormark_tools._build.replay import replaying
+from tensormark_tools._course import Files, Layout, files_under, read_source
+from tensormark_tools._runs import Runner, record_reference, store_key, with_signatures
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,18 @@ class BuiltRelease:
 
 
 def make_release(layout: Layout) -> BuiltRelease:
-    source = read_source(layout)
+    sources, source = layout.sources_digest(), read_source(layout)
     _refuse(find_solutions(source, written_files(source)), layout)  # Before a long recording.
-    _, key = load_current(layout)  # This grades the reference, unless nothing has changed.
-    student, autograder = student_files(source, key), autograder_files(source, key)
-    _refuse(find_leaks(source, key, student, autograder), layout)
-    zips = {"autograder.zip": _zip(autograder), "student.zip": _zip(student)}
-    # Of the key, only the mistakes' signatures cannot change what the reference gets.
-    judged = dump_key(replace(key, sources="", signatures=[]))
-    files = (item for one in (student, autograder) for item in one.items() if item[0] != KEY_PATH)
-    inputs: list[bytes | str] = [packages_digest(), judged, *source.reference.values()]
-    inputs += (part for item in files for part in item)
-    source.cache.remember("replay", inputs, lambda: replay(source, key, zips))
-    return BuiltRelease(
-        layout, key, starter_files(source), zips["student.zip"], zips["autograder.zip"]
-    )
+    with Runner(source) as runner:
+        key = record_reference(runner)
+        # Signatures change no score, so the zips can be tried while those are recorded.
+        with replaying(runner, key):
+            key = with_signatures(runner, key)
+            store_key(layout, sources, source.assignment, key)
+            student, autograder = student_files(source, key), autograder_files(source, key)
+            _refuse(find_leaks(source, key, student, autograder), layout)
+            zips = _zip(student), _zip(autograder)
+    return BuiltRelease(layout, key, starter_files(source), *zips)
 
 
 def _refuse(leaks: list[str], layout: Layout) -> None:

@@ -3,55 +3,111 @@
 from __future__ import annotations
 
 import contextlib
-import io
+import os
 import re
+import shutil
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from concurrent.futures import Future
+from dataclasses import replace
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from tensormark._grading import Grader
 from tensormark._model import GRADER_FOLDER, HIDDEN_FOLDER, Job, Key, Run, load_release
-from tensormark._support import Confinement, CourseError
-from tensormark_tools._build.contents import grading_requirements
+from tensormark._support import RUNTIME_FOLDER, Confinement, CourseError, digest
+from tensormark_tools._build.contents import (
+    RUNTIME_PREFIX,
+    autograder_files,
+    grading_requirements,
+    student_files,
+)
 from tensormark_tools._build.packages import importable_names
-from tensormark_tools._course import AssignmentSource, files_under, write_sources
+from tensormark_tools._course import (
+    AssignmentSource,
+    Files,
+    files_under,
+    packages_digest,
+    write_sources,
+)
 from tensormark_tools._runs import Outcomes, Runner, losses
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file|not found|not among the tests|checks,")
 
 
-def replay(source: AssignmentSource, key: Key, zips: dict[str, bytes]) -> None:
-    """Raise CourseError unless the reference gets full marks from each zip."""
-    importable = importable_names(grading_requirements(source), source.assignment.preload)
+@contextlib.contextmanager
+def replaying(runner: Runner, key: Key) -> Iterator[None]:
+    """Grade from the zips' files while the block runs. Raise CourseError if points are lost."""
+    source, key = runner.source, replace(key, sources="")  # That hash covers the mistakes.
+    zips = {"autograder.zip": autograder_files(source, key)}
+    student = student_files(source, key)
+    if _may_lack_something(runner, student):
+        zips["student.zip"] = student
+    parts = (part for files in zips.values() for item in files.items() for part in item)
+    stamp = digest([packages_digest(), *runner.written_reference().values(), *parts])
+    if source.cache.read("replay") == stamp:
+        yield
+        return
     with contextlib.ExitStack() as stack:
-        runner = stack.enter_context(Runner(source))
-        recorded = runner.run_reference(key.cases)
         top = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tensormark-")))
-        since = top.stat().st_ctime_ns
-        runs: dict[str, tuple[Key, Future[Run]]] = {}
-        for name, content in zips.items():
-            folder = top / name
-            zipfile.ZipFile(io.BytesIO(content)).extractall(folder)
-            assignment, shipped = load_release(folder)
-            if not shipped.cases:
-                continue
-            runtime, course = str(folder / GRADER_FOLDER), str(source.layout.course)
-            confinement = Confinement(runtime, importable, course, since)
-            secrets = (*source.layout.secrets, top)
-            grader = Grader(assignment, "cpu", secrets=secrets, confinement=confinement)
-            reference = write_sources(runner.written_reference(), top / f"reference for {name}")
-            job = Job(reference, [case.id for case in shipped.cases], shipped.recordings)
-            runs[name] = shipped, runner.pool.submit(stack.enter_context(grader).run, job)
+        importable = importable_names(grading_requirements(source), source.assignment.preload)
+        confinement = Confinement("", importable, str(source.layout.course), top.stat().st_ctime_ns)
+        runs = {
+            name: _start(runner, _unpack(files, top / name), confinement, stack)
+            for name, files in zips.items()
+        }
+        yield
         for name, (shipped, run) in runs.items():
-            if complaints := _complaints(shipped, run, recorded):
+            if complaints := _complaints(shipped, run, runner.baseline):
                 heading = (
                     f"The reference of {source.layout.name} loses points when {name} grades it:"
                 )
                 advice = dict.fromkeys(_advice(source, name, "\n".join(complaints)))
                 raise CourseError("\n  ".join([heading, *complaints, *advice]))
+    source.cache.write("replay", stamp)
+
+
+def _may_lack_something(runner: Runner, student: Files) -> bool:
+    """Tell whether public tests may need more than students get. If not, one replay serves both."""
+    source = runner.source
+    public = [name for name in source.test_modules if name in student]
+    has_tests = any(
+        name in student for name in (*source.assignment.test_files, *source.assignment.suites)
+    )
+    return has_tests and bool(source.hidden_data or runner.stamps.named_by(public) - {*public})
+
+
+def _unpack(files: Files, folder: Path) -> Path:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+        if name.startswith(RUNTIME_PREFIX):
+            _reuse_bytecode(RUNTIME_FOLDER / name.removeprefix(f"{GRADER_FOLDER}/"), folder / name)
+    return folder
+
+
+def _reuse_bytecode(original: Path, copy: Path) -> None:
+    """Spare compiling the runtime. Python takes bytecode whose source's date and size fit."""
+    with contextlib.suppress(OSError):
+        status, compiled = original.stat(), Path(cache_from_source(str(copy)))
+        compiled.parent.mkdir(exist_ok=True)
+        shutil.copyfile(cache_from_source(str(original)), compiled)
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _start(
+    runner: Runner, folder: Path, confinement: Confinement, stack: contextlib.ExitStack
+) -> tuple[Key, Future[Run]]:
+    assignment, key = load_release(folder)
+    confinement = confinement._replace(runtime=str(folder / GRADER_FOLDER))
+    secrets = (*runner.source.layout.secrets, folder.parent)
+    grader = stack.enter_context(
+        Grader(assignment, "cpu", secrets=secrets, confinement=confinement)
+    )
+    reference = write_sources(runner.written_reference(), folder.with_suffix(".reference"))
+    job = Job(reference, [case.id for case in key.cases], key.recordings)
+    return key, runner.pool.submit(grader.run, job)
 
 
 def _complaints(key: Key, finished: Future[Run], recorded: Outcomes) -> list[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
+from tensormark_tools._api import Course
 from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
-from tensormark_tools._course import find_assignments
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 _LOGGED_STEPS = 10
@@ -54,13 +54,21 @@ def grade_class(
     with a folder for each student. Run the same command again to go on after a stop, or to grade
     what changed.
     """
-    from tensormark_tools._classroom import Options, grade_class
-
-    (layout,) = find_assignments(course, [name])
     try:
         with _progress_bar() as show:
-            options = Options(jobs, scheduler, device, gradebook, column, regrade, show, _tell)
-            result = grade_class(layout, download, out, options)
+            result = Course(course).grade_class(
+                name,
+                download,
+                out,
+                jobs=jobs,
+                scheduler=scheduler,
+                gradebook=gradebook,
+                column=column,
+                regrade=regrade,
+                device=device,
+                on_progress=show,
+                on_message=_tell,
+            )
     except KeyboardInterrupt:
         click.echo("\nStopped. What is graded is kept: run the same command to go on.", err=True)
         raise SystemExit(_INTERRUPTED) from None

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
-    from tensormark_tools._runs.keys import grade_in_course, load_current
+    from tensormark_tools._runs.keys import grade_in_course, load_current, store_key
     from tensormark_tools._runs.pool import GraderPool, usable_cores
     from tensormark_tools._runs.recording import (
         ReferenceFailsError,
         as_implementation,
         losses,
         record_key,
+        record_reference,
+        with_signatures,
     )
     from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, device_in_use
 else:
@@ -29,5 +31,8 @@ __all__ = [
     "load_current",
     "losses",
     "record_key",
+    "record_reference",
+    "store_key",
     "usable_cores",
+    "with_signatures",
 ]

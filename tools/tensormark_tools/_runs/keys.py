@@ -36,10 +36,15 @@ def load_current(layout: Layout) -> tuple[Assignment, Key]:
     source = read_source(layout)
     with Runner(source) as runner:
         recorded = record_key(runner)
-    contents = dump_assignment(source.assignment), dump_key(recorded)
+    store_key(layout, sources, source.assignment, recorded)
+    return source.assignment, recorded
+
+
+def store_key(layout: Layout, sources: str, assignment: Assignment, key: Key) -> None:
+    """`sources` is the layout's digest from before the course was read."""
+    contents = dump_assignment(assignment), dump_key(key)
     for name, content in zip(_FILES, (*contents, _stamp(sources, *contents)), strict=True):
         write_atomically(layout.cache / name, content)
-    return source.assignment, recorded
 
 
 def _stamp(sources: str, manifest: bytes, key: bytes) -> bytes:

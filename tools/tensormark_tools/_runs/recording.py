@@ -25,6 +25,11 @@ class ReferenceFailsError(CourseError):
 
 def record_key(runner: Runner) -> Key:
     """Give it a runner on the CPU, so that the key is the same with a GPU and without."""
+    return with_signatures(runner, record_reference(runner))
+
+
+def record_reference(runner: Runner) -> Key:
+    """Return the key without the mistakes' signatures."""
     source, pool = runner.source, runner.pool
     collected = pool.submit(runner.collect)
     imports = [
@@ -34,14 +39,18 @@ def record_key(runner: Runner) -> Key:
             ("starter", source.starter),
         )
     ]
-    mistakes, cases = source.mistakes(), collected.result()
+    sources = source.digest()  # It reads the mistakes, while the graders start.
+    cases = collected.result()
     for checked in imports:
         checked.result()
     if complaints := losses(cases, runner.run_reference(cases)):
         heading = f"The reference of {source.layout.name} does not get full marks."
         raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
-    key = Key(source.digest(), cases, runner.recordings, tests_digest=_tests_digest(runner))
-    found = [pool.submit(_signatures, runner, key, mistake) for mistake in mistakes]
+    return Key(sources, cases, runner.recordings, tests_digest=_tests_digest(runner))
+
+
+def with_signatures(runner: Runner, key: Key) -> Key:
+    found = [runner.pool.submit(_signatures, runner, key, one) for one in runner.source.mistakes()]
     return replace(key, signatures=[signature for one in found for signature in one.result()])
 
 

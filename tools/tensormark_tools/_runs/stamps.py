@@ -87,10 +87,10 @@ class Stamps:
         self._modules = {
             name: _TestModule(read_text(assignment.folder / name)) for name in source.test_modules
         }
-        self._needed = {file: self._reached_from([file]) for file in self._test_files}
+        self._needed = {file: self.named_by([file]) for file in self._test_files}
         # pytest loads these itself, or a test imports them by a name that it computes.
         unclaimed = self._modules.keys() - self._test_files.union(*self._needed.values())
-        common = self._reached_from({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
+        common = self.named_by({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
         stateful = {name for name, module in self._modules.items() if keeps_state(module.tree)}
         self._entangled = {
             file for file in assignment.test_files if stateful & {*self._needed[file], *common}
@@ -135,7 +135,7 @@ class Stamps:
     def _digest(self, names: Iterable[str]) -> str:
         return digest(part for name in sorted(names) for part in (name, self._modules[name].whole))
 
-    def _reached_from(self, files: Iterable[str]) -> set[str]:
+    def named_by(self, files: Iterable[str]) -> set[str]:
         """Return these modules and all that they name, in an import or in a string."""
         reached = list(files)
         for current in reached:
