@@ -14,12 +14,15 @@ def exact(number: float) -> Fraction:
 
 
 def total(amounts: Iterable[Fraction]) -> Fraction:
-    return sum(amounts, Fraction(0))
+    """Add over one denominator, which is several times faster than `sum`."""
+    ratios = [amount.as_integer_ratio() for amount in amounts]
+    common = math.lcm(*(denominator for _, denominator in ratios))
+    return Fraction(sum(top * (common // bottom) for top, bottom in ratios), common)
 
 
 def to_cents(points: Fraction) -> int:
     """Round to hundredths of a point. A half goes up."""
-    return math.floor(points * 100 + Fraction(1, 2))
+    return (200 * points.numerator + points.denominator) // (2 * points.denominator)
 
 
 def score_cents(earned: Fraction, possible: Fraction) -> int:

@@ -7,6 +7,7 @@ Visible tests are dealt first, so that their rounding tells nothing of how hidde
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -70,11 +71,15 @@ def _apportion(
     def remainder(name: str) -> Fraction:
         return targets[name] - shares[name]
 
-    for _ in range(cents - sum(shares.values())):
-        name = max(
-            shares, key=lambda n: (n not in spared, shares[n] == 0 < targets[n], remainder(n))
-        )
-        shares[name] += 1
+    def claim(place: int, name: str) -> tuple[bool, bool, Fraction, int, str]:
+        return name in spared, not shares[name] == 0 < targets[name], -remainder(name), place, name
+
+    if (left := cents - sum(shares.values())) > 0:
+        claims = sorted(claim(place, name) for place, name in enumerate(shares))
+        for _ in range(left):
+            place, name = claims[0][-2:]
+            shares[name] += 1
+            heapq.heapreplace(claims, claim(place, name))
     for _ in range(sum(shares.values()) - cents):
         holders = (name for name in shares if shares[name])
         shares[min(holders, key=lambda n: (n in spared, remainder(n)))] -= 1

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from helpers import REPOSITORY, edit, run, tensormark, unzip, valid_results, write_files
-from tensormark._gradescope.run import seconds_for
+from tensormark._gradescope.run import results_for, seconds_for
+from tensormark._model.report import Report
 from tensormark._render.results import to_results
 from tensormark_tools._build.contents import render
 from tensormark_tools._build.gradescope import script_values
@@ -106,7 +107,7 @@ def test_without_policies_the_results_are_those_of_grade(course, root):
     assert results | {"execution_time": 0} == graded | {"execution_time": 0}
     assert "<unk> <b>" in results["tests"][0]["output"]
     assert results["test_output_format"] == "text"
-    assert "[hidden]" in staff
+    assert "[hidden]" in staff and "\x1b" not in staff
 
 
 def test_policies_apply_from_the_metadata_and_spare_a_run_without_it(root):
@@ -134,6 +135,20 @@ def test_policies_apply_from_the_metadata_and_spare_a_run_without_it(root):
     assert (refused["score"], scores(refused)) == (90, scores(late))
     assert "was not graded" in refused["output"]
     assert "90" not in refused["output"]
+
+
+def test_a_refusal_measures_a_leaderboard_entry_that_the_platform_lost(root, monkeypatch):
+    previous = [
+        {"submission_time": "2026-01-01T12:00:00Z", "score": "40.0"},
+        {"submission_time": "2026-01-02T12:00:00Z", "score": "0.0", "autograder_error": True},
+    ]
+    metadata = {"created_at": "2026-01-03T12:00:00Z", "previous_submissions": previous}
+    (root / "submission_metadata.json").write_text(json.dumps(metadata))
+    report = Report("demo", "graded", [], [], "cpu", [], 0, leaderboard=[("Loss", 0.5, "asc")])
+    monkeypatch.setattr("tensormark._gradescope.run.grade_under", lambda *_: report)
+    results = results_for(root)
+    assert results["score"] == 40 and "measured again" in results["output"]
+    assert results["leaderboard"] == [{"name": "Loss", "value": 0.5, "order": "asc"}]
 
 
 def test_when_every_function_hangs_the_graders_own_deadline_ends_the_run(root):

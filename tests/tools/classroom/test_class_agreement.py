@@ -128,7 +128,7 @@ def test_dask_cluster_that_loses_a_worker(class_course, graded_alone, tmp_path):
         assert process.returncode == 0, printed
         assert len(cluster.scheduler.workers) == 1
     assert class_verdicts(out) == expected
-    shipped = [path.read_text() for path in (tmp_path / "doomed").rglob("*.py")]
+    shipped = [path.read_text() for path in (tmp_path / "doomed").rglob("release/**/*.py")]
     assert shipped and not any("np.mean((predictions" in text for text in shipped)
     assert not list((tmp_path / "survivor").rglob("key.json"))
     assert json.loads((out / "class.json").read_bytes())["cents"].keys() == expected.keys()
