@@ -14,7 +14,7 @@ _FREE_STATUSES = ("grader_error", "no_submission")
 _FORMATS = ("text", "html", "simple_format", "md", "ansi")
 
 
-class History:
+class AttemptHistory:
     """The submissions before this one, as the limit sees them.
 
     Gradescope promises results for the latest submission alone. So each result hands a ledger on

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tensormark._gradescope.attempts import History
+from tensormark._gradescope.attempts import AttemptHistory
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import Metadata, as_number, read_metadata
 from tensormark._grading import Grader, grade
@@ -53,7 +53,7 @@ def results_for(root: Path) -> dict[str, Any]:
     policies, metadata = load_policies(root / "source"), read_metadata(root / METADATA_NAME)
     for warning in _mismatches(key, policies, metadata):
         print(f"Warning: {warning}")
-    history = policies.attempts and History(policies.attempts, metadata)
+    history = policies.attempts and AttemptHistory(policies.attempts, metadata)
     seconds = seconds_for(assignment.limits.total_seconds, os.environ.get("TIMEOUT_SECONDS"))
     seconds = max(seconds - (time.monotonic() - start), 1)
     if history and (kept := history.kept_results(key)):

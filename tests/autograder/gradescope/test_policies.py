@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import edit, valid_results
-from tensormark._gradescope.attempts import History
+from tensormark._gradescope.attempts import AttemptHistory
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import parse_metadata
 from tensormark._model.key import Case, Key
@@ -129,7 +129,7 @@ def earlier(hours, score=None, **fields):
 
 def history(previous, policy=None, hours=100):
     stored = metadata(after(hours=hours), previous_submissions=previous)
-    return History(policy or Attempts(2), stored)
+    return AttemptHistory(policy or Attempts(2), stored)
 
 
 def kept_score(previous, policy=None, hours=100):

@@ -4,7 +4,7 @@ import pytest
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.gradebook.filling import read_gradebook
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.roster import Handin, Person, Roster
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),mlp (8),Final Score\n"
@@ -20,8 +20,8 @@ BLANK_CANVAS = CANVAS.format("", "")
 @pytest.fixture
 def fill(tmp_path):
     def run(content, platform, scores, column=None, **roster):
-        """`scores` holds cents, or None, by id or by Student."""
-        students = [one if isinstance(one, Student) else Student(one) for one in scores]
+        """`scores` holds cents, or None, by id or by Person."""
+        students = [one if isinstance(one, Person) else Person(one) for one in scores]
         roster = Roster(platform, [Handin([student], []) for student in students], [], **roster)
         path = tmp_path / "book.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -47,7 +47,7 @@ def said(filled):
     ],
 )
 def test_canvas(fill, save, encoding):
-    scores = {Student("11", "müllerzoë"): 8725, "12": 0, "13": 100, "14": None, "99": 100}
+    scores = {Person("11", "müllerzoë"): 8725, "12": 0, "13": 100, "14": None, "99": 100}
     filled = fill(save(CANVAS.format("", '"3"')).encode(encoding), "Canvas", scores)
     assert filled.content == save(CANVAS.format("87.25", "0")).encode(encoding)
     assert (filled.column, filled.count, filled.rows) == ("mlp (8)", 2, 4)
@@ -59,19 +59,19 @@ def test_canvas(fill, save, encoding):
 
 @pytest.mark.parametrize("text", [CANVAS, CANVAS.replace(",00", ",")])
 def test_school_ids_are_not_taken_for_canvas_ids(fill, text):
-    scores = {"0012": 100, Student("x", email="AL@example.edu"): 200}
+    scores = {"0012": 100, Person("x", email="AL@example.edu"): 200}
     assert fill(text.format("", ""), "Gradescope", scores).content == text.format(1, 2).encode()
 
 
 def test_a_mistyped_id_does_not_reach_its_owner(fill):
-    by_email = Student("0011", "Zoe Muller", "zoe@example.edu")
-    filled = fill(BLANK_CANVAS, "Gradescope", {by_email: 100, Student("0013", "Al O'Neil"): 200})
+    by_email = Person("0011", "Zoe Muller", "zoe@example.edu")
+    filled = fill(BLANK_CANVAS, "Gradescope", {by_email: 100, Person("0013", "Al O'Neil"): 200})
     assert filled.content == CANVAS.format(1, "").encode()
     assert "Al O'Neil (0013): that id is Away (13)'s" in said(filled)
 
 
 def test_canvas_ids_are_checked_against_names(fill):
-    scores = {Student("11", "oneilal"): 100, Student("12", "teamred"): 200}
+    scores = {Person("11", "oneilal"): 100, Person("12", "teamred"): 200}
     filled = fill(BLANK_CANVAS, "Canvas", scores)
     assert filled.content == CANVAS.format("", 2).encode()
     assert "oneilal (11): that id is Müller" in said(filled)
@@ -92,17 +92,17 @@ def test_canvas_ids_are_checked_against_names(fill):
     ],
 )
 def test_moodle(fill, text, column, grade):
-    filled = fill(text.format(""), "Moodle", {Student("31", "Zoë M"): 8750}, column)
+    filled = fill(text.format(""), "Moodle", {Person("31", "Zoë M"): 8750}, column)
     assert filled.content == text.format(grade).encode()
 
 
 def test_blind_marking(fill):
     text = "ID,Status,Bewertung\nTeilnehmer/in31,Abgegeben,{}\n"
-    filled = fill(text.format(5), "Moodle", {Student("31", "Teilnehmerin"): 100})
+    filled = fill(text.format(5), "Moodle", {Person("31", "Teilnehmerin"): 100})
     assert filled.content == text.format(1).encode()
 
 
-TEAMS = {Student("2", "Red 1"): 100, Student("1", "Blue"): 200}
+TEAMS = {Person("2", "Red 1"): 100, Person("1", "Blue"): 200}
 
 
 @pytest.mark.parametrize("header", ["Identifier,Full name,Group", "Tunniste,Nimi,Ryhmä"])
@@ -113,7 +113,7 @@ def test_each_member_of_a_moodle_team_gets_its_grade(fill, header):
     assert "Di (P 4): no hand-in" in said(filled)
 
 
-@pytest.mark.parametrize("scores", [TEAMS, {Student("1", "Bo"): 0, Student("2", "Al"): 0}])
+@pytest.mark.parametrize("scores", [TEAMS, {Person("1", "Bo"): 0, Person("2", "Al"): 0}])
 def test_numbers_of_teams_or_of_another_assignment_match_no_participant(fill, scores):
     with pytest.raises(CourseError, match=r"that id is .* this very assignment's"):
         fill("Identifier,Full name,Grade\nP 1,Al,\nP 2,Bo,\n", "Moodle", scores)
@@ -122,9 +122,9 @@ def test_numbers_of_teams_or_of_another_assignment_match_no_participant(fill, sc
 @pytest.mark.parametrize(
     ("platform", "team"),
     [
-        ("Canvas", Student("11", "teamred")),
-        ("Brightspace", Student("12", "Team Red - Al")),
-        ("folder per student", Student("team-red")),
+        ("Canvas", Person("11", "teamred")),
+        ("Brightspace", Person("12", "Team Red - Al")),
+        ("folder per student", Person("team-red")),
     ],
 )
 def test_a_column_of_groups_names_the_members(fill, platform, team):
@@ -141,7 +141,7 @@ def test_brightspace_is_matched_by_name_and_namesakes_are_not_guessed(fill):
         "#5,Wu,Di,,#\n"
     )
     names = {"91": "Al Lee", "4": "Bo Roe", "93": "Cy Doe", "94": "Di Wu", "95": "Di Wu"}
-    scores = {Student(*one): 100 * place for place, one in enumerate(names.items())}
+    scores = {Person(*one): 100 * place for place, one in enumerate(names.items())}
     filled = fill(text.format("", ""), "Brightspace", scores)
     assert filled.content == text.format(1, 2).encode()
     assert "Al Lee (91): it could be Al Lee (#1) or Al Lee (#2)" in said(filled)
@@ -156,7 +156,7 @@ def test_blackboard(fill):
         "Last Name\tFirst Name\tUsername\tTotal [Total Pts: up to 120 Score] |1\t"
         "mlp [Total Pts: 100 Score] |2\r\nDoe\tJane\tjdoe\t\t{}\r\n"
     )
-    scores = {Student("jdoe", "Jane Doe"): 150}
+    scores = {Person("jdoe", "Jane Doe"): 150}
     filled = fill(text.format("Needs Grading").encode("utf-16"), "Blackboard", scores)
     assert (filled.content, filled.notices) == (text.format(1.5).encode("utf-16"), [])
 
@@ -173,7 +173,7 @@ def test_blackboard(fill):
     ],
 )
 def test_another_maximum_is_reported(fill, text, platform):
-    filled = fill(text, platform, {Student("11", "Z"): 100})
+    filled = fill(text, platform, {Person("11", "Z"): 100})
     assert filled.count == 1 and "out of 20, but the scores are out of 100" in said(filled)
 
 

@@ -19,7 +19,7 @@ from tensormark._support import CourseError
 from tensormark_tools._build import RUNTIME_PREFIX, autograder_files
 from tensormark_tools._classroom import cluster_worker
 from tensormark_tools._classroom.batch import Batch, Finished, failed
-from tensormark_tools._classroom.cluster_worker import Shipment, Unfit
+from tensormark_tools._classroom.cluster_worker import Unfit, WorkerBundle
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._course import own_digest, read_source
 
@@ -44,18 +44,18 @@ def run_on_cluster(
     files = autograder_files(source, batch.key)
     files = {name: files[name] for name in files if not name.startswith(RUNTIME_PREFIX)}
     requirements = list(source.config.requirements)
-    shipment = Shipment(os.urandom(8).hex(), own_digest(), requirements, batch.device, files)
+    bundle = WorkerBundle(os.urandom(8).hex(), own_digest(), requirements, batch.device, files)
     with _connect(address) as client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
-            yield from _Dispatcher(client, shipment, batch, tell).run(attempts, jobs)
+            yield from _Dispatcher(client, bundle, batch, tell).run(attempts, jobs)
         except (CancelledError, ConnectionError, CommClosedError) as error:
             raise _lost(address) from error
         finally:
             with suppress(Exception):  # Idle graders also end by themselves.
                 if client.status == "running":
                     client.run(
-                        cluster_worker.dismiss, shipment.run, callback_timeout=_CONNECT_SECONDS
+                        cluster_worker.dismiss, bundle.run, callback_timeout=_CONNECT_SECONDS
                     )
 
 
@@ -81,13 +81,13 @@ def _lost(address: str) -> CourseError:
 
 class _Dispatcher:
     def __init__(
-        self, client: Any, shipment: Shipment, batch: Batch, tell: Callable[[str], None]
+        self, client: Any, bundle: WorkerBundle, batch: Batch, tell: Callable[[str], None]
     ) -> None:
         self.client, self.batch, self.tell = client, batch, tell
         self.address = client.scheduler.address
         # A task's result, unlike scattered data, is made again if its worker is lost.
-        self.shipped = client.submit(cluster_worker.receive, shipment, key=f"ship-{shipment.run}")
-        self.keys = (f"grade-{shipment.run}-{number}" for number in itertools.count())
+        self.shipped = client.submit(cluster_worker.receive, bundle, key=f"ship-{bundle.run}")
+        self.keys = (f"grade-{bundle.run}-{number}" for number in itertools.count())
         self.waiting: list[Attempt] = []
         self.running: dict[Any, tuple[Attempt, list[str]]] = {}
         self.unfit: dict[str, str] = {}  # Why, by the worker's address.

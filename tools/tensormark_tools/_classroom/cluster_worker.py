@@ -19,7 +19,7 @@ _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
 
 
 @dataclass(frozen=True)
-class Shipment:
+class WorkerBundle:
     """What a worker needs for every submission."""
 
     run: str  # Tells this run's graders from those of others on the same cluster.
@@ -39,7 +39,7 @@ class Unfit:
 
 @dataclass
 class _WarmGrader:
-    """An unpacked shipment and its grader, which serve one task at a time."""
+    """An unpacked bundle and its grader, which serve one task at a time."""
 
     run: str
     folder: Path
@@ -57,17 +57,17 @@ _idle: list[_WarmGrader] = []
 _lock = threading.Lock()
 
 
-def receive(shipment: Shipment) -> Shipment:
-    return shipment
+def receive(bundle: WorkerBundle) -> WorkerBundle:
+    return bundle
 
 
-def run_files(shipment: Shipment, files: dict[str, bytes]) -> Run | Unfit:
+def run_files(bundle: WorkerBundle, files: dict[str, bytes]) -> Run | Unfit:
     address = distributed.get_worker().address
-    if shipment.version != own_digest():
+    if bundle.version != own_digest():
         return Unfit(address, "has another version of tensormark")
-    if missing := missing_requirements(shipment.requirements):
+    if missing := missing_requirements(bundle.requirements):
         return Unfit(address, f"lacks {listing(missing)}")
-    warm = _take(shipment.run) or _start(shipment)
+    warm = _take(bundle.run) or _start(bundle)
     try:
         submission = warm.folder / "submission"
         submission.mkdir()
@@ -79,7 +79,7 @@ def run_files(shipment: Shipment, files: dict[str, bytes]) -> Run | Unfit:
     except BaseException:
         warm.close()
         raise
-    warm.timer = threading.Timer(_IDLE_SECONDS, dismiss, [shipment.run])
+    warm.timer = threading.Timer(_IDLE_SECONDS, dismiss, [bundle.run])
     warm.timer.daemon = True
     warm.timer.start()
     with _lock:
@@ -93,14 +93,14 @@ def dismiss(run: str) -> None:
         warm.close()
 
 
-def _start(shipment: Shipment) -> _WarmGrader:
+def _start(bundle: WorkerBundle) -> _WarmGrader:
     home = Path(distributed.get_worker().local_directory)  # Dask clears it if the worker is killed.
     folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
-    for name, content in shipment.files.items():
+    for name, content in bundle.files.items():
         write_atomically(folder / "release" / name, content)
     assignment, key = load_release(folder / "release")
-    grader = Grader(assignment, shipment.device, secrets=[home.parent, TOOLS_FOLDER])
-    return _WarmGrader(shipment.run, folder, key, grader)
+    grader = Grader(assignment, bundle.device, secrets=[home.parent, TOOLS_FOLDER])
+    return _WarmGrader(bundle.run, folder, key, grader)
 
 
 def _take(run: str) -> _WarmGrader | None:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from tensormark._model import Assignment, Case, Report, cents_of
 from tensormark._support import points, printable, shorten
 from tensormark_tools._classroom.notices import Notice
-from tensormark_tools._classroom.roster import Handin, Roster, Student
+from tensormark_tools._classroom.roster import Handin, Person, Roster
 from tensormark_tools._classroom.tally import Board, Tally
 from tensormark_tools._course import TOOLS_FOLDER
 
@@ -28,7 +28,7 @@ class _Bin:
     count: int
 
 
-def feedback(student: Student, handin: Handin, report: Report) -> bytes:
+def feedback(student: Person, handin: Handin, report: Report) -> bytes:
     """The template is given the visible tests alone, so it cannot show any other."""
     problems = [
         replace(one, results=[r for r in one.results if r.case.visibility == "visible"])

@@ -18,7 +18,7 @@ _LONGEST_NAME_BYTES = 120
 
 
 @dataclass(frozen=True)
-class Student:
+class Person:
     id: str
     name: str = ""
     email: str = ""
@@ -39,7 +39,7 @@ class Attempt:
 class Handin:
     """One submission, by a student or a group."""
 
-    students: list[Student]
+    students: list[Person]
     attempts: list[Attempt]  # The latest first.
     group: str = ""
     late: bool = False
@@ -56,7 +56,7 @@ class Roster:
     anonymous: bool = False
 
     @property
-    def students(self) -> list[Student]:
+    def students(self) -> list[Person]:
         return [student for handin in self.handins for student in handin.students]
 
 

@@ -19,7 +19,7 @@ from tensormark_tools._classroom.records import (
     load_format_1,
     load_record,
 )
-from tensormark_tools._classroom.roster import Roster, Student, folder_names
+from tensormark_tools._classroom.roster import Person, Roster, folder_names
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,19 @@ class Store:
     def scratch(self) -> Path:
         return self.folder / ".scratch"
 
-    def folder_of(self, student: Student) -> Path:
+    def folder_of(self, student: Person) -> Path:
         return self.folder / "students" / self.names[student.id]
 
-    def save(self, student: Student, record: Record) -> None:
+    def save(self, student: Person, record: Record) -> None:
         write_atomically(self.folder_of(student) / "record.json", dump_record(record))
 
-    def load(self, student: Student) -> Record | None:
+    def load(self, student: Person) -> Record | None:
         """Return the saved record, unless it is missing, damaged or of another format."""
         with suppress(OSError, ValueError):
             return load_record((self.folder_of(student) / "record.json").read_bytes())
         return None
 
-    def old_report(self, student: Student) -> Report | None:
+    def old_report(self, student: Person) -> Report | None:
         """Return the saved report, if the record is of format 1."""
         with suppress(OSError, ValueError):
             return load_format_1((self.folder_of(student) / "record.json").read_bytes())

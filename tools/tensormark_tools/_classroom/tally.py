@@ -8,13 +8,13 @@ from typing import Literal
 
 from tensormark._gradescope import cents_after_penalty
 from tensormark._model import Report
-from tensormark_tools._classroom.roster import Attempt, Handin, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person
 from tensormark_tools._classroom.wrong_answers import WrongAnswers
 
 
 @dataclass(frozen=True)
 class Row:
-    student: Student
+    student: Person
     handin: Handin
     submitted: str
     folder: str

@@ -22,7 +22,7 @@ from tensormark_tools._classroom.gradebook.people import People
 from tensormark_tools._classroom.gradebook.sheets import read_sheet
 from tensormark_tools._classroom.notices import Notice, listed
 from tensormark_tools._classroom.platforms import brightspace, moodle
-from tensormark_tools._classroom.roster import Roster, Student
+from tensormark_tools._classroom.roster import Person, Roster
 
 _ADVICE = {
     moodle.PLATFORM: "Pass this very assignment's grading worksheet, which also names the teams.",
@@ -42,7 +42,7 @@ class Filled:
 @dataclass(frozen=True)
 class Gradebook:
     people: People
-    students: list[Student]
+    students: list[Person]
     matching: Matching
     column: Column
     warnings: list[str]
@@ -81,7 +81,7 @@ class Gradebook:
         content = sheet.with_column(self.column.index, values)
         return Filled(content, self.column.heading, len(values), len(people.rows), notices)
 
-    def _unmatched(self, student: Student) -> str:
+    def _unmatched(self, student: Person) -> str:
         return ": ".join(filter(None, [student.label, self.matching.obstacles.get(student.id)]))
 
     def _about_maximum(self, max_cents: int) -> list[str]:

@@ -12,7 +12,7 @@ from tensormark_tools._classroom.gradebook.names import bare_id, letters, plain,
 from tensormark_tools._classroom.gradebook.people import People
 from tensormark_tools._classroom.gradebook.sheets import Cells
 from tensormark_tools._classroom.platforms import brightspace, canvas, folders, moodle
-from tensormark_tools._classroom.roster import Roster, Student
+from tensormark_tools._classroom.roster import Person, Roster
 
 Rows = dict[str, list[int]]  # By student id.
 # Their downloads number people and groups in a way that the course's gradebook does not know.
@@ -113,7 +113,7 @@ def _checked(by_id: Rows, people: People, roster: Roster, teams: Rows) -> Matchi
     return found
 
 
-def _may_be(student: Student, row: int, people: People, platform: str) -> bool:
+def _may_be(student: Person, row: int, people: People, platform: str) -> bool:
     name, listed = student.name, people.names.get(row, "")
     if not name or not listed or letters(name) == people.participant_word:
         return True

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from tensormark._support import decode_text
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "Blackboard"
 _NAME = re.compile(  # The word "attempt" may be translated.
@@ -19,7 +19,7 @@ _RECEIPT_BYTES = 1 << 16
 
 def read(items: list[Item]) -> Roster:
     attempts: dict[str, dict[str, Attempt]] = {}
-    named: dict[str, Student | None] = {}
+    named: dict[str, Person | None] = {}
     unassigned = []
     for item in items:
         if item.is_folder or not (match := _NAME.fullmatch(item.name)):
@@ -35,12 +35,12 @@ def read(items: list[Item]) -> Roster:
     for stem, own in attempts.items():
         latest_first = [own[time] for time in sorted(own, reverse=True)]
         with_files = [attempt for attempt in latest_first if attempt.items]  # Not only a comment.
-        student = named[stem] or Student(stem.removeprefix(title))
+        student = named[stem] or Person(stem.removeprefix(title))
         handins.append(Handin([student], with_files or latest_first[:1]))
     return Roster(PLATFORM, handins, unassigned)
 
 
-def _title(named: dict[str, Student | None]) -> str:
+def _title(named: dict[str, Person | None]) -> str:
     """Find what precedes the username. Both may hold underscores."""
     for stem, student in named.items():
         if student:
@@ -49,7 +49,7 @@ def _title(named: dict[str, Student | None]) -> str:
     return "".join(f"{words[0]}_" for words in takewhile(lambda w: len(set(w)) == 1, places))
 
 
-def _from_receipt(stem: str, receipt: Item) -> Student | None:
+def _from_receipt(stem: str, receipt: Item) -> Person | None:
     """A receipt starts with a line like "Name: Jane Doe (jdoe)"."""
     try:
         with receipt.open() as stream:
@@ -57,5 +57,5 @@ def _from_receipt(stem: str, receipt: Item) -> Student | None:
     except Exception:  # zipfile reports damage with many types of exception.
         return None
     if match and stem.endswith(f"_{match['user']}"):
-        return Student(match["user"], match["name"])
+        return Person(match["user"], match["name"])
     return None

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from tensormark._support import CourseError
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "Brightspace"
 _NAME = re.compile(  # The time is in the course's language: a part with a day and a year.
@@ -51,7 +51,7 @@ def read(items: list[Item]) -> Roster:
     handins = []
     for id_, own in attempts.items():
         times = sorted(own, reverse=True)
-        student = Student(id_, names[id_, times[0]])
+        student = Person(id_, names[id_, times[0]])
         if len(own) > 1 and (odd := next((time for time in own if not _sortable(time)), "")):
             raise CourseError(
                 f'{student.label} has several attempts, and the time "{odd}" is not understood. '

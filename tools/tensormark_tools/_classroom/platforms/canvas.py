@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "Canvas"
 _REST = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))$"
@@ -21,7 +21,7 @@ _CLASH_SUFFIX = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
 
 class _Upload(NamedTuple):
     attachment: int
-    student: Student
+    student: Person
     late: bool
     file: str
 
@@ -72,7 +72,7 @@ def _readings(name: str) -> list[_Upload]:
 def _upload(match: re.Match[str], name: str) -> _Upload:
     file = match["file"] or match["entry"]
     return _Upload(
-        int(match["attachment"] or 0), Student(match["id"], name), bool(match["late"]), file
+        int(match["attachment"] or 0), Person(match["id"], name), bool(match["late"]), file
     )
 
 

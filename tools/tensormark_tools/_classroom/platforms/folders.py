@@ -13,7 +13,7 @@ from tensormark._model import RELEASE_NAMES
 from tensormark._support import CourseError, listing
 from tensormark_tools._classroom.download import Item, contents, escapes
 from tensormark_tools._classroom.notices import Notice, listed
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "folder per student"
 _PACKED = (*ARCHIVE_SUFFIXES, ".7z", ".rar", ".gz", ".bz2", ".xz", ".zipx")
@@ -79,7 +79,7 @@ def is_class(items: list[Item], modules: Collection[str]) -> bool:
 
 
 def _add(handins: dict[str, Handin], id_: str, item: Item) -> None:
-    handin = handins.setdefault(id_, Handin([Student(id_)], [Attempt()]))
+    handin = handins.setdefault(id_, Handin([Person(id_)], [Attempt()]))
     handin.attempts[0].items.append(("" if item.is_folder else item.name, item))
 
 

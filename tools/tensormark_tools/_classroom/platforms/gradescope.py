@@ -13,7 +13,7 @@ from tensormark._gradescope import as_number, as_table
 from tensormark._support import CourseError, printable
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.notices import listed
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "Gradescope"
 _METADATA = "submission_metadata.yml"
@@ -44,7 +44,7 @@ def read(items: list[Item]) -> Roster | None:
             id_ = sid if sid and len(owners[sid]) == 1 else email or f"{folder}-{place}"
             if id_ not in seen:
                 seen.add(id_)
-                students.append(Student(id_, name, email))
+                students.append(Person(id_, name, email))
         work = [rest.pop(folder)] if folder in rest else []
         if students:
             group = folder if len(submitters[folder]) > 1 else ""

@@ -7,7 +7,7 @@ import unicodedata
 
 from tensormark._support import CourseError
 from tensormark_tools._classroom.download import Item
-from tensormark_tools._classroom.roster import Attempt, Handin, Roster, Student
+from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 
 PLATFORM = "Moodle"
 _NAME = re.compile(
@@ -21,7 +21,7 @@ def read(items: list[Item]) -> Roster:
     for item in items:
         match = _NAME.fullmatch(item.name)
         if match and (item.is_folder or match["file"]):
-            student = Student(match["id"], unicodedata.normalize("NFC", match["name"]))
+            student = Person(match["id"], unicodedata.normalize("NFC", match["name"]))
             handin = handins.setdefault(student.id, Handin([student], [Attempt()]))
             if (first := handin.students[0]) != student:
                 raise CourseError(
