@@ -28,7 +28,9 @@ class Folders:
         self._staged.mkdir()
         self._private.mkdir(0o700)
         self._user: int | None = None
-        self.intake = take_in(submission, assignment.hand_in, self._staged, RELEASE_NAMES)
+        self.intake = take_in(
+            submission, assignment.hand_in, self._staged, RELEASE_NAMES, assignment.name
+        )
         self.adapters = posixpath.join(self.intake.home, "adapters.py")
         self._home = self._staged / self.intake.home
         for name in assignment.supplied:

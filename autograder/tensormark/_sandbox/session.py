@@ -56,7 +56,7 @@ class GradingSession:
             notes += [f"{self.folders.locate(file, line)}: {text}" for file, line, text in found]
             self.rule_out_a_full_disk("\n".join(notes))
         unique = list(dict.fromkeys(map(clean, notes)))
-        return Arrival(unique, empty, self.launcher.device, self._guards)
+        return Arrival(unique, empty, self.launcher.device, self._guards, list(intake.doubts))
 
     def worker_for(self, limits: Limits) -> Worker:
         """Return a worker in which no test is running."""

@@ -86,15 +86,15 @@ def failing(report):
 
 
 def test_a_function_that_keeps_hanging_is_not_waited_out_every_time(mlp):
-    report = mlp.grade(counting_with(mlp, HANGS["sleep"]))
-    assert failing(report) == {"count_parameters"}
-    assert 8500 <= report.cents < 10000
+    hanging = mlp.with_definitions(f"def softmax(logits): {HANGS['sleep']}")
+    report = mlp.grade(hanging, problems=["softmax", "count_parameters"])
+    assert failing(report) == {"softmax"}
     first, second, *later = (result.message for result in report.results if not result.passed)
     assert "still running after 5 s" in first
     assert "still running after 5 s" in second
     assert later
     assert all("stopped early" in message for message in later)
-    assert all("at mlp.py, line 4" in message for message in (first, *later))
+    assert all(", in softmax" in message for message in (first, *later))
 
 
 @pytest.mark.parametrize("accident", HARMFUL)
