@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypedDict
@@ -16,7 +17,7 @@ from tensormark._model.assignment import (
     load_assignment,
 )
 from tensormark._model.rounding import to_cents, total
-from tensormark._support import json_bytes, read_versioned
+from tensormark._support import read_versioned
 
 FORMAT = 2
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Ever stricter.
@@ -116,9 +117,12 @@ def cents_of(cases: Iterable[Case]) -> int:
 
 
 def dump_key(key: Key) -> bytes:
-    withheld = points_as_text(key.withheld_points.items())
-    stored = asdict(key, dict_factory=points_as_text) | {"withheld_points": withheld}
-    return json_bytes({"format": FORMAT, **stored})
+    """Write no indentation, which would take json ten times as long."""
+
+    def plain(value: object) -> object:
+        return str(value) if isinstance(value, Fraction) else vars(value)
+
+    return json.dumps({"format": FORMAT, **vars(key)}, default=plain, allow_nan=False).encode()
 
 
 def load_key(path: Path) -> Key:

@@ -27,7 +27,13 @@ if TYPE_CHECKING:
         require_course,
         shipped_bytes,
     )
-    from tensormark_tools._course.markers import definitions, marker_lines, parse, resembles_marker
+    from tensormark_tools._course.markers import (
+        definitions,
+        first_line,
+        marker_lines,
+        parse,
+        resembles_marker,
+    )
     from tensormark_tools._course.scaffold import init_course, new_assignment
     from tensormark_tools._course.source import AssignmentSource, qualified_stubs, read_source
     from tensormark_tools._course.suites import public_modules
@@ -52,6 +58,7 @@ __all__ = [
     "digest_of_files",
     "files_under",
     "find_assignments",
+    "first_line",
     "init_course",
     "is_backup",
     "marker_lines",

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from tensormark._model import HIDDEN_FOLDER, Assignment, Key, Problem, suite_problem
-from tensormark._protocol import SUITE_RUNNER
 from tensormark_tools._course.layout import read_text
 
 _FIXTURES = ("student", "expect")  # A file that uses one was written for the scorer.
@@ -56,6 +55,8 @@ def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]
     unittests = {name: modules.needed_by(name) for name in named if modules.uses_unittest(name)}
     if not unittests:
         return assignment
+    from tensormark._protocol import SUITE_RUNNER  # Late, since that package imports numpy.
+
     imported = {name for needed in unittests.values() for name in needed}
     suites = {
         file: [*needed, *(hidden_data if file.startswith(HIDDEN_FOLDER) else [])]

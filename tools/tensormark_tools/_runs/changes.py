@@ -10,11 +10,13 @@ from functools import lru_cache
 from types import CodeType
 
 from tensormark._support import digest
-from tensormark_tools._course import Sources
+from tensormark_tools._course import Sources, first_line
 
 Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+# Hundreds of variants share most of their statements, and dumping a tree is slow.
+_SYNTAX_BY_TEXT: dict[tuple[object, ...], str] = {}
 
 
 @dataclass(frozen=True)
@@ -33,23 +35,29 @@ class Change:
         )
 
 
+@dataclass(frozen=True)
+class _Statement:
+    node: ast.stmt
+    syntax: str  # A hash of its tree.
+    members: list[_Statement]  # Of a class.
+
+
 class _WiderChangeError(Exception):
     """Something differs that runs on import."""
 
 
 def compare(reference: Sources, variant: Sources) -> Change:
-    trees = {file: _tree(text) for file, text in sorted(variant.items())}
-    syntax = digest(part for file, tree in trees.items() for part in (file, _dump(tree)))
+    modules = {file: _statements(text) for file, text in sorted(variant.items())}
+    syntax = digest(repr([file, *(one.syntax for one in body)]) for file, body in modules.items())
     if reference.keys() != variant.keys():
         return Change(syntax, None)
     taken = _words(tuple(reference.values()))
     spans = []
     try:
         for file in (file for file in reference if reference[file] != variant[file]):
-            kept = [node for node in trees[file].body if not _is_new_helper(node, taken)]
-            for function in _changed(_tree(reference[file]).body, kept):
-                first = min(node.lineno for node in (function, *function.decorator_list))
-                spans.append((file, first, function.end_lineno or first))
+            kept = [one for one in modules[file] if not _is_new_helper(one.node, taken)]
+            for function in _changed(_statements(reference[file]), kept):
+                spans.append((file, first_line(function), function.end_lineno or function.lineno))
     except _WiderChangeError:
         return Change(syntax, None)
     return Change(syntax, spans)
@@ -65,18 +73,30 @@ def function_starts(text: str) -> set[int]:
 
 
 @lru_cache(32)
-def _tree(text: str) -> ast.Module:
+def _statements(text: str) -> list[_Statement]:
     try:
-        return ast.parse(text)
+        return _described(ast.parse(text).body, text.split("\n"))
     except (SyntaxError, ValueError):  # An alternative may be broken. Its tests then say so.
-        return ast.Module([ast.Expr(ast.Constant(text))], [])
+        return [_Statement(ast.Pass(), digest([text]), [])]
 
 
-@lru_cache(1024)
-def _dump(node: ast.AST) -> str:
-    if isinstance(node, ast.Module):  # By statement, which `_changed` then has at hand.
-        return "\n".join(map(_dump, node.body))
-    return ast.dump(node)
+def _described(body: list[ast.stmt], lines: list[str]) -> list[_Statement]:
+    described = []
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            members = _described(node.body, lines)
+            syntax = digest([repr(_heading(node)), *(member.syntax for member in members)])
+            described.append(_Statement(node, syntax, members))
+            continue
+        text = (
+            *lines[first_line(node) - 1 : node.end_lineno],
+            node.col_offset,
+            node.end_col_offset,
+        )
+        if text not in _SYNTAX_BY_TEXT:
+            _SYNTAX_BY_TEXT[text] = digest([ast.dump(node)])
+        described.append(_Statement(node, _SYNTAX_BY_TEXT[text], []))
+    return described
 
 
 @lru_cache(4)
@@ -84,16 +104,17 @@ def _words(texts: tuple[str, ...]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _changed(before: list[ast.stmt], after: list[ast.stmt]) -> Iterator[_Function]:
+def _changed(before: list[_Statement], after: list[_Statement]) -> Iterator[_Function]:
     if len(before) != len(after):
         raise _WiderChangeError
-    for old, new in zip(before, after, strict=True):
-        if _dump(old) == _dump(new):
+    for first, second in zip(before, after, strict=True):
+        old, new = first.node, second.node
+        if first.syntax == second.syntax:
             continue
         if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
             if _heading(old) != _heading(new):
                 raise _WiderChangeError
-            yield from _changed(old.body, new.body)
+            yield from _changed(first.members, second.members)
         elif isinstance(old, _Function) and isinstance(new, _Function) and _defined_alike(old, new):
             yield old
         else:
@@ -101,7 +122,8 @@ def _changed(before: list[ast.stmt], after: list[ast.stmt]) -> Iterator[_Functio
 
 
 def _heading(node: ast.ClassDef) -> list[str]:
-    return [node.name, *map(ast.dump, (*node.bases, *node.keywords, *node.decorator_list))]
+    parts = (node.bases, node.keywords, node.decorator_list, getattr(node, "type_params", ()))
+    return [node.name, *(repr([*map(ast.dump, part)]) for part in parts)]
 
 
 def _defined_alike(old: _Function, new: _Function) -> bool:

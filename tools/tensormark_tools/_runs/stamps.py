@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -29,12 +30,12 @@ class _TestModule:
     """A module under tests/, as a syntax tree, in which comments and line numbers do not show."""
 
     def __init__(self, text: str) -> None:
-        self.tree = _parse(text)
-        self.whole = ast.dump(self.tree)
+        tree = _parse(text)
+        self.whole = ast.dump(tree)
         self.words = set(_WORD.findall(self.whole))
-        self.tests = {name.rpartition(".")[2] for name, _ in definitions(self.tree)}
-        self._alone = self._separable_tests()
-        self._pieces = list(self._split(self.tree.body))
+        self.keeps_state = keeps_state(tree)
+        self.tests = {name.rpartition(".")[2] for name, _ in definitions(tree)}
+        self._pieces = list(_split(tree.body, _separable_tests(tree)))
 
     def as_seen_by(self, test: str) -> list[str]:
         """Return the module without the other tests, which cannot affect this one."""
@@ -42,38 +43,44 @@ class _TestModule:
             return [self.whole]
         return [piece for owner, piece in self._pieces if owner in ("", test)]
 
-    def _separable_tests(self) -> set[ast.stmt]:
-        """Return the tests that nothing else calls, and whose definition has no effect."""
-        marks = {"pytest"} | {
-            alias.asname or alias.name
-            for node in self.tree.body
-            if isinstance(node, ast.ImportFrom) and str(node.module).startswith("gradescope_utils")
-            for alias in node.names
-        }
-        mentioned = {
-            value
-            for node in ast.walk(self.tree)
-            for value in (getattr(node, field, None) for field in ("id", "attr", "arg", "value"))
-            if isinstance(value, str)
-        }
-        return {
-            function
-            for _, function in definitions(self.tree)
-            if function.name.startswith("test")
-            and function.name not in mentioned
-            and not _calls(function.args)
-            and all(_only_marks(decorator, marks) for decorator in function.decorator_list)
-        }
 
-    def _split(self, body: list[ast.stmt]) -> Iterator[tuple[str, str]]:
-        """Yield each statement's tree, with the name of the only test that it matters to."""
-        for node in body:
-            if isinstance(node, ast.ClassDef):
-                heading = copy.copy(node)
-                heading.body = []
-                yield from [("", ast.dump(heading)), *self._split(node.body), ("", "end of class")]
-            else:
-                yield getattr(node, "name", "") if node in self._alone else "", ast.dump(node)
+def _separable_tests(tree: ast.Module) -> set[ast.stmt]:
+    """Return the tests that nothing else calls, and whose definition has no effect."""
+    marks = {"pytest"} | {
+        alias.asname or alias.name
+        for node in tree.body
+        if isinstance(node, ast.ImportFrom) and str(node.module).startswith("gradescope_utils")
+        for alias in node.names
+    }
+    mentioned = {
+        value
+        for node in ast.walk(tree)
+        for value in (getattr(node, field, None) for field in ("id", "attr", "arg", "value"))
+        if isinstance(value, str)
+    }
+    return {
+        function
+        for _, function in definitions(tree)
+        if function.name.startswith("test")
+        and function.name not in mentioned
+        and not _calls(function.args)
+        and all(_only_marks(decorator, marks) for decorator in function.decorator_list)
+    }
+
+
+def _split(body: list[ast.stmt], separable: set[ast.stmt]) -> Iterator[tuple[str, str]]:
+    """Yield each statement's tree, with the name of the only test that it matters to."""
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            heading = copy.copy(node)
+            heading.body = []
+            yield from [
+                ("", ast.dump(heading)),
+                *_split(node.body, separable),
+                ("", "end of class"),
+            ]
+        else:
+            yield getattr(node, "name", "") if node in separable else "", ast.dump(node)
 
 
 class Stamps:
@@ -84,14 +91,12 @@ class Stamps:
         self._known: dict[str, str] = {}
         self._suites = assignment.suites
         self._test_files = {*assignment.test_files, *assignment.suites}
-        self._modules = {
-            name: _TestModule(read_text(assignment.folder / name)) for name in source.test_modules
-        }
+        self._modules = {name: _read_module(source, name) for name in source.test_modules}
         self._needed = {file: self.named_by([file]) for file in self._test_files}
         # pytest loads these itself, or a test imports them by a name that it computes.
         unclaimed = self._modules.keys() - self._test_files.union(*self._needed.values())
         common = self.named_by({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
-        stateful = {name for name, module in self._modules.items() if keeps_state(module.tree)}
+        stateful = {name for name, module in self._modules.items() if module.keeps_state}
         self._entangled = {
             file for file in assignment.test_files if stateful & {*self._needed[file], *common}
         }
@@ -152,6 +157,12 @@ class Stamps:
                 continue
             if name.startswith(("tests/", "data/")) or any(path.name in tree for tree in trees):
                 yield name
+
+
+def _read_module(source: AssignmentSource, name: str) -> _TestModule:
+    path = source.assignment.folder / name
+    inputs: list[bytes | str] = [sys.version, path.read_bytes()]
+    return source.cache.remember(f"tree of {name}", inputs, lambda: _TestModule(read_text(path)))
 
 
 def _import_name(file: str) -> str:
