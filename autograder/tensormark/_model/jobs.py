@@ -31,6 +31,9 @@ class Job:
     stop_at_failure: bool = False
     input_seed: int = 0  # Varies `rng` and the workers' seeds.
     stream_shift: int = 0  # Varies the random numbers that follow any seed, `rng` aside.
+    # For the course's own solutions, which come with no report: any file that a suite asks for
+    # counts as handed in.
+    assume_files: bool = False
     trace_calls: bool = False  # Fills in each outcome's `reached`.
 
 

@@ -139,6 +139,23 @@ def test_an_assert_in_an_adapter_is_reported_as_less_protected(tmp_path):
     ]
 
 
+def test_a_suite_that_asks_for_a_report_catches_no_mutant_by_that(tmp_path):
+    suite = """
+        import unittest
+        from gradescope_utils.autograder_utils.decorators import weight
+        from gradescope_utils.autograder_utils.files import check_submitted_files
+        import work
+        class TestWork(unittest.TestCase):
+            @weight(10)
+            def test_it(self):
+                self.assertEqual(check_submitted_files(["report.pdf"]), [])
+                self.assertEqual(work.scale(0), 0)
+    """
+    found = failures(small_course(tmp_path, SOLUTION, suite)).splitlines()
+    assert found
+    assert all("mutants lose points" in line for line in found)
+
+
 def test_an_uncovered_stub_fails(tmp_path):
     course = small_course(tmp_path, SOLUTION + SOLUTION.replace("scale", "other"), SOUND)
     edit(course / "assignments/small/assignment.toml", '["work"]', '["work.scale"]')

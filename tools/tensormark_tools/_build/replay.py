@@ -106,7 +106,7 @@ def _start(
         Grader(assignment, "cpu", secrets=secrets, confinement=confinement)
     )
     reference = write_sources(runner.written_reference(), folder.with_suffix(".reference"))
-    job = Job(reference, [case.id for case in key.cases], key.recordings)
+    job = Job(reference, [case.id for case in key.cases], key.recordings, assume_files=True)
     return key, runner.pool.submit(grader.run, job)
 
 

@@ -197,6 +197,7 @@ class Runner:
         self, sources: Sources, tests: list[str], recordings: Recordings | None, **options: Any
     ) -> Run:
         needed = None if recordings is None else {test: recordings[test] for test in tests}
+        options["assume_files"] = sources != self.source.starter
         with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
             job = Job(write_sources(sources, Path(folder)), tests, needed, **options)
             return self.pool.grader().run(job)

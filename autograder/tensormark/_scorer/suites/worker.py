@@ -66,8 +66,8 @@ class SuiteWorker:
             elif self.omitted is None or any(path.name in text for text in modules.values()):
                 data[name.removeprefix(_HIDDEN_DATA)] = path.read_bytes()
         handed_in = list(itertools.islice(_names_in(job.submission), _MAX_LISTED))
-        recording = job.recordings is None
-        return Path(self.file).stem, modules, data, None if recording else handed_in
+        assumed = job.recordings is None or job.assume_files
+        return Path(self.file).stem, modules, data, None if assumed else handed_in
 
 
 def _text_of(path: Path) -> str:
