@@ -1,0 +1,185 @@
+"""What the markers' changes come to: rubrics, points and conflicts.
+
+An answer's points start at zero or at full marks. Its ticked items and its adjustment are added,
+and the sum is clamped to the question's range. A question starts at zero if the course's rubric
+has an item with positive points, and otherwise at full marks, unless a marker chose. So adding
+an item never changes the points of an answer that does not tick it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from tensormark._support import digest
+from tensormark_tools._classroom.marks.changes import (
+    ChangeKey,
+    ItemValue,
+    ManualValue,
+    MarkChange,
+    MarkValue,
+    OverrideValue,
+    StartValue,
+)
+from tensormark_tools._classroom.marks.journal import Journal
+
+Number = Fraction | Decimal | float
+
+
+@dataclass(frozen=True)
+class RubricLine:
+    id: str
+    text: str
+    points: Fraction
+    conflict: str = ""
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """One question's rubric, as marking has left it."""
+
+    question: str
+    maximum: Fraction
+    start: Literal["zero", "full"]
+    items: tuple[RubricLine, ...]
+    removed: frozenset[str] = frozenset()
+    conflict: str = ""
+
+
+@dataclass(frozen=True)
+class HandMark:
+    """Points given by hand. They are None unless `state` is "marked"."""
+
+    state: Literal["marked", "unmarked", "conflict"]
+    points: Fraction | None = None
+    items: tuple[RubricLine, ...] = ()
+    adjustment: Fraction = Fraction(0)
+    comment: str = ""
+    """The marker's comment, or an override's reason."""
+    marker: str = ""
+    conflict: str = ""
+    """What a marker has to settle, as a sentence."""
+
+
+def read_marks(folder: Path) -> Marks:
+    """All that has been marked in a class's folder. Raises CourseError for a damaged file."""
+    return Marks(Journal(folder).read())
+
+
+class Marks:
+    def __init__(self, changes: Iterable[MarkChange]) -> None:
+        # A synced folder may hold a file twice, and a save that is retried may be stored twice.
+        unique = sorted({c.id: c for c in changes}.values(), key=lambda c: (c.time, c.id))
+        replaced = {(c.key, earlier) for c in unique for earlier in c.replaces}
+        self.latest: dict[ChangeKey, list[MarkChange]] = {c.key: [] for c in unique}
+        """For each key, the changes that none replaces. If their values differ, they conflict."""
+        for change in unique:
+            if (change.key, change.id) not in replaced:
+                self.latest[change.key].append(change)
+
+    def rubric(
+        self, question: str, maximum: Number, starting: Sequence[tuple[str, Number]] = ()
+    ) -> Rubric:
+        """A question's rubric, given the text and points of the course's items."""
+        items: dict[str, RubricLine] = {}
+        for text, points in starting:
+            # By text, so that the course may reorder and reprice its items.
+            name = "course-" + digest([text])[:12]
+            while name in items:
+                name += "+"
+            items[name] = RubricLine(name, text, _exact(points))
+        start: Literal["zero", "full"] = "zero" if any(p > 0 for _, p in starting) else "full"
+        chosen, conflict = self._settled(("start", question))
+        if chosen and isinstance(chosen.value, StartValue):
+            start = chosen.value.start
+        removed = set()
+        ticked: dict[str, ItemValue] = {}
+        for key, changes in self.latest.items():
+            if key[:2] == ("mark", question):
+                for change in changes:
+                    ticked |= change.value.ticked if isinstance(change.value, MarkValue) else {}
+            elif key[:2] == ("item", question):
+                values = [c.value for c in changes if isinstance(c.value, ItemValue)]
+                if values:
+                    items[key[2]] = _line(key[2], values[-1], self._settled(key)[1])
+                else:
+                    items.pop(key[2], None)
+                    removed.add(key[2])
+        for name, copy in ticked.items():
+            if name not in items and name not in removed:
+                items[name] = _line(name, copy, "It is ticked, but is no longer in the rubric.")
+        lines = tuple(items.values())
+        return Rubric(question, _exact(maximum), start, lines, frozenset(removed), conflict)
+
+    def mark_key(self, question: str, answer_hash: str, student: str) -> ChangeKey:
+        """The student's own key if their answer is marked apart, or else the shared one."""
+        apart = ("mark", question, answer_hash, student)
+        return apart if any(c.value for c in self.latest.get(apart, ())) else apart[:3]
+
+    def answer(self, rubric: Rubric, answer_hash: str, student: str) -> HandMark:
+        """The mark of a student's answer. A comment alone leaves it unmarked."""
+        change, conflict = self._settled(self.mark_key(rubric.question, answer_hash, student))
+        if conflict:
+            return HandMark("conflict", conflict=conflict)
+        if change is None or not isinstance(mark := change.value, MarkValue):
+            return HandMark("unmarked")
+        items = tuple(item for item in rubric.items if item.id in mark.ticked)
+        if not items and mark.award is None and mark.adjustment is None:
+            return HandMark("unmarked", comment=mark.comment)
+        if rubric.conflict and mark.award is None:
+            return HandMark("conflict", conflict=f"Where the points start: {rubric.conflict}")
+        for item in items:
+            if item.conflict:
+                return HandMark("conflict", conflict=f'The item "{item.text}": {item.conflict}')
+        adjustment = _exact(mark.adjustment or 0)
+        points = rubric.maximum if (mark.award or rubric.start) == "full" else Fraction(0)
+        points += sum(item.points for item in items) + adjustment
+        points = min(max(points, Fraction(0)), rubric.maximum)
+        return HandMark("marked", points, items, adjustment, mark.comment, change.marker)
+
+    def override(self, student: str, problem: str, code_hash: str = "") -> HandMark:
+        """Points in place of a problem's tests, or "unmarked" where the tests stand.
+
+        Given the hash of the student's work, an override made on other work is a conflict.
+        """
+        return self._points(("override", student, problem), code_hash)
+
+    def manual(self, student: str, code_hash: str = "") -> HandMark:
+        """The student's points for `[manual]`."""
+        return self._points(("manual", student), code_hash)
+
+    def _points(self, key: ChangeKey, code_hash: str) -> HandMark:
+        change, conflict = self._settled(key)
+        if conflict:
+            return HandMark("conflict", conflict=conflict)
+        if change is None or not isinstance(given := change.value, OverrideValue | ManualValue):
+            return HandMark("unmarked")
+        if code_hash and given.code and code_hash != given.code:
+            return HandMark("conflict", conflict="The work has changed since this was set.")
+        comment = given.reason if isinstance(given, OverrideValue) else given.comment
+        return HandMark("marked", _exact(given.points), comment=comment, marker=change.marker)
+
+    def _settled(self, key: ChangeKey) -> tuple[MarkChange | None, str]:
+        """The change that stands, or else the conflict."""
+        changes = self.latest.get(key)
+        if not changes:
+            return None, ""
+        if all(change.value == changes[0].value for change in changes):
+            return changes[-1], ""
+        markers = sorted({change.marker for change in changes})
+        if len(markers) == 1:
+            return None, f"{markers[0]} changed it in two windows at once."
+        return None, f"{' and '.join(markers)} changed it without seeing each other's change."
+
+
+def _exact(number: Number) -> Fraction:
+    """Through its text, so that the float 0.1 is a tenth."""
+    return Fraction(str(number))
+
+
+def _line(name: str, value: ItemValue, conflict: str) -> RubricLine:
+    return RubricLine(name, value.text, _exact(value.points), conflict)
