@@ -82,6 +82,7 @@ class TestState:
     def stop_for_other_inputs(self, label: str) -> NoReturn:
         """End the test as the student's failure if a result of theirs led here, or else as ours."""
         if difference := self.history.first_difference(crashed=False):
+            self.outcome.fed_back = not self.outcome.failures
             self.stop(f"The test could not go on: {difference}, and its later steps use that.")
         message = (
             f'the inputs that lead to "{label}" are not those that the reference had. '

@@ -62,6 +62,8 @@ class Outcome:
     # Each function of the submission that ran, as its file and first line (`co_firstlineno`).
     # None if that is not known.
     reached: list[tuple[str, int]] | None = None
+    # An unchecked result of the submission's became an input on the way to `like_reference`.
+    fed_back: bool = False
 
     @property
     def passed(self) -> bool:

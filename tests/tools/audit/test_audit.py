@@ -98,6 +98,14 @@ def test_only_what_changed_is_run_again(tmp_path):
         ),
         (
             {
+                "assignments/small/tests/test_work.py": SOUND.replace(
+                    "    expect", "    student.work.scale(1) == 3 or misspelt\n    expect"
+                )
+            },
+            "the test itself raised NameError",
+        ),
+        (
+            {
                 "solutions/small/work.py": RANDOM,
                 "assignments/small/tests/test_work.py": SOUND.replace("rng.rand()", "5"),
             },

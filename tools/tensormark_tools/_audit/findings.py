@@ -23,7 +23,7 @@ class Catch:
     name: str
     caught_by: Case | None
     named_as: list[str]
-    faults: list[str]  # Tests that crashed on it.
+    faults: list[str]  # Tests that crashed on it, or took their inputs from it.
 
 
 @dataclass(frozen=True)

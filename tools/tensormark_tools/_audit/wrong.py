@@ -70,4 +70,9 @@ def _catch(runner: Runner, key: Key, name: str, cases: list[Case], outcomes: Out
     named = (diagnose(problem.id, assignment, key, outcomes) for problem in assignment.problems)
     names = sorted({signature.mistake for signature in named if signature})
     faults = [outcome.fault for outcome in outcomes.values() if outcome.fault]
+    faults += [
+        f"{test}: a result that it has not checked is an input on the way to like_reference."
+        for test, outcome in outcomes.items()
+        if outcome.fed_back
+    ]
     return Catch(name, _first_loss(cases, outcomes), names, faults)
