@@ -21,21 +21,21 @@ def grades_csv(rows: Iterable[Row], problems: list[Problem], max_cents: int) -> 
     text = io.StringIO()
     writer = csv.writer(text)
     ids = [f"problem {p.id}" if p.id in _BEFORE + _AFTER else p.id for p in problems]
-    writer.writerow([*_BEFORE, *map(_as_text, ids), *_AFTER])
+    writer.writerow([*_BEFORE, *map(as_text, ids), *_AFTER])
     for row in rows:
         student, handin = row.student, row.handin
         numbers = [row.cents, max_cents, *row.problem_cents]
         writer.writerow(
             [
-                *map(_as_text, (student.id, student.name, student.email)),
+                *map(as_text, (student.id, student.name, student.email)),
                 row.status,
                 *("" if cents is None else points(cents) for cents in numbers),
                 "yes" if handin.late else "",
-                *map(_as_text, (row.submitted, handin.group, " ".join(row.mistakes))),
+                *map(as_text, (row.submitted, handin.group, " ".join(row.mistakes))),
             ]
         )
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read accents.
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     return _FORMULA_START.sub(r"\1'", printable(cell))

@@ -36,7 +36,9 @@ def feedback(student: Person, handin: Handin, report: Report) -> bytes:
     ]
     visible = replace(report, problems=problems, faults=[], leaderboard=[])
     withheld = report.max_cents - visible.max_cents
-    return _render("feedback", student=student, handin=handin, report=visible, withheld=withheld)
+    return render_page(
+        "feedback", student=student, handin=handin, report=visible, withheld=withheld
+    )
 
 
 def class_report(
@@ -45,7 +47,7 @@ def class_report(
     scores = [row.cents or 0 for row in tally.with_status("graded")]
     max_cents = cents_of(cases)
     failed = [case for case in cases if tally.passes[case.id] < len(scores)]
-    return _render(
+    return render_page(
         "report",
         assignment=assignment,
         cases=cases,
@@ -93,7 +95,7 @@ def _ranked(board: Board) -> list[tuple[int, str, list[str]]]:
     ]
 
 
-def _render(page: str, **values: object) -> bytes:
+def render_page(page: str, **values: object) -> bytes:
     return printable(_environment().get_template(f"{page}.html.jinja").render(values)).encode()
 
 

@@ -18,7 +18,8 @@ from tensormark_tools._classroom.platforms import read_roster
 from tensormark_tools._classroom.publishing import ClassResult, publish
 from tensormark_tools._classroom.records import Record
 from tensormark_tools._classroom.roster import Attempt, Handin
-from tensormark_tools._classroom.store import Store, open_store
+from tensormark_tools._classroom.store import Store, open_store, refresh
+from tensormark_tools._classroom.student_code import CODE_FILE, dump_code, load_code, read_code
 from tensormark_tools._classroom.unpacking import Snapshot
 from tensormark_tools._course import Layout, own_digest, packages_digest
 from tensormark_tools._runs import load_current
@@ -110,7 +111,9 @@ class _Grading:
         records = [] if self.options.regrade else list(map(self.store.load, handin.students))
         for record in filter(None, records):
             if record.is_final and record.stamp == self._stamp(handin, record.left_out):
-                if any(other != record for other in records):  # A group has a new member.
+                # A group may have a new member.
+                codes = (load_code(self.store.folder_of(one)) for one in handin.students)
+                if any(other != record for other in records) or None in codes:
                     self._save(handin, record)
                 return True
         return False
@@ -169,7 +172,9 @@ class _Grading:
         return digest([self.conditions, snapshot.fingerprint, snapshot.copy if left_out else ""])
 
     def _save(self, handin: Handin, record: Record) -> None:
-        for student in handin.students:
+        code = dump_code(read_code(self.batch, handin.attempts[record.attempt]))
+        for student in handin.students:  # The record goes last, since it says that all is done.
+            refresh(self.store.folder_of(student) / CODE_FILE, code)
             self.store.save(student, record)
 
 
