@@ -173,7 +173,7 @@ def test_the_timeout_is_a_hint_that_only_shortens_the_run(hint, seconds):
     ("broken", "detail"),
     [
         ("venv/bin/python", "did not start"),
-        ("source/_grader/tensormark/_report.py", "did not start"),
+        ("source/_grader/tensormark/_grading/scoring.py", "did not start"),
         ("source/_grader/key.json", "key.json is missing or damaged"),
         ("source/tests/hidden/test_other_batches.py", "test_other_batches.py does not load"),
     ],
