@@ -1,5 +1,6 @@
 """Shared by the project's tests."""
 
+import base64
 import json
 import os
 import subprocess
@@ -128,3 +129,47 @@ def small_course(folder, solution, tests, settings="", **other_files):
 
 def feedback(report):
     return "\n".join([*report.notes, *(result.message for result in report.results)])
+
+
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+ANSWERS = """# Answers
+
+<!-- QUESTION why -->
+Why is the error squared, and what does that cost?
+<!-- BEGIN SOLUTION -->
+Large errors count for more, so outliers dominate $L^2$.
+<!-- END SOLUTION -->
+
+## Training
+
+<!-- QUESTION plot -->
+Plot the loss \u2192 step.
+
+<!-- BEGIN SOLUTION -->
+![The curve](curve.png)
+<!-- END SOLUTION -->
+
+That is all.
+"""
+_WRITTEN = """
+[[written]]
+id = "why"
+title = "Why squared?"
+points = 6
+rubric = [{ text = "Names outliers", points = 4 }, { text = "Names smoothness", points = 2 }]
+
+[[written]]
+id = "plot"
+title = "The curve"
+points = 4
+"""
+
+
+def add_questions(course, name, more=""):
+    """Give the assignment of `tensormark new` the questions why (6 points) and plot (4)."""
+    config = course / "assignments" / name / "assignment.toml"
+    edit(config, '"losses.py"]', '"losses.py", "answers.md"]')
+    config.write_text(config.read_text() + _WRITTEN + more)
+    write_files(course / "solutions" / name, {"answers.md": ANSWERS, "curve.png": PNG})

@@ -23,13 +23,17 @@ StrPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Build:
-    """One assignment's release. The reference got `max_score` on its `tests` tests."""
+    """One assignment's release. The reference got `max_score` on its `tests` tests.
+
+    Staff mark `points_by_hand` more: those of `[[written]]` and `[manual]`.
+    """
 
     name: str
     max_score: float
     tests: int
     student_zip: Path
     autograder_zip: Path
+    points_by_hand: float = 0
 
 
 class Course:
@@ -63,7 +67,8 @@ class Course:
         for release in releases:
             zips = write_release(release, self.path / "dist" if out is None else Path(out))
             cases = release.key.cases
-            builds.append(Build(release.layout.name, cents_of(cases) / 100, len(cases), *zips))
+            name, by_hand = release.layout.name, release.assignment.points_by_hand
+            builds.append(Build(name, cents_of(cases) / 100, len(cases), zips[0], zips[1], by_hand))
         return builds
 
     def audit(

@@ -8,6 +8,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,7 @@ def results_for(root: Path) -> dict[str, Any]:
                 kept["output"] += f"\n{_NEW_ENTRY}"
         return kept
     report = grade_under(root, assignment, key, root / "submission", seconds)
+    report = replace(report, points_by_hand=policies.manual.points if policies.manual else 0)
     print(printable(summary(report)))
     results, notices = to_results(report), []
     if policies.late:
@@ -73,9 +75,6 @@ def results_for(root: Path) -> dict[str, Any]:
     if history:
         notices.append(history.count(results))
         print(f"Attempts policy: {results['extra_data']['attempts']}")
-    if policies.manual:
-        notices.append(f"Staff grade {policies.manual.points:g} more points by hand.")
-        results["extra_data"]["manual_points"] = policies.manual.points
     results["output"] = "\n".join(filter(None, [*notices, results["output"]]))
     return results
 

@@ -67,6 +67,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
         faults,
         list({post[0]: post for post in posts if post}.values()),  # The last for each column.
         doubts=arrival.doubts,
+        points_by_hand=assignment.points_by_hand,
     )
 
 

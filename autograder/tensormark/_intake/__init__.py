@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
+    from tensormark._intake.answers import find_answers
     from tensormark._intake.cells import join_cells
+    from tensormark._intake.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
     from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
     from tensormark._intake.folders import disk_file, list_folder
     from tensormark._intake.junk import is_junk
@@ -25,6 +27,8 @@ __all__ = [
     "ARCHIVE_SUFFIXES",
     "MAX_KEPT_BYTES",
     "MB",
+    "PLACEHOLDER",
+    "QUESTION_MARKER",
     "REDEFINED",
     "Budget",
     "File",
@@ -33,9 +37,11 @@ __all__ = [
     "Refusal",
     "Unreadable",
     "as_python",
+    "cell_signs",
     "declares_code",
     "disk_file",
     "entry_name",
+    "find_answers",
     "is_junk",
     "is_named_for",
     "is_ungraded",

@@ -15,6 +15,9 @@ MAX_CODE_BYTES = 8 * MB
 MAX_CANDIDATES = 200
 MAX_KEPT_FILES = 5000
 MAX_KEPT_BYTES = 256 * MB
+MAX_ANSWER_LENGTH = 100_000  # In characters. docs/written-answers.md states these three.
+MAX_FIGURES = 20
+MAX_FIGURE_BYTES = 5 * MB
 
 
 class Refusal(Exception):

@@ -1,4 +1,4 @@
-"""Read the cells of a notebook. Only their sources matter, so the schema is not checked."""
+"""Read the cells of a notebook. The schema is not checked."""
 
 import json
 import re
@@ -14,6 +14,7 @@ class NotebookCell(NamedTuple):
     number: int  # Counts cells of every type from 1.
     is_code: bool
     source: str
+    stored: dict[str, Any] | None = None  # As in the file, with outputs and attachments.
 
 
 def looks_like_notebook(name: str, text: str) -> bool:
@@ -49,4 +50,4 @@ def _cell(number: int, raw: dict[str, Any]) -> NotebookCell:
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
     source = clean(source) if isinstance(source, str) else ""
-    return NotebookCell(number, raw.get("cell_type", "code") == "code", source)
+    return NotebookCell(number, raw.get("cell_type", "code") == "code", source, raw)

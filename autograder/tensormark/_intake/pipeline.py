@@ -32,7 +32,7 @@ def take_in(
     with ExitStack() as streams:
         try:
             listing, reader = Listing(submission, streams), CodeReader()
-            choice = _search(listing, wanted, reserved, reader, assignment)
+            choice = search(listing, wanted, reserved, reader, assignment)
             missing = tuple(module for module in wanted if module not in choice.taken)
             if wanted and not choice.taken:
                 causes = listing.notes + list(reader.failures.values())
@@ -69,7 +69,7 @@ def take_in(
     )
 
 
-def _search(
+def search(
     listing: Listing,
     wanted: Mapping[str, Sequence[str]],
     reserved: Collection[str],

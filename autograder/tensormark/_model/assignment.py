@@ -57,6 +57,18 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Question:
+    """A written question, as students have it. Its rubric and model answer are not here."""
+
+    id: str
+    title: str
+    points: float
+    file: str
+    given: str  # The starter, from its marker to the next, or to the end of the answer's cell.
+    later_cells: list[str]  # What tells the starter's cells from there to the next question.
+
+
+@dataclass(frozen=True)
 class Assignment:
     name: str
     title: str
@@ -73,6 +85,12 @@ class Assignment:
     suites: dict[str, list[str]] = field(default_factory=dict)
     read_only: list[str] = field(default_factory=list)  # Supplied files that students cannot alter.
     notebook: str = ""  # If students write one of the modules as a notebook, its file name.
+    questions: list[Question] = field(default_factory=list)
+    manual_points: float = 0  # Of `[manual]`.
+
+    @property
+    def points_by_hand(self) -> float:
+        return round(self.manual_points + sum(question.points for question in self.questions), 2)
 
     @property
     def hand_in(self) -> dict[str, list[str]]:
@@ -103,6 +121,7 @@ def dump_assignment(assignment: Assignment) -> bytes:
 def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assignment:
     stored: dict[str, Any] = read_versioned(manifest, FORMAT)
     stored["problems"] = [Problem(**problem) for problem in stored["problems"]]
+    stored["questions"] = [Question(**question) for question in stored.get("questions", ())]
     stored["limits"] = Limits(**stored["limits"])
     return Assignment(folder=folder, supplied_folder=supplied_folder, **stored)
 

@@ -132,6 +132,7 @@ class Report(_Scored):
     faults: list[str] = field(default_factory=list)  # For staff: these may describe hidden tests.
     leaderboard: list[tuple[str, float | str, str]] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
+    points_by_hand: float = 0  # What staff mark, on top of `max_score`.
 
     @property
     def results(self) -> list[CaseResult]:

@@ -42,6 +42,8 @@ def to_results(report: Report) -> dict[str, Any]:
             "faults": [_text(fault) for fault in dict.fromkeys(report.faults)],
         },
     }
+    if report.points_by_hand:
+        results["extra_data"]["manual_points"] = report.points_by_hand
     if report.leaderboard:
         columns = ("name", "value", "order")
         results["leaderboard"] = [
@@ -59,6 +61,8 @@ def _overview(report: Report) -> str:
     lines.append(f"Visible tests: {points(cents)} / {points(max_cents)}.")
     if hidden := report.max_cents - max_cents:
         lines.append(f"Hidden tests hold {points(hidden)} more points.")
+    if report.points_by_hand:
+        lines.append(f"Staff grade {report.points_by_hand:g} more points by hand.")
     lines += [f"Note: {note}" for note in report.notes]
     return "\n".join([*lines, report.conditions])
 

@@ -40,6 +40,8 @@ def summary(report: Report, everything: bool = True, command: str = "python chec
     lines.append(click.style(score, bold=True, fg="green" if passed else None))
     if withheld := report.withheld_cents:
         lines.append(f"Hidden tests hold {points(withheld)} more points.")
+    if report.points_by_hand:
+        lines.append(f"Staff grade {report.points_by_hand:g} more points by hand.")
     for name, value, _ in report.leaderboard:
         lines.append(f"Leaderboard, {name}: {value if isinstance(value, str) else f'{value:.6g}'}")
     return "\n".join([*lines, *_block(report.conditions, 0, dim=True)])

@@ -10,6 +10,7 @@ import click
 from tensormark._grading import DEVICES, Grader, grade
 from tensormark._model import Assignment, Key, Report, load_release
 from tensormark._render import summary, tolerate_any_console
+from tensormark._student.answers import about_answers
 from tensormark._student.forecast import forecast
 from tensormark._student.pack import pack
 from tensormark._support import CourseError, listing
@@ -58,7 +59,7 @@ def _command(context: click.Context, problems: tuple[str, ...], device: str, pac
             return
         with Grader(assignment, device) as grader:
             report = check_problems(grader, key, context.obj, problems)
-        warnings = forecast(assignment, context.obj)
+        warnings = forecast(assignment, context.obj) + about_answers(assignment, context.obj)
     except (CourseError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         context.exit(2)
@@ -74,7 +75,7 @@ def _pack(folder: Path, assignment: Assignment) -> None:
     click.echo(f"Packed {listing(names[:_MOST_NAMED] + more)}.")
     if own.untouched:
         click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
-    show_warnings(own.notes + forecast(assignment, archive))
+    show_warnings(own.notes + forecast(assignment, archive) + about_answers(assignment, archive))
     click.echo(f"Hand in {archive}")
 
 

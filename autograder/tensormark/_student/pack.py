@@ -30,10 +30,10 @@ def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
     if any(_imports_relatively(folder / name) for name in assignment.hand_in if "/" not in name):
         # This folder is then graded as a package, and grading's copies would lie outside it.
         digests = {name: digests[name] for name in digests if name not in assignment.supplied}
-    own, untouched = [], []
+    own, untouched, written = [], [], {question.file for question in assignment.questions}
     for file in files:
         name = "/".join(file.parts)
-        is_shipped = name in digests and name not in assignment.hand_in
+        is_shipped = name in digests and name not in (*assignment.hand_in, *written)
         if not is_shipped or shipped_digest((folder / name).read_bytes()) != digests[name]:
             own.append(file)
         elif name in assignment.supplied:

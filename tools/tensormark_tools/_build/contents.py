@@ -54,6 +54,7 @@ def starter_files(source: AssignmentSource) -> Files:
     if source.notebook:
         del stubs[module_of(source.notebook.name)]
         stubs[source.notebook.name] = starter_notebook(source)
+    stubs |= {name: one.starter.encode() for name, one in source.markdown.items()}
     return stubs | _read(source.layout.solution, source.config.supplied)
 
 

@@ -16,7 +16,9 @@ _TORCH_PACKAGES = ("torch", "torchaudio", "torchvision")  # Their builds must ma
 
 
 def policies_of(config: Config) -> Policies:
-    return policies_from(config.model_dump())
+    """Written answers are left to Gradescope's own marking, as `[manual]`'s points are."""
+    by_hand = round(sum(table.points for table in [config.manual, *config.written] if table), 2)
+    return policies_from(config.model_dump() | {"manual": {"points": by_hand} if by_hand else None})
 
 
 def script_values(config: Config) -> dict[str, object]:

@@ -41,6 +41,7 @@ def solution_lines(source: AssignmentSource) -> dict[str, str]:
 
 def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], str]]:
     """Yield, for each file, its regions' lines with their places, and the code that is given."""
+    yield from ((one.solution_lines, one.starter) for one in source.markdown.values())
     for file, stripped in source.stripped.items():
         if source.notebook and file == module_of(source.notebook.name):
             yield source.notebook.solution_lines, stripped.starter

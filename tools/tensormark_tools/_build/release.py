@@ -7,7 +7,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._model import Key
+from tensormark._model import Assignment, Key
 from tensormark._support import CourseError, write_atomically
 from tensormark_tools._build.contents import (
     autograder_files,
@@ -24,6 +24,7 @@ from tensormark_tools._runs import Runner, record_reference, store_key, with_sig
 @dataclass(frozen=True)
 class BuiltRelease:
     layout: Layout
+    assignment: Assignment
     key: Key
     starter: Files
     student_zip: bytes
@@ -42,7 +43,7 @@ def make_release(layout: Layout) -> BuiltRelease:
             student, autograder = student_files(source, key), autograder_files(source, key)
             _refuse(find_leaks(source, key, student, autograder), layout)
             zips = _zip(student), _zip(autograder)
-    return BuiltRelease(layout, key, starter_files(source), *zips)
+    return BuiltRelease(layout, source.assignment, key, starter_files(source), *zips)
 
 
 def _refuse(leaks: list[str], layout: Layout) -> None:

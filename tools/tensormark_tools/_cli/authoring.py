@@ -44,4 +44,6 @@ def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     for built in Course(course).build(*names, out=out or course / "dist"):
         total = points(round(built.max_score * 100))
         click.echo(f"{built.name}: the reference gets {total} / {total} on {built.tests} tests.")
+        if built.points_by_hand:
+            click.echo(f"  Staff grade {built.points_by_hand:g} more points by hand.")
         click.echo(f"  {built.student_zip}\n  {built.autograder_zip}")

@@ -56,6 +56,8 @@ def _free_name(name: str) -> str:
 def _distinct(files: list[str]) -> list[str]:
     if sum(name.endswith(".ipynb") for name in files) > 1:
         raise ValueError("at most one may be a notebook")
+    if all(name.endswith(".md") for name in files):
+        raise ValueError("at least one should be a module or a notebook")
     if len(set(map(module_of, files))) < len(files):
         raise ValueError("two of them name the same module")
     return files
@@ -103,7 +105,10 @@ Module = Annotated[
 ]
 Work = Annotated[
     str,
-    _matching(r"[A-Za-z_]\w*\.(py|ipynb)", 'a module such as "mlp.py", or a notebook'),
+    _matching(
+        r"[A-Za-z_]\w*\.(py|ipynb)|\w[\w-]*\.md",
+        'a module such as "mlp.py", a notebook, or a Markdown file',
+    ),
     AfterValidator(_free_name),
 ]
 Requirements = list[Annotated[str, AfterValidator(_requirement)]]
@@ -121,6 +126,18 @@ class ProblemConfig(Table):
     points: Points
     covers: list[str]
     needs: list[str] = []
+
+
+class RubricItemConfig(Table):
+    text: Title
+    points: Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(_hundredths)]
+
+
+class WrittenConfig(Table):
+    id: Annotated[str, _matching(r"\w([\w.-]{0,98}\w)?", "letters, digits, _, . or -")]
+    title: Title
+    points: Annotated[Points, Field(gt=0)]
+    rubric: list[RubricItemConfig] = []
 
 
 class LateConfig(Table):
@@ -160,6 +177,11 @@ class Config(Table):
     attempts: AttemptsConfig | None = None
     manual: ManualConfig | None = None
     problems: Annotated[list[ProblemConfig], Field(min_length=1)] = []  # Suites need none.
+    written: list[WrittenConfig] = []
+
+    @property
+    def code_files(self) -> list[str]:
+        return [name for name in self.files if not name.endswith(".md")]
 
 
 def suggestion(word: str, choices: list[str]) -> str:
@@ -215,4 +237,10 @@ def read_config(path: Path) -> Config:
                 cause = f'"{needed}" is not an earlier problem{suggestion(needed, earlier)}'
                 raise CourseError(f"{path}: problems[{number}].needs: {cause}.")
         earlier.append(problem.id)
+    taken = {id_.lower() for id_ in earlier} | ({"manual"} if config.manual else set())
+    for number, question in enumerate(config.written, 1):
+        if question.id.lower() in taken:
+            cause = f'"{question.id}" is used twice, among problems, questions and [manual]'
+            raise CourseError(f"{path}: written[{number}].id: {cause}.")
+        taken.add(question.id.lower())
     return config

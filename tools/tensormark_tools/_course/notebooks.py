@@ -11,10 +11,9 @@ from tensormark._intake import NotebookCell, as_python, is_ungraded, join_cells
 from tensormark._support import CourseError
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markers import marked_spans, strip
+from tensormark_tools._course.questions import without_answers
 
-_HTML_COMMENT = re.compile(r"\s*<!--(.*?)-->\s*")
 _ATTACHED = re.compile(r"!\[([^\]]*)\]\(attachment:[^)]*\)|<img\b[^>]*attachment:[^>]*>")
-_ANSWER = "*Your answer here.*"
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,8 @@ def read_notebook(path: Path) -> Notebook:
     for number, (kind, text) in enumerate(cells, 1):
         where, lines = f"{path}, cell {number}", text.split("\n")
         if kind != "code":
-            spans, blank = _without_written_answers(lines, where)
+            spans, blank = without_answers(lines, where)
+            blank = _ATTACHED.sub(lambda image: image[1] or "", blank)
         elif is_ungraded(NotebookCell(number, True, text)):
             spans, blank = marked_spans(lines, where), text
             if spans:
@@ -82,15 +82,3 @@ def _claims_a_solution(metadata: Any) -> bool:
     nbgrader = metadata.get("nbgrader")
     tagged = "solution" in str(metadata.get("tags", "")).lower()
     return tagged or (isinstance(nbgrader, dict) and bool(nbgrader.get("solution")))
-
-
-def _without_written_answers(lines: list[str], where: str) -> tuple[list[tuple[int, int]], str]:
-    """A marker in prose may be an HTML comment, which does not show as a heading."""
-    as_comments = [
-        f"# {comment[1]}" if (comment := _HTML_COMMENT.fullmatch(line)) else line for line in lines
-    ]
-    spans = marked_spans(as_comments, where, holds_code=False)
-    kept = list(lines)
-    for first, last in reversed(spans):
-        kept[first - 1 : last] = [_ANSWER]
-    return spans, _ATTACHED.sub(lambda image: image[1] or "", "\n".join(kept))

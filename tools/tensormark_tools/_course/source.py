@@ -23,6 +23,7 @@ from tensormark_tools._course.layout import (
 )
 from tensormark_tools._course.markers import Stripped, strip
 from tensormark_tools._course.notebooks import Notebook, read_notebook
+from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
 from tensormark_tools._course.suites import imported_packages, with_suites
 from tensormark_tools._course.variants import Variant, read_variants
 
@@ -37,6 +38,7 @@ class AssignmentSource:
     test_modules: list[str]  # With helpers and hidden tests; relative to the assignment's folder.
     hidden_data: list[str]
     notebook: Notebook | None  # `reference` holds the module that it amounts to.
+    markdown: dict[str, MarkdownFile]
 
     @property
     def starter(self) -> dict[str, str]:
@@ -100,7 +102,7 @@ def read_source(layout: Layout) -> AssignmentSource:
                     f"{layout.config}: {key}: there is no file {layout.solution / name}."
                 )
     reference, stripped, notebook = {}, {}, None
-    for file in config.files:
+    for file in config.code_files:
         path, module = layout.solution / file, module_of(file)
         if file != module:
             notebook = read_notebook(path)
@@ -111,6 +113,10 @@ def read_source(layout: Layout) -> AssignmentSource:
                 f"{path} has no # BEGIN SOLUTION, so it would ship as it is. "
                 "Mark its solutions, or move it from `files` to `supplied`."
             )
+    prose = (file for file in config.files if file not in config.code_files)
+    markdown = {file: read_markdown(layout.solution / file) for file in prose}
+    cells = {file: [("markdown", one.starter)] for file, one in markdown.items()}
+    cells |= {notebook.name: notebook.starter_cells} if notebook else {}
     modules = _test_modules(layout)
     assignment = Assignment(
         name=layout.name,
@@ -126,6 +132,8 @@ def read_source(layout: Layout) -> AssignmentSource:
         limits=Limits(**config.limits),
         read_only=config.read_only,
         notebook=notebook.name if notebook else "",
+        questions=read_questions(layout, config, cells),
+        manual_points=config.manual.points if config.manual else 0,
     )
     hidden_data = _listed(layout, "hidden_data", f"{HIDDEN_FOLDER}data/", config.hidden_data)
     _check_covers(assignment, layout)
@@ -135,7 +143,7 @@ def read_source(layout: Layout) -> AssignmentSource:
     if not assignment.test_files and not assignment.suites:
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
     return AssignmentSource(
-        layout, config, assignment, reference, stripped, modules, hidden_data, notebook
+        layout, config, assignment, reference, stripped, modules, hidden_data, notebook, markdown
     )
 
 

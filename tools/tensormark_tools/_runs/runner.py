@@ -75,7 +75,7 @@ class Runner:
     def written_reference(self) -> Sources:
         """Return the reference's own files, so that a message about a notebook gives its cell."""
         folder = self.source.layout.solution
-        return {file: read_text(folder / file) for file in self.source.config.files}
+        return {file: read_text(folder / file) for file in self.source.config.code_files}
 
     def run_reference(self, cases: list[Case], recordings: Recordings | None = None) -> Outcomes:
         """Run the reference on all cores, for the baseline. Without `recordings`, record them."""

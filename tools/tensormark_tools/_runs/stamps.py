@@ -101,7 +101,9 @@ class Stamps:
             file for file in assignment.test_files if stateful & {*self._needed[file], *common}
         }
         adapters = assignment.folder / "adapters.py"
-        settings = replace(assignment, title="", problems=[], test_files=[])
+        settings = replace(
+            assignment, title="", problems=[], test_files=[], questions=[], manual_points=0
+        )
         self.shared = digest(
             [
                 dump_assignment(settings),

@@ -1,0 +1,23 @@
+"""Tell a student which written questions are unanswered, and what staff will not see."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from tensormark._intake import find_answers
+from tensormark._model import RELEASE_NAMES, Assignment
+from tensormark._support import listing
+
+
+def about_answers(assignment: Assignment, work: Path) -> list[str]:
+    questions = assignment.questions
+    answers = find_answers(work, questions, assignment.hand_in, RELEASE_NAMES, assignment.name)
+    warnings = [f"Question {id_}: {note}" for id_, one in answers.items() for note in one.notes]
+    for file in dict.fromkeys(question.file for question in questions):
+        empty = [one for one in questions if one.file == file and answers[one.id].is_empty]
+        if empty:
+            named = listing([f"{question.id} ({question.title})" for question in empty])
+            is_missing = answers[empty[0].id].state == "missing"
+            where = ", which is missing" if is_missing else ", as last saved"
+            warnings.append(f"Still unanswered in {file}{where}: {named}.")
+    return warnings

@@ -1,0 +1,107 @@
+"""Written questions, in Markdown files and notebooks: what students get, and what stays secret."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensormark._intake import PLACEHOLDER, QUESTION_MARKER, cell_signs
+from tensormark._model import Question
+from tensormark._support import CourseError
+from tensormark_tools._course.config import Config, suggestion
+from tensormark_tools._course.layout import Layout, read_text
+from tensormark_tools._course.markers import marked_spans
+
+Cells = list[tuple[str, str]]  # Each one's type and text. A Markdown file is a single cell.
+_HTML_COMMENT = re.compile(r"\s*<!--(.*?)-->\s*")
+_FEWEST_LETTERS = 16  # A table's rule or a short formula turns up anywhere.
+
+
+@dataclass(frozen=True)
+class MarkdownFile:
+    starter: str
+    solution_lines: dict[str, str]  # With where each is.
+
+
+def read_markdown(path: Path) -> MarkdownFile:
+    lines = read_text(path).split("\n")
+    spans, starter = without_answers(lines, str(path))
+    if not spans:
+        raise CourseError(
+            f"{path} has no <!-- BEGIN SOLUTION -->, so it would ship as it is. "
+            "Mark its answers, or move it from `files` to `supplied`."
+        )
+    secret = {
+        lines[number - 1]: f"{path.name}, line {number}"
+        for first, last in spans
+        for number in range(first + 1, last)
+        if sum(map(str.isalnum, lines[number - 1])) >= _FEWEST_LETTERS
+    }
+    return MarkdownFile(starter, secret)
+
+
+def without_answers(lines: list[str], where: str) -> tuple[list[tuple[int, int]], str]:
+    """A marker in prose may be an HTML comment, which does not show as a heading."""
+    as_comments = [
+        "" if QUESTION_MARKER.fullmatch(line.strip()) else _as_comment(line) for line in lines
+    ]
+    spans = marked_spans(as_comments, where, holds_code=False)
+    kept = list(lines)
+    for first, last in reversed(spans):
+        if inner := QUESTION_MARKER.search("\n".join(lines[first:last])):
+            raise CourseError(
+                f"{where}, line {first}: the question {inner['id']} opens inside this solution "
+                "region. Put its marker above BEGIN SOLUTION."
+            )
+        kept[first - 1 : last] = [PLACEHOLDER]
+    return spans, "\n".join(kept)
+
+
+def _as_comment(line: str) -> str:
+    return f"# {comment[1]}" if (comment := _HTML_COMMENT.fullmatch(line)) else line
+
+
+def read_questions(layout: Layout, config: Config, starters: Mapping[str, Cells]) -> list[Question]:
+    """Pair each `[[written]]` table with its marker in these files, in the tables' order."""
+    tables, found = {table.id: table for table in config.written}, dict[str, Question]()
+    for file, cells in starters.items():
+        path = layout.solution / file
+        for id_, given, later in _sections(cells):
+            if id_ not in tables:
+                raise CourseError(
+                    f'{path}: the question "{id_}" has no [[written]] table in '
+                    f"{layout.config}{suggestion(id_, list(tables))}."
+                )
+            if id_ in found:
+                raise CourseError(
+                    f'{path}: the question "{id_}" is opened twice, here and in {found[id_].file}.'
+                )
+            if PLACEHOLDER not in given:
+                raise CourseError(
+                    f'{path}: the question "{id_}" has no answer. Below it, in Markdown, put the '
+                    "model answer between <!-- BEGIN SOLUTION --> and <!-- END SOLUTION -->."
+                )
+            found[id_] = Question(id_, tables[id_].title, tables[id_].points, file, given, later)
+    for number, id_ in enumerate(tables, 1):
+        if id_ not in found:
+            raise CourseError(
+                f"{layout.config}: written[{number}]: no Markdown file or Markdown cell in `files` "
+                f"has <!-- QUESTION {id_} -->."
+            )
+    return [found[id_] for id_ in tables]
+
+
+def _sections(cells: Cells) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each question's id, `Question.given` and `Question.later_cells`."""
+    sections: list[tuple[str, Cells]] = [("", [])]
+    for kind, text in cells:
+        first, *rest = [text] if kind == "code" else QUESTION_MARKER.split(text)
+        sections[-1][1].append((kind, first))
+        sections += [(id_, [(kind, part)]) for id_, part in zip(rest[::2], rest[1::2], strict=True)]
+    for id_, own in sections[1:]:
+        end = 1 + max((at for at, (_, text) in enumerate(own) if PLACEHOLDER in text), default=0)
+        given = (f"```python\n{text}\n```" if kind == "code" else text for kind, text in own[:end])
+        later = (sign for kind, text in own[end:] for sign in cell_signs(kind == "code", text))
+        yield id_, "\n\n".join(given).strip(), list(dict.fromkeys(later))
