@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tensormark._grading import DEVICES
-from tensormark._model import Report, cents_of
+from tensormark._model import Report, cents_of, exact, to_cents, total
 from tensormark._support import CourseError
 from tensormark_tools._course import Layout, assignment_names, find_assignments, require_course
 from tensormark_tools._runs import grade_in_course
@@ -23,8 +23,9 @@ StrPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Build:
-    """One assignment's release. The reference got `max_score` on its `tests` tests.
+    """One assignment's release. Its `tests` tests are worth `max_score`.
 
+    The reference got `reference_score`, which only an existing suite can make less.
     Staff mark `points_by_hand` more: those of `[[written]]` and `[manual]`.
     """
 
@@ -33,6 +34,8 @@ class Build:
     tests: int
     student_zip: Path
     autograder_zip: Path
+    reference_score: float
+    warnings: list[str]
     points_by_hand: float = 0
 
 
@@ -61,14 +64,26 @@ class Course:
         written.
         """
         from tensormark_tools._build import make_release, write_release
+        from tensormark_tools._runs import shortfall_warnings
 
         releases = [make_release(layout) for layout in find_assignments(self.path, names)]
         builds = []
         for release in releases:
             zips = write_release(release, self.path / "dist" if out is None else Path(out))
-            cases = release.key.cases
-            name, by_hand = release.layout.name, release.assignment.points_by_hand
-            builds.append(Build(name, cents_of(cases) / 100, len(cases), zips[0], zips[1], by_hand))
+            name, key = release.layout.name, release.key
+            earned = (case.points * exact(key.shortfalls.get(case.id, 1)) for case in key.cases)
+            student, autograder = zips
+            build = Build(
+                name,
+                max_score=cents_of(key.cases) / 100,
+                tests=len(key.cases),
+                student_zip=student,
+                autograder_zip=autograder,
+                reference_score=to_cents(total(earned)) / 100,
+                warnings=shortfall_warnings(name, key),
+                points_by_hand=release.assignment.points_by_hand,
+            )
+            builds.append(build)
         return builds
 
     def audit(

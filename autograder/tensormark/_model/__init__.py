@@ -12,6 +12,7 @@ from tensormark._model.assignment import (
     Question,
     dump_assignment,
     load_assignment,
+    selects,
     suite_problem,
 )
 from tensormark._model.jobs import Arrival, Job, Margin, Outcome, Route, Run, Setup
@@ -94,6 +95,7 @@ __all__ = [
     "policies_from",
     "report_from_json",
     "score_cents",
+    "selects",
     "shipped_digest",
     "suite_problem",
     "to_cents",

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -46,6 +47,11 @@ class Limits:
     def wall_limit(self) -> float:
         return self.wall_seconds or 30 + 6 * self.cpu_seconds
 
+    @property
+    def sizes(self) -> Limits:
+        """Return the limits that are set when a worker starts, and cannot change after."""
+        return replace(self, cpu_seconds=0, wall_seconds=None, output_kb=0)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -81,10 +87,15 @@ class Assignment:
     problems: list[Problem]
     preload: list[str] = field(default_factory=list)
     limits: Limits = Limits()
-    # Each existing unittest suite, with the helpers and then the hidden data that it may use.
+    # Each existing suite, with the helpers and then the data under tests/ that it may use.
     suites: dict[str, list[str]] = field(default_factory=dict)
     read_only: list[str] = field(default_factory=list)  # Supplied files that students cannot alter.
     notebook: str = ""  # If students write one of the modules as a notebook, its file name.
+    pytest_suites: list[str] = field(default_factory=list)  # The other suites are unittest's.
+    conftest_uses_work: bool = False  # If so it serves suites alone, and the scorer ignores it.
+    # Selectors of suites' tests (see `selects`): those of each declared problem, and the ungraded.
+    claims: dict[str, list[str]] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     manual_points: float = 0  # Of `[manual]`.
 
@@ -128,4 +139,15 @@ def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assi
 
 def suite_problem(file: str) -> str:
     """Return the id of the problem that an existing suite belongs to: its file is named for it."""
-    return PurePosixPath(file).stem.removeprefix("test").lstrip("_") or "tests"
+    stem = PurePosixPath(file).stem
+    if not stem.startswith("test"):
+        return stem.removesuffix("_test")
+    return stem.removeprefix("test").lstrip("_") or "tests"
+
+
+def selects(selector: str, test: str, marks: Iterable[str]) -> bool:
+    """A selector is a mark's name, or the start of a test's id, where `*` stands for any text."""
+    if selector.isidentifier():
+        return selector in marks
+    pattern = ".*".join(map(re.escape, selector.removeprefix("tests/").rstrip("/").split("*")))
+    return bool(re.match(rf"tests/{pattern}($|/|::|\[)", test))

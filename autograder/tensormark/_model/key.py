@@ -65,9 +65,10 @@ class Recording:
     values: dict[str, dict[str, Any]] = field(default_factory=dict)
     # By function called: the types and shapes that it returned.
     forms: dict[str, list[str]] = field(default_factory=dict)
-    # For a visible test of an existing suite: the other methods that its worker must not get.
+    # For a visible test of an existing suite: the other tests that its worker must not get.
     omitted: list[str] | None = None
     calls: list[RecordedCall] = field(default_factory=list)  # Format 1 did not record them.
+    limits: dict[str, float] = field(default_factory=dict)  # From the marks of a suite's test.
 
     def for_students(self) -> Recording:
         """Keep only the fingerprints that `like_reference` needs or that its values give away."""
@@ -99,6 +100,8 @@ class Key:
     # A hash of all in the course and in tensormark that can change an outcome of the tests.
     # Mistakes, points and titles cannot.
     tests_digest: str = ""
+    # The reference's credit in the tests that it does not pass. Only existing suites have any.
+    shortfalls: dict[str, float] = field(default_factory=dict)
 
     def for_students(self) -> Key:
         """Return the key with nothing of the hidden tests but their total points."""
@@ -134,6 +137,7 @@ def load_key(path: Path) -> Key:
         [KnownMistake(**signature) for signature in stored["signatures"]],
         {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
         stored.get("tests_digest", ""),
+        stored.get("shortfalls", {}),
     )
 
 

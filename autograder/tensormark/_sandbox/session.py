@@ -60,7 +60,7 @@ class GradingSession:
 
     def worker_for(self, limits: Limits) -> Worker:
         """Return a worker in which no test is running."""
-        sizes = replace(limits, cpu_seconds=0, wall_seconds=None, output_kb=0)
+        sizes = limits.sizes
         if self._kept and self._kept[1] == sizes and self._kept[0].is_ready():
             return self._kept[0]
         if self._kept:

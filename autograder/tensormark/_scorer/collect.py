@@ -6,15 +6,25 @@ import inspect
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
-from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Assignment, Case, Limits, Problem, exact
-from tensormark._scorer.suites.discovery import left_after
-from tensormark._support import CourseError, Decorations, read_decorators
+from tensormark._model import (
+    HIDDEN_FOLDER,
+    VISIBILITIES,
+    Assignment,
+    Case,
+    Limits,
+    Problem,
+    exact,
+    suite_problem,
+)
+from tensormark._scorer.limits import read_limits
+from tensormark._scorer.suites.points import SuiteTest, price
+from tensormark._support import CourseError, Decorations, layers_of, read_decorators
 
 
 def id_of(item: pytest.Item, folder: Path) -> str:
@@ -24,12 +34,7 @@ def id_of(item: pytest.Item, folder: Path) -> str:
 
 
 def layers(item: pytest.Item) -> list[object]:
-    """Return the test function and all that it wraps, since each decorator marks its own layer."""
-    found, function = [], getattr(item, "function", None)
-    while function is not None:
-        found.append(function)
-        function = getattr(function, "__wrapped__", None)
-    return found
+    return layers_of(getattr(item, "function", None))
 
 
 def decorations_of(item: pytest.Item) -> Decorations:
@@ -37,29 +42,31 @@ def decorations_of(item: pytest.Item) -> Decorations:
 
 
 def limits_of(item: pytest.Item, defaults: Limits) -> Limits:
-    for mark in reversed(list(item.iter_markers("limits"))):
-        known = [field.name for field in fields(Limits) if field.name != "total_seconds"]
-        valid = all(name in known and _is_amount(n) and n > 0 for name, n in mark.kwargs.items())
-        if mark.args or not valid:
-            raise _error(item, f"`limits` takes positive numbers named {', '.join(known)}.")
-        defaults = replace(defaults, **mark.kwargs)
-    return defaults
+    marks = [(mark.args, mark.kwargs) for mark in item.iter_markers("limits")]
+    return replace(defaults, **read_limits(reversed(marks), _place(item))) if marks else defaults
 
 
 def make_cases(
-    items: dict[str, pytest.Item], assignment: Assignment, suite_cases: list[Case]
+    items: dict[str, pytest.Item], assignment: Assignment, suite_tests: list[SuiteTest]
 ) -> list[Case]:
     """Return the cases in running order: visible ones first, and then by problem."""
     problems = {test: _problem_of(item, assignment) for test, item in items.items()}
     siblings = Counter(test.partition("[")[0] for test in items)
+    only_in_suites = {suite_problem(file) for file in assignment.suites} - assignment.claims.keys()
     cases = []
     for position, problem in enumerate(assignment.problems, 1):
         tests = [test for test in items if problems[test] == problem.id]
         tests.sort(key=lambda test: test.startswith(HIDDEN_FOLDER))
         weights = [_weight(items[test]) / siblings[test.partition("[")[0]] for test in tests]
-        existing = [case for case in suite_cases if case.problem == problem.id]
-        worth = left_after(problem, existing, bool(tests)) if existing else exact(problem.points)
-        shares = _divide(problem, worth, weights) if tests or not existing else []
+        in_suites = [test for test in suite_tests if test.case.problem == problem.id]
+        existing, worth = (
+            price(problem, in_suites, weights, problem.id in assignment.claims)
+            if in_suites
+            else ([], exact(problem.points))
+        )
+        # A problem that stands for a suite's file is empty if all of the file's tests are skipped.
+        needs_own = tests or not (existing or problem.id in only_in_suites)
+        shares = _divide(problem, worth, weights) if needs_own else []
         numbers = _numbers(position, len(assignment.problems), len(tests) + len(existing))
         for test, share in zip(tests, shares, strict=True):
             item = items[test]
@@ -88,8 +95,12 @@ def _numbers(position: int, problems: int, tests: int) -> Iterator[str]:
         yield f"{position:0{len(str(problems))}}.{index:0{len(str(tests))}}"
 
 
+def _place(item: pytest.Item) -> str:
+    return f"{item.path}, line {(item.location[1] or 0) + 1}, {item.name}"
+
+
 def _error(item: pytest.Item, message: str) -> CourseError:
-    return CourseError(f"{item.path}, line {(item.location[1] or 0) + 1}, {item.name}: {message}")
+    return CourseError(f"{_place(item)}: {message}")
 
 
 def _is_amount(value: object) -> bool:

@@ -46,6 +46,7 @@ def run_session(
     ]
     options += ["--capture=no", "--tb=short", "--no-header", "--no-summary", "-qq"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    options += ["--noconftest"] * (assignment.conftest_uses_work or not assignment.test_files)
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
         pytest.main([*options, *(assignment.test_files or ["--ignore-glob=*"])], [scorer])
     if scorer.error:
@@ -89,7 +90,7 @@ class _Scorer:
             self.items = {id_of(item, self.assignment.folder): item for item in session.items}
             for job in self.jobs:
                 if job is None:
-                    self.send(make_cases(self.items, self.assignment, self.discovery.cases()))
+                    self.send(make_cases(self.items, self.assignment, self.discovery.tests()))
                 else:
                     self.grade(job)
                 self.send(None)
@@ -114,7 +115,7 @@ class _Scorer:
         with contextlib.closing(GradingSession(self.launcher, job, self.heartbeat)) as session:
             arrival = session.arrive()
             self.send(arrival)
-            suites = SuiteRun(session, self.discovery)
+            suites = SuiteRun(session, self.discovery.record)
             for test in () if arrival.empty else job.tests:
                 if session.account.is_used_up():
                     break

@@ -24,12 +24,12 @@ from tensormark._checks import (
 )
 from tensormark._grading import make_workspace
 from tensormark._intake import take_in
-from tensormark._model import Job, Recording, Setup, load_release
+from tensormark._model import Job, Recording, Setup, load_release, selects
 from tensormark._protocol import Reply, TestEnded, decode
 from tensormark._sandbox import Connection, GradingSession, Launcher
 from tensormark._scorer import id_of
 from tensormark._support import CourseError, remove_tree
-from tensormark._worker import perform, prepare_packages, preserved, seed_generators
+from tensormark._worker import fix_examples, perform, prepare_packages, preserved, seed_generators
 
 
 def register(config: pytest.Config, folder: Path) -> None:
@@ -38,6 +38,7 @@ def register(config: pytest.Config, folder: Path) -> None:
     except CourseError as error:
         raise pytest.UsageError(str(error)) from None
     sys.path.append(str(folder / "tests"))
+    sys.path.insert(0, plugin.scratch.name)  # A suite imports the work while it is collected.
     check_submitted_files.__defaults__ = (str(folder),)  # An existing suite may call it.
     # pytest reads brackets in a path as parameters, even in the folder that it was started in.
     config.args = [os.path.relpath(a) if "[" in a and os.path.exists(a) else a for a in config.args]
@@ -79,6 +80,27 @@ class _InProcess:
                 Connection(session, self.assignment.limits, self.seed).elsewhere()
             )
 
+    def pytest_configure(self, config: pytest.Config) -> None:
+        claims = self.assignment.claims
+        for name in filter(
+            str.isidentifier, set(claims).union(*claims.values(), self.assignment.left_out)
+        ):
+            config.addinivalue_line("markers", name)
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Give existing suites the tests and the examples that grading gives them."""
+        in_suites = [item for item in items if self.is_in_suite(item)]
+        for item in in_suites:
+            test, marks = id_of(item, self.folder), [mark.name for mark in item.iter_markers()]
+            if any(selects(selector, test, marks) for selector in self.assignment.left_out):
+                item.add_marker(pytest.mark.skip("it is not graded"))
+        fix_examples(
+            getattr(item, part, None) for item in in_suites for part in ("function", "cls")
+        )
+
+    def is_in_suite(self, item: pytest.Item) -> bool:
+        return any(item.path.resolve() == self.folder / file for file in self.assignment.suites)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if item.path.resolve().is_relative_to(self.folder):
@@ -93,6 +115,8 @@ class _InProcess:
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
         if FIXTURE_SCOPE not in item.stash:
+            return (yield)
+        if self.is_in_suite(item):  # It has imported the work, and its tests may share state.
             return (yield)
         outcome = item.stash[FIXTURE_SCOPE].state.outcome
         with preserved(str(self.folder)), contextlib.suppress(TestEnded):

@@ -1,7 +1,7 @@
 """Plumbing that needs only the standard library: text, files, digests, pipes and /proc."""
 
 from tensormark._support.confinement import Confinement
-from tensormark._support.decorators import Decorations, clear_scores, read_decorators
+from tensormark._support.decorators import Decorations, clear_scores, layers_of, read_decorators
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, read_versioned, remove_tree, write_atomically
@@ -43,6 +43,7 @@ __all__ = [
     "import_on_use",
     "json_bytes",
     "kilobytes",
+    "layers_of",
     "listing",
     "points",
     "printable",

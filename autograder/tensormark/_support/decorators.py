@@ -21,6 +21,15 @@ class Decorations(NamedTuple):
     leaderboard_value: Any
 
 
+def layers_of(function: object) -> list[object]:
+    """Return a function and all that it wraps, since each decorator marks its own layer."""
+    found = []
+    while function is not None:
+        found.append(function)
+        function = getattr(function, "__wrapped__", None)
+    return found
+
+
 def read_decorators(owners: Sequence[object], usual_weight: int) -> Decorations:
     """Take each value from the first of `owners`, a test's functions and class, that has it."""
 

@@ -27,7 +27,9 @@ from tensormark_tools._runs import (
     ReferenceFailsError,
     Runner,
     device_in_use,
+    does_as_well,
     record_key,
+    shortfall_warnings,
 )
 
 OnProgress = Callable[[int, int], None]  # Solutions tried, and how many there are.
@@ -81,7 +83,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     claims = [
         Claim(
             f"The reference and {len(right)} alternatives get full marks",
-            [line for name, one in of_right.items() for line in _losses(name, one, tests)],
+            [line for name, one in of_right.items() for line in _losses(name, one, tests, key)],
         ),
         Claim("The starter gets none", _starter_points(key, starter.result())),
         Claim("Every stub is covered by a problem", _uncovered(source)),
@@ -94,16 +96,19 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
         ),
         Claim(
             "No check depends on the reference's random stream",
-            list(_losses("the reference, with other random numbers", shifted.result(), tests)),
+            list(_losses("the reference, with other random numbers", shifted.result(), tests, key)),
         ),
         Claim("Neither zip leaks", _leaks(source, key)),
     ]
     if seeds:
         runs = [run for one in by_seed for run in one.items()]
-        losses = [line for who, outcomes in runs for line in _losses(who, outcomes, [*outcomes])]
+        losses = [
+            line for who, outcomes in runs for line in _losses(who, outcomes, [*outcomes], key)
+        ]
         claims.append(Claim(f"Thresholds and statistical tests hold on {seeds} seeds", losses))
     unused = sorted(waivers.keys() - {(mutant.function, mutant.change) for mutant in generated})
     remarks = [f"This waiver matches no mutant: {name}: {change}" for name, change in unused]
+    remarks += shortfall_warnings(source.layout.name, key)
     remarks += _less_protected(source, key)
     source.cache.forget_unused()
     pairs = list(zip(mutants, killed, strict=True))
@@ -124,12 +129,12 @@ def _less_protected(source: AssignmentSource, key: Key) -> Iterator[str]:
         )
 
 
-def _losses(who: str, outcomes: Outcomes, tests: list[str]) -> Iterator[str]:
+def _losses(who: str, outcomes: Outcomes, tests: list[str], key: Key) -> Iterator[str]:
     for test in tests:
         outcome = outcomes.get(test)
         if outcome is None:
             yield f"{who}: {test} was not run."
-        elif not outcome.passed:
+        elif not does_as_well(outcome, key):
             reason = outcome.fault or "\n".join(outcome.failures) or "only partial credit"
             yield f"{who} fails {test}: {reason}"
 

@@ -7,15 +7,15 @@ from tensormark._model import Case, Key
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
 from tensormark_tools._course import Variant
-from tensormark_tools._runs import Implementation, Outcomes, Runner, as_implementation
+from tensormark_tools._runs import Implementation, Outcomes, Runner, as_implementation, does_as_well
 
 
 def try_mistake(runner: Runner, key: Key, mistake: Variant) -> Catch:
     """All public tests that reach it run, since it could be misnamed in any problem."""
     wrong, cases = as_implementation(mistake), _likeliest_first(runner, key, mistake.replaced)
     outcomes = runner.run_affected(wrong, [c.id for c in cases if c.public and not c.slow])
-    if _first_loss(cases, outcomes) is None:
-        outcomes |= _until_caught(runner, wrong, cases)
+    if _first_loss(key, cases, outcomes) is None:
+        outcomes |= _until_caught(runner, key, wrong, cases)
     return _catch(runner, key, mistake.name, cases, outcomes)
 
 
@@ -25,8 +25,8 @@ def try_mutant(runner: Runner, key: Key, mutant: Mutant) -> Catch:
     sources = {**runner.source.reference, mutant.file: mutant.text}
     wrong = Implementation(f"mutant {name}", sources, should_fail=True)
     cases = _likeliest_first(runner, key, [mutant.function])
-    outcomes = _until_caught(runner, wrong, cases)
-    loss = _first_loss(cases, outcomes)
+    outcomes = _until_caught(runner, key, wrong, cases)
+    loss = _first_loss(key, cases, outcomes)
     if loss and any(
         same_observations(outcomes[loss.id].observations, signature.failures.get(loss.id, []))
         for signature in key.signatures
@@ -38,12 +38,13 @@ def try_mutant(runner: Runner, key: Key, mutant: Mutant) -> Catch:
     return _catch(runner, key, name, cases, outcomes)
 
 
-def _until_caught(runner: Runner, wrong: Implementation, cases: list[Case]) -> Outcomes:
+def _until_caught(runner: Runner, key: Key, wrong: Implementation, cases: list[Case]) -> Outcomes:
     scored = [case.id for case in cases if case.points]
-    outcomes = runner.run_affected(wrong, scored, stop=True)
-    if all(outcome.passed for outcome in outcomes.values()):
+    stop = not key.shortfalls  # Even right code would stop at one of those.
+    outcomes = runner.run_affected(wrong, scored, stop=stop)
+    if all(does_as_well(outcome, key) for outcome in outcomes.values()):
         # A test may read a function's source without running it, so a survivor takes them all.
-        return runner.run(wrong, scored, runner.recordings, stop=True)
+        return runner.run(wrong, scored, runner.recordings, stop=stop)
     return outcomes
 
 
@@ -59,9 +60,13 @@ def _likeliest_first(runner: Runner, key: Key, changed: list[str]) -> list[Case]
     return sorted(key.cases, key=cost)
 
 
-def _first_loss(cases: list[Case], outcomes: Outcomes) -> Case | None:
+def _first_loss(key: Key, cases: list[Case], outcomes: Outcomes) -> Case | None:
     scored = (case for case in cases if case.points and case.id in outcomes)
-    lost = [c for c in scored if outcomes[c.id].credit < 1 and not outcomes[c.id].fault]
+    lost = [
+        c
+        for c in scored
+        if outcomes[c.id].credit < key.shortfalls.get(c.id, 1) and not outcomes[c.id].fault
+    ]
     return min(lost, key=lambda case: not case.public, default=None)
 
 
@@ -75,4 +80,4 @@ def _catch(runner: Runner, key: Key, name: str, cases: list[Case], outcomes: Out
         for test, outcome in outcomes.items()
         if outcome.fed_back
     ]
-    return Catch(name, _first_loss(cases, outcomes), names, faults)
+    return Catch(name, _first_loss(key, cases, outcomes), names, faults)

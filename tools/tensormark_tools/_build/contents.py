@@ -26,7 +26,7 @@ from tensormark_tools._course import (
     AssignmentSource,
     Files,
     files_under,
-    public_modules,
+    for_students,
     read_text,
     render,
     shipped_bytes,
@@ -67,19 +67,15 @@ def written_files(source: AssignmentSource) -> Files:
 
 
 def student_files(source: AssignmentSource, key: Key) -> Files:
-    assignment, config = source.assignment, source.config
-    public = public_modules(assignment, source.test_modules, key)
-    suites = {name: needed for name, needed in assignment.suites.items() if name in public}
-    assignment = replace(assignment, suites=suites)
-    assignment = replace(
-        assignment, test_files=[name for name in assignment.test_files if name in public]
-    )
+    config = source.config
+    assignment, public = for_students(source.assignment, source.test_modules, key)
     graded_with = grading_requirements(source)
     requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
     common = _common_files(source)
     files = {
         **{name: common[name] for name in common if not name.startswith(_GRADESCOPE_PREFIX)},
-        **_read(assignment.folder, public),
+        **_read(assignment.folder, (name for name in public if name in source.test_modules)),
+        **_data(source, (name for name in public if name not in source.test_modules)),
         **_handout(source),
         **starter_files(source),
         **({} if source.notebook else {COLAB_NOTEBOOK: colab_notebook(source)}),
@@ -95,7 +91,7 @@ def autograder_files(source: AssignmentSource, key: Key) -> Files:
     return {
         **_common_files(source),
         **_read(source.layout.assignment, source.test_modules),
-        **_data(source, source.hidden_data),
+        **_data(source, source.test_data),
         **_read(source.layout.solution, source.config.supplied),
         **{f"starter/{name}": text.encode() for name, text in source.starter.items()},
         **render("autograder", requirements=requirements, **script_values(source.config)),

@@ -75,7 +75,9 @@ def _may_lack_something(runner: Runner, student: Files) -> bool:
     has_tests = any(
         name in student for name in (*source.assignment.test_files, *source.assignment.suites)
     )
-    return has_tests and bool(source.hidden_data or runner.stamps.named_by(public) - {*public})
+    return has_tests and bool(
+        {*source.test_data} - {*student} or runner.stamps.named_by(public) - {*public}
+    )
 
 
 def _unpack(files: Files, folder: Path) -> Path:
@@ -121,7 +123,12 @@ def _complaints(key: Key, finished: Future[Run], recorded: Outcomes) -> list[str
         (test, len(outcome.observations), len(recorded[test].observations))
         for test, outcome in run.outcomes.items()
     )
-    return losses(key.cases, run.outcomes) or [
+    as_recorded = {
+        test
+        for test, outcome in run.outcomes.items()
+        if not (outcome.fault or recorded[test].passed) and outcome.credit >= recorded[test].credit
+    }
+    return losses([case for case in key.cases if case.id not in as_recorded], run.outcomes) or [
         f"{test} makes {made} checks, where it makes {usual} in the course."
         for test, made, usual in counts
         if made < usual

@@ -42,8 +42,10 @@ def new(name: str, course: Path) -> None:
 def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
     """Write student.zip and autograder.zip, and refresh starter/."""
     for built in Course(course).build(*names, out=out or course / "dist"):
-        total = points(round(built.max_score * 100))
-        click.echo(f"{built.name}: the reference gets {total} / {total} on {built.tests} tests.")
+        earned, total = (points(round(n * 100)) for n in (built.reference_score, built.max_score))
+        click.echo(f"{built.name}: the reference gets {earned} / {total} on {built.tests} tests.")
         if built.points_by_hand:
             click.echo(f"  Staff grade {built.points_by_hand:g} more points by hand.")
         click.echo(f"  {built.student_zip}\n  {built.autograder_zip}")
+        for warning in built.warnings:
+            click.echo(f"Warning: {warning}", err=True)

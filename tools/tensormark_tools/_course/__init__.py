@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     )
     from tensormark_tools._course.scaffold import init_course, new_assignment
     from tensormark_tools._course.source import AssignmentSource, qualified_stubs, read_source
-    from tensormark_tools._course.suites import public_modules
+    from tensormark_tools._course.suites import for_students
     from tensormark_tools._course.templates import Files, render
     from tensormark_tools._course.variants import Sources, Variant, write_sources
 else:
@@ -59,6 +59,7 @@ __all__ = [
     "files_under",
     "find_assignments",
     "first_line",
+    "for_students",
     "init_course",
     "is_backup",
     "marker_lines",
@@ -66,7 +67,6 @@ __all__ = [
     "own_digest",
     "packages_digest",
     "parse",
-    "public_modules",
     "qualified_stubs",
     "read_config",
     "read_source",

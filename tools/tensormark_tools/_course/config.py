@@ -126,6 +126,7 @@ class ProblemConfig(Table):
     points: Points
     covers: list[str]
     needs: list[str] = []
+    tests: list[str] = []
 
 
 class RubricItemConfig(Table):
@@ -168,6 +169,7 @@ class Config(Table):
     requirements: Requirements = []
     student_requirements: Requirements = []
     preload: list[Annotated[str, _matching(r"\w+(\.\w+)*", "a module's name")]] = []
+    leave_out: list[str] = []
     not_secret: list[str] = []
     limits: Annotated[
         dict[str, Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]],

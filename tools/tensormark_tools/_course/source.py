@@ -24,7 +24,7 @@ from tensormark_tools._course.layout import (
 from tensormark_tools._course.markers import Stripped, strip
 from tensormark_tools._course.notebooks import Notebook, read_notebook
 from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
-from tensormark_tools._course.suites import imported_packages, with_suites
+from tensormark_tools._course.suites import with_suites
 from tensormark_tools._course.variants import Variant, read_variants
 
 
@@ -44,6 +44,12 @@ class AssignmentSource:
     def starter(self) -> dict[str, str]:
         return {file: stripped.starter for file, stripped in self.stripped.items()}
 
+    @property
+    def test_data(self) -> list[str]:
+        """The files under tests/ that go to the autograder, other than `test_modules`."""
+        given = (name for needed in self.assignment.suites.values() for name in needed)
+        return sorted({*self.hidden_data, *given}.difference(self.test_modules))
+
     @cached_property
     def cache(self) -> Cache:
         return Cache(self.layout.cache / "runs", own_digest())
@@ -57,7 +63,7 @@ class AssignmentSource:
             [
                 own_digest(),
                 config.model_dump_json(),
-                digest_of_files(layout.assignment, [*self.assignment.data, *self.hidden_data]),
+                digest_of_files(layout.assignment, [*self.assignment.data, *self.test_data]),
                 *(shipped_bytes(path) for path in code if path.exists()),
                 *self.reference.values(),
                 *(text for one in self.mistakes() for text in (one.hint, *one.sources.values())),
@@ -117,7 +123,6 @@ def read_source(layout: Layout) -> AssignmentSource:
     markdown = {file: read_markdown(layout.solution / file) for file in prose}
     cells = {file: [("markdown", one.starter)] for file, one in markdown.items()}
     cells |= {notebook.name: notebook.starter_cells} if notebook else {}
-    modules = _test_modules(layout)
     assignment = Assignment(
         name=layout.name,
         title=config.title,
@@ -126,8 +131,8 @@ def read_source(layout: Layout) -> AssignmentSource:
         stubs={file: one.stubs for file, one in stripped.items()},
         supplied=config.supplied,
         data=_listed(layout, "data", "data/", config.data),
-        test_files=[name for name in modules if Path(name).name.startswith("test_")],
-        problems=[Problem(**problem.model_dump()) for problem in config.problems],
+        test_files=[],
+        problems=[Problem(**problem.model_dump(exclude={"tests"})) for problem in config.problems],
         preload=config.preload,
         limits=Limits(**config.limits),
         read_only=config.read_only,
@@ -137,7 +142,7 @@ def read_source(layout: Layout) -> AssignmentSource:
     )
     hidden_data = _listed(layout, "hidden_data", f"{HIDDEN_FOLDER}data/", config.hidden_data)
     _check_covers(assignment, layout)
-    assignment = with_suites(assignment, modules, hidden_data)
+    assignment, modules = with_suites(assignment, config, _under_tests(layout), hidden_data)
     if not config.problems and (assignment.test_files or not assignment.suites):
         raise CourseError(f"{layout.config}: problems: this key is required.")
     if not assignment.test_files and not assignment.suites:
@@ -147,27 +152,22 @@ def read_source(layout: Layout) -> AssignmentSource:
     )
 
 
-def _test_modules(layout: Layout) -> list[str]:
-    """List the modules in tests/ and tests/hidden/, and the packages there that they import."""
+def _under_tests(layout: Layout) -> list[str]:
+    """List the files in tests/, at any depth."""
     _refuse_broken_links(layout.assignment / "tests")
-    modules, packaged = [], []
+    names = []
     for path in files_under(layout.assignment / "tests"):
         name = path.relative_to(layout.assignment).as_posix()
-        if path.suffix != ".py" or not path.stem.isidentifier():  # `test_a copy.py` is a backup.
+        is_test = path.name.startswith("test_") and path.suffix == ".py"
+        if is_backup(path) or (is_test and not path.stem.isidentifier()):  # As `test_a copy.py`.
             continue
-        is_test = path.name.startswith("test_")
-        if name in (f"tests/{path.name}", HIDDEN_FOLDER + path.name):
-            modules.append(name)
-        elif is_test:  # Perhaps in `tests/Hidden`, and meant to be secret.
-            raise CourseError(f"{path}: tests belong directly in tests/ or in {HIDDEN_FOLDER}.")
-        else:
-            packaged.append(name)
         if is_test and path.resolve() != layout.assignment.resolve() / name:
             raise CourseError(
                 f"{path} is behind a link, to {path.resolve()}. A test's place says whether it is "
                 "hidden, so keep the file itself here."
             )
-    return modules + imported_packages(layout.assignment, modules, packaged)
+        names.append(name)
+    return names
 
 
 def _refuse_broken_links(folder: Path) -> None:

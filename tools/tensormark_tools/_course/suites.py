@@ -1,140 +1,261 @@
-"""Recognise existing unittest suites among an assignment's tests, without running them."""
+"""Recognise existing suites among an assignment's tests, without running them."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from tensormark._model import HIDDEN_FOLDER, Assignment, Key, Problem, suite_problem
-from tensormark_tools._course.layout import read_text
+from tensormark._model import HIDDEN_FOLDER, Assignment, Key, Problem, selects, suite_problem
+from tensormark._support import CourseError
+from tensormark_tools._course.config import Config
+from tensormark_tools._course.suite_imports import HelperGraph, folders_above, strings_in
 
-_FIXTURES = ("student", "expect")  # A file that uses one was written for the scorer.
+_FIXTURES = {"student", "expect"}  # A file that uses one was written for the scorer.
+_MEANT_TO_HIDE = re.compile(r"hid+en|private|secret", re.IGNORECASE)
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class _Modules:
-    """The modules in tests/ and tests/hidden/."""
+class _Sorter:
+    """Tells what each module under tests/ was written for."""
 
-    def __init__(self, folder: Path, names: list[str]) -> None:
-        self.trees = {name: _parse(folder / name) for name in names}
+    def __init__(self, assignment: Assignment, modules: list[str]) -> None:
+        self.assignment = assignment
+        self.graph = HelperGraph(assignment.folder, modules)
+        self.trees = self.graph.trees
 
-    def needed_by(self, file: str) -> list[str]:
-        """Return the modules that a file imports, directly or not. Its own folder comes first."""
-        folders = [HIDDEN_FOLDER, "tests/"] if file.startswith(HIDDEN_FOLDER) else ["tests/"]
-        reached = [file]
-        for current in reached:
-            for name in sorted(set(_imported_names(self.trees[current]))):
-                paths = (f"{folder}{name}.py" for folder in folders)
-                path = next((path for path in paths if path in self.trees), file)
-                reached += [path] if path not in reached else []
-        return reached[1:]
+    def conftests(self, file: str) -> list[str]:
+        names = (f"{folder}conftest.py" for folder in folders_above(file))
+        return [name for name in names if name in self.trees]
 
-    def uses_unittest(self, file: str) -> bool:
-        nodes = list(ast.walk(self.trees[file]))
-        if any(map(_takes_our_fixtures, nodes)):
-            return False
-        if not any(isinstance(node, ast.ClassDef) and node.bases for node in nodes):
-            return False
-        return any(
-            isinstance(node, ast.ClassDef) and "TestCase" in " ".join(map(ast.unparse, node.bases))
-            for name in (file, *self.needed_by(file))
-            for node in ast.walk(self.trees[name])
+    def loaded_with(self, file: str) -> list[str]:
+        """Return all the modules that pytest imports for a test file."""
+        packages = (f"{folder}__init__.py" for folder in folders_above(file))
+        loaded = [*self.conftests(file), *(name for name in packages if name in self.trees)]
+        return self.graph.needed_by(file, *loaded)
+
+    def runner_of(self, file: str) -> str | None:
+        """Return "unittest" or "pytest" for a suite, and None for any other module."""
+        stem, tree = PurePosixPath(file).stem, self.trees[file]
+        if not (stem.startswith("test") or stem.endswith("_test")):
+            return None
+        loaded = [file, *self.loaded_with(file)]
+        if self._takes_our_fixtures(file, loaded):
+            return None
+        if not (stem.startswith("test") and self.has_test_case(file)):
+            named = stem.startswith("test_") or (
+                stem.endswith("_test") and self.defines_tests(file)
+            )
+            return "pytest" if named and self.uses_work(loaded) else None
+        for_gradescope = "gradescope_utils" in self.graph.imports_of(loaded)
+        signs = any(map(_is_plain_test, tree.body)), "pytest" in self.graph.imports_of([file])
+        return "pytest" if all(signs) or (any(signs) and not for_gradescope) else "unittest"
+
+    def uses_work(self, files: list[str]) -> bool:
+        """A suite may also run the student's file as a program."""
+        names = {PurePosixPath(file).name for file in self.assignment.stubs}
+        texts = (text for file in files for text in strings_in(self.trees[file]))
+        spelt = any(text.rpartition("/")[2] in names for text in texts)
+        return spelt or bool(self.graph.work_used_by(files, self.assignment))
+
+    def has_test_case(self, file: str) -> bool:
+        return any(_bases(self.trees[file])) and any(
+            "TestCase" in bases
+            for name in (file, *self.graph.needed_by(file))
+            for bases in _bases(self.trees[name])
         )
 
     def defines_tests(self, file: str) -> bool:
-        functions = (n for n in ast.walk(self.trees[file]) if isinstance(n, ast.FunctionDef))
-        return any(function.name.startswith("test") for function in functions)
+        return any(function.name.startswith("test") for function in _functions(self.trees[file]))
+
+    def _takes_our_fixtures(self, file: str, loaded: list[str]) -> bool:
+        """They count through other fixtures too, unless the suite has its own of those names."""
+        fixtures = [
+            one for name in loaded for one in _functions(self.trees[name]) if _is_fixture(one)
+        ]
+        ours = _FIXTURES - {one.name for one in fixtures if one.name not in _requests(one)}
+        for _ in fixtures:
+            ours |= {one.name for one in fixtures if ours & _requests(one)}
+        own = (
+            one
+            for one in _functions(self.trees[file])
+            if _is_fixture(one) or one.name.startswith("test")
+        )
+        return any(ours & _requests(function) for function in own)
 
 
-def with_suites(assignment: Assignment, names: list[str], hidden_data: list[str]) -> Assignment:
-    """Take the suites out of `test_files`, and give each a problem unless it has one."""
-    names = [name for name in names if not _package_of(name)]
-    modules = _Modules(assignment.folder, names)
-    named = [name for name in names if PurePosixPath(name).name.startswith("test")]
-    unittests = {name: modules.needed_by(name) for name in named if modules.uses_unittest(name)}
-    if not unittests:
-        return assignment
+def with_suites(
+    assignment: Assignment, config: Config, files: list[str], hidden_data: list[str]
+) -> tuple[Assignment, list[str]]:
+    """Fill in `test_files` and `suites`, given all the files under tests/.
+
+    Also return the modules that grading needs: those in tests/ and tests/hidden/ themselves, the
+    suites, and all that any of them imports.
+    """
+    sorter = _Sorter(assignment, [name for name in files if _is_module(name)])
+    runners = {name: runner for name in sorter.trees if (runner := sorter.runner_of(name))}
+    runners = {name: r for name, r in runners.items() if r == "pytest" or not _is_nested(name)}
+    _refuse_misplaced(assignment.folder, sorter.trees, runners)
+    imported = {name for file in runners for name in sorter.graph.needed_by(file)}
+    named = (name for name in sorter.trees if PurePosixPath(name).name.startswith("test_"))
+    own = [name for name in named if name not in {*runners, *imported}]
+    whole = [one for one in config.leave_out if any(selects(one, file, []) for file in runners)]
+    dropped = {file for file in runners if any(selects(one, file, []) for one in whole)}
+    claimed = {*own, *runners, *(n for file in (*own, *runners) for n in sorter.loaded_with(file))}
+    data = [name for name in files if name not in claimed and not name.endswith("/conftest.py")]
+    if "pytest" in runners.values():
+        _refuse_nearly_hidden(assignment.folder, data)
+    suites = {}
+    for file, runner in runners.items():
+        if file in dropped or (file in imported and not sorter.defines_tests(file)):
+            continue  # The second holds a base class.
+        hidden = file.startswith(HIDDEN_FOLDER)
+        if runner == "pytest":
+            given = [name for name in data if hidden or not name.startswith(HIDDEN_FOLDER)]
+        else:
+            given = hidden_data if hidden else []
+        # Beside tests of our own, a conftest.py is theirs, and `JSONTestRunner` ignores it.
+        alone = runner == "unittest" and own
+        suites[file] = [*(sorter.graph.needed_by if alone else sorter.loaded_with)(file), *given]
+
+    tops = [name for name in sorter.trees if not _is_nested(name) and name not in dropped]
+    needed = (name for file in (*tops, *suites) for name in (file, *sorter.loaded_with(file)))
+    modules = list(dict.fromkeys([*tops, *needed]))
+    if not runners:
+        if config.leave_out or any(problem.tests for problem in config.problems):
+            place = assignment.folder / "assignment.toml"
+            raise CourseError(
+                f"{place}: `tests` and `leave_out` are for existing suites, and there is none."
+            )
+        return replace(assignment, test_files=own), modules
     from tensormark._protocol import SUITE_RUNNER  # Late, since that package imports numpy.
 
-    imported = {name for needed in unittests.values() for name in needed}
-    suites = {
-        file: [*needed, *(hidden_data if file.startswith(HIDDEN_FOLDER) else [])]
-        for file, needed in unittests.items()
-        if file not in imported or modules.defines_tests(file)  # Or else it holds a base class.
+    pytest_suites = [file for file in suites if runners[file] == "pytest"]
+    conftests = {name for file in pytest_suites for name in sorter.conftests(file)}
+    return replace(
+        assignment,
+        test_files=own,
+        suites=suites,
+        pytest_suites=pytest_suites,
+        conftest_uses_work=any(
+            sorter.graph.work_used_by([name, *sorter.graph.needed_by(name)], assignment)
+            for name in conftests
+        ),
+        claims={problem.id: problem.tests for problem in config.problems},
+        left_out=[selector for selector in config.leave_out if selector not in whole],
+        problems=[*assignment.problems, *_undeclared_problems(sorter, config, suites)],
+        preload=[*assignment.preload, SUITE_RUNNER],
+    ), modules
+
+
+def for_students(
+    assignment: Assignment, names: list[str], key: Key
+) -> tuple[Assignment, list[str]]:
+    """Return the assignment as students get it, and its files under tests/.
+
+    They get no withheld suite, nor what only it imports.
+    """
+    shipped = {case.id.partition("::")[0] for case in key.cases if case.public}
+    suites = {file: needed for file, needed in assignment.suites.items() if file in shipped}
+    public = [name for name in names if not name.startswith(HIDDEN_FOLDER)]
+    graph = HelperGraph(assignment.folder, public)
+    private = {
+        n for file in assignment.suites.keys() - shipped for n in (file, *assignment.suites[file])
     }
-    declared = {problem.id for problem in assignment.problems}
+    if assignment.test_files:
+        private.discard("tests/conftest.py")
+    tops = [n for n in public if n in shipped or not (n in private or _is_nested(n))]
+    files = [*tops, *(name for file in tops for name in graph.needed_by(file))]
+    files += (name for needed in suites.values() for name in needed)
+
+    def harmless(selectors: list[str]) -> list[str]:
+        """Keep marks, and what names a file that students get."""
+        return [
+            one
+            for one in selectors
+            if one.isidentifier()
+            or any(selects(one.partition("::")[0], file, []) for file in suites)
+        ]
+
+    return replace(
+        assignment,
+        test_files=[name for name in assignment.test_files if name in files],
+        suites=suites,
+        pytest_suites=[file for file in assignment.pytest_suites if file in suites],
+        claims={problem: harmless(selectors) for problem, selectors in assignment.claims.items()},
+        left_out=harmless(assignment.left_out),
+    ), list(dict.fromkeys(files))
+
+
+def _undeclared_problems(
+    sorter: _Sorter, config: Config, suites: dict[str, list[str]]
+) -> list[Problem]:
+    """Make a problem of each file, unless the declared ones are meant to take its tests."""
+    if any(problem.tests for problem in config.problems):
+        return []
+    declared = {problem.id for problem in config.problems}
     added: dict[str, set[str]] = {}
-    for file in (file for file in suites if suite_problem(file) not in declared):
-        trees = (modules.trees[name] for name in (file, *unittests[file]))
-        used = {name for tree in trees for name in _imported_names(tree)}
-        added.setdefault(suite_problem(file), set()).update(used.intersection(assignment.modules))
-    problems = [  # With no points of their own, they are worth their tests' weights.
+    for file in suites:
+        if suite_problem(file) not in declared and (not declared or sorter.has_test_case(file)):
+            used = sorter.graph.work_used_by([file, *sorter.loaded_with(file)], sorter.assignment)
+            added.setdefault(suite_problem(file), set()).update(used)
+    return [  # With no points of their own, they are worth their tests' weights.
         Problem(name, name.replace("_", " ").capitalize(), 0, sorted(covers), [])
         for name, covers in added.items()
     ]
-    return replace(
-        assignment,
-        test_files=[name for name in assignment.test_files if name not in {*unittests, *imported}],
-        suites=suites,
-        problems=[*assignment.problems, *problems],
-        preload=[*assignment.preload, SUITE_RUNNER],
-    )
 
 
-def public_modules(assignment: Assignment, names: list[str], key: Key) -> list[str]:
-    """Return the test modules that students get: not a withheld suite, nor what only it imports."""
-    public = [name for name in names if not name.startswith(HIDDEN_FOLDER)]
-    packaged = [name for name in public if _package_of(name)]
-    public = [name for name in public if name not in packaged]
-    shipped = {case.id.partition("::")[0] for case in key.cases if case.public}
-    withheld = {file: needed for file, needed in assignment.suites.items() if file not in shipped}
-    if withheld:
-        modules = _Modules(assignment.folder, public)
-        shared = {name for file in shipped for name in modules.needed_by(file)}
-        private = {name for needed in withheld.values() for name in needed} - shared - shipped
-        public = [name for name in public if name not in private and name not in withheld]
-    return public + imported_packages(assignment.folder, public, packaged)
+def _refuse_misplaced(folder: Path, modules: Iterable[str], runners: dict[str, str]) -> None:
+    for name in filter(_is_nested, modules):
+        above, _, file = name.rpartition("/")
+        exposed = not name.startswith(HIDDEN_FOLDER) and _MEANT_TO_HIDE.search(above)
+        if exposed if name in runners else file.startswith("test_"):
+            raise CourseError(
+                f"{folder / name}: tests belong directly in tests/ or in {HIDDEN_FOLDER}."
+            )
 
 
-def imported_packages(folder: Path, modules: list[str], packaged: list[str]) -> list[str]:
-    """Return those of `packaged` whose packages these modules import, directly or not."""
-    reached = list(modules) if packaged else []
-    for current in reached:
-        imported = set(_imported_names(_parse(folder / current)))
-        reached += [n for n in packaged if n not in reached and _package_of(n) in imported]
-    return [name for name in packaged if name in reached]
+def _refuse_nearly_hidden(folder: Path, data: list[str]) -> None:
+    for name in data:
+        if name.lower().startswith(HIDDEN_FOLDER) and not name.startswith(HIDDEN_FOLDER):
+            raise CourseError(
+                f"{folder / name} would go to students. Only {HIDDEN_FOLDER} is secret."
+            )
 
 
-def _package_of(name: str) -> str:
-    """Return the folder in tests/ or tests/hidden/ that holds a module, if one does."""
-    inside = name.removeprefix(HIDDEN_FOLDER).removeprefix("tests/")
-    return inside.partition("/")[0] if "/" in inside else ""
+def _is_module(name: str) -> bool:
+    return name.endswith(".py") and PurePosixPath(name).stem.isidentifier()
 
 
-def _takes_our_fixtures(node: ast.AST) -> bool:
-    if not isinstance(node, ast.FunctionDef):
-        return False
-    is_fixture = any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list)
-    takes_one = any(parameter.arg in _FIXTURES for parameter in node.args.args)
-    return takes_one and (is_fixture or node.name.startswith("test"))
+def _is_nested(name: str) -> bool:
+    return "/" in name.removeprefix(HIDDEN_FOLDER).removeprefix("tests/")
 
 
-def _parse(path: Path) -> ast.AST:
-    try:
-        return ast.parse(read_text(path))
-    except (SyntaxError, ValueError):  # Whatever imports it will say where.
-        return ast.Pass()
+def _bases(tree: ast.AST) -> Iterator[str]:
+    classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    return (" ".join(map(ast.unparse, node.bases)) for node in classes)
 
 
-def _imported_names(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        paths: Iterable[str] = ()
-        if isinstance(node, ast.Import):
-            paths = (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            inside = node.module not in (None, "tests")
-            paths = [str(node.module)] if inside else (alias.name for alias in node.names)
-        yield from (
-            path.removeprefix("tests.").removeprefix("hidden.").partition(".")[0] for path in paths
-        )
+def _functions(tree: ast.AST) -> Iterator[_Function]:
+    return (node for node in ast.walk(tree) if isinstance(node, _Function))
+
+
+def _is_plain_test(node: ast.stmt) -> bool:
+    return isinstance(node, _Function) and node.name.startswith("test")
+
+
+def _is_fixture(function: _Function) -> bool:
+    names = (ast.unparse(getattr(one, "func", one)) for one in function.decorator_list)
+    return any(name.endswith("fixture") for name in names)
+
+
+def _requests(function: _Function) -> set[str]:
+    """Return the fixtures that a function asks for: the arguments that no decorator fills."""
+    filled: set[str] = set()
+    for call in (one for one in function.decorator_list if isinstance(one, ast.Call)):
+        if ast.unparse(call.func).endswith("parametrize") and call.args:
+            filled.update(re.findall(r"\w+", " ".join(strings_in(call.args[0]))))
+        filled.update(keyword.arg or "" for keyword in call.keywords)
+    return {one.arg for one in (*function.args.args, *function.args.kwonlyargs)} - filled

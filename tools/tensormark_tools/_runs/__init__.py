@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from tensormark_tools._runs.recording import (
         ReferenceFailsError,
         as_implementation,
+        does_as_well,
         losses,
         record_key,
         record_reference,
+        shortfall_warnings,
         with_signatures,
     )
     from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, device_in_use
@@ -27,11 +29,13 @@ __all__ = [
     "Runner",
     "as_implementation",
     "device_in_use",
+    "does_as_well",
     "grade_in_course",
     "load_current",
     "losses",
     "record_key",
     "record_reference",
+    "shortfall_warnings",
     "store_key",
     "usable_cores",
     "with_signatures",

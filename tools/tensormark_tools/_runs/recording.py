@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from tensormark._grading import failures_in, is_telling
-from tensormark._model import Case, Key, KnownMistake, Observations
-from tensormark._support import CourseError, digest
+from tensormark._model import Case, Key, KnownMistake, Observations, Outcome, exact, to_cents
+from tensormark._support import CourseError, digest, points
 from tensormark_tools._course import Variant, digest_of_files, own_digest
 from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, recording_digest
 
@@ -43,10 +43,41 @@ def record_reference(runner: Runner) -> Key:
     cases = collected.result()
     for checked in imports:
         checked.result()
-    if complaints := losses(cases, runner.run_reference(cases)):
+    outcomes = runner.run_reference(cases)
+    in_suites = [outcomes[case.id] for case in cases if not case.protected and case.id in outcomes]
+    shortfalls = {one.test: one.credit for one in in_suites if _is_shortfall(one)}
+    if complaints := losses([case for case in cases if case.id not in shortfalls], outcomes):
         heading = f"The reference of {source.layout.name} does not get full marks."
+        if any(not (one.passed or one.test in shortfalls) for one in in_suites):
+            complaints.append(
+                "To drop a suite's test, list it under `leave_out` in assignment.toml."
+            )
         raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
-    return Key(sources, cases, runner.recordings, tests_digest=_tests_digest(runner))
+    return Key(
+        sources, cases, runner.recordings, tests_digest=_tests_digest(runner), shortfalls=shortfalls
+    )
+
+
+def _is_shortfall(outcome: Outcome) -> bool:
+    """A suite may score so that even its own solution gets only part of a test's points."""
+    scored = outcome.credit > 0 or not outcome.failures
+    return scored and not (outcome.passed or outcome.fault)
+
+
+def does_as_well(outcome: Outcome, key: Key) -> bool:
+    """Tell whether an outcome is as good as the reference's."""
+    if outcome.test in key.shortfalls:
+        return not outcome.fault and outcome.credit >= key.shortfalls[outcome.test]
+    return outcome.passed
+
+
+def shortfall_warnings(name: str, key: Key) -> list[str]:
+    lines = []
+    for case in (case for case in key.cases if case.id in key.shortfalls):
+        earned = case.points * exact(key.shortfalls[case.id])
+        lines.append(f"{case.id}: {points(to_cents(earned))} / {points(to_cents(case.points))}")
+    heading = f"The reference of {name} does not get full marks, so students may not either:"
+    return ["\n  ".join([heading, *lines])] if lines else []
 
 
 def with_signatures(runner: Runner, key: Key) -> Key:

@@ -124,11 +124,10 @@ class Runner:
     ) -> Outcomes:
         """Run the tests that reach what differs from the reference. The others get its outcome."""
         change = self._change(implementation)
-        affected = [
-            test
-            for test in tests
-            if self.stamps.group_of(test) or change.affects(self.baseline[test].reached)
-        ]
+        reaching = {test for test in tests if change.affects(self.baseline[test].reached)}
+        # A suite's tests go together. State that the scorer's tests share is not traced.
+        groups = {"scorer", *map(self.stamps.group_of, reaching)} - {None}
+        affected = [t for t in tests if t in reaching or self.stamps.group_of(t) in groups]
         unaffected = {test: self.baseline[test] for test in set(tests).difference(affected)}
         return unaffected | self.run(implementation, affected, self.recordings, stop=stop)
 

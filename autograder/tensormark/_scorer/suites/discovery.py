@@ -4,36 +4,46 @@ from __future__ import annotations
 
 import contextlib
 import math
-from dataclasses import dataclass, replace
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from tensormark._model import (
-    HIDDEN_FOLDER,
-    VISIBILITIES,
-    Case,
-    Job,
-    Problem,
-    exact,
-    suite_problem,
-    to_cents,
-    total,
-)
+from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Case, Job, Recording, exact, selects
 from tensormark._protocol import TestEnded
 from tensormark._sandbox import GradingSession, Launcher
-from tensormark._scorer.suites.worker import SuiteWorker
-from tensormark._support import CourseError, points, printable
+from tensormark._scorer.limits import read_limits
+from tensormark._scorer.suites.grading import SuiteRun
+from tensormark._scorer.suites.points import SuiteTest, problem_of
+from tensormark._scorer.suites.worker import SuiteWorker, modules_of
+from tensormark._support import CourseError, printable
+
+_SKIPS_AS_IT_RUNS = re.compile(r"(?<!mark\.)\b(skip|xfail)\(|importorskip|[sS]kipTest|add_marker")
 
 
 @dataclass(frozen=True)
 class _Found:
     file: str
-    case: Case
-    graded: bool
-    module: str  # Where its method is defined, which may be a helper.
-    definition: str
+    label: str
+    listed: dict[str, Any]  # As the worker's runner describes it.
+
+    @property
+    def id(self) -> str:
+        return f"{self.file}::{self.label}"
+
+    @property
+    def definition(self) -> str:
+        """Its function's name, after that of the module that defines it, which may be a helper."""
+        return f"{self.listed['module']}.{self.listed['definition']}"
+
+    @property
+    def visibility(self) -> Any:
+        usual = "after_published" if self.file.startswith(HIDDEN_FOLDER) else "visible"
+        return self.listed["visibility"] or usual
 
 
 class Discovery:
@@ -43,99 +53,126 @@ class Discovery:
         self.launcher = launcher
         self.assignment = launcher.setup.assignment
 
-    def cases(self) -> list[Case]:
-        return [
-            replace(one.case, withheld=self._holds_secrets(one.file))
-            for one in self._found
-            if one.graded
+    def tests(self) -> list[SuiteTest]:
+        """Return the graded tests: those that are not left out, skipped or expected to fail."""
+        self._refuse_idle_selectors()
+        left_out = self.assignment.left_out
+        graded = [
+            one
+            for one in self._found.values()
+            if one.listed["graded"]
+            and not any(selects(selector, one.id, one.listed["marks"]) for selector in left_out)
         ]
+        skipped = self._skipped(graded)
+        graded = [one for one in graded if one.id not in skipped]
+        siblings = Counter(map(self._function_of, graded))
+        return [self._test(one, Fraction(1, siblings[self._function_of(one)])) for one in graded]
 
-    def omitted(self, test: str) -> list[str] | None:
-        """Return what Recording.omitted holds."""
-        own = next(one for one in self._found if one.case.id == test)
-        if own.case.visibility != "visible":
-            return None
-        modules = self._modules_of(own.file)
-        shown = {
-            one.definition
-            for one in self._found
-            if one.file == own.file and one.case.visibility == "visible"
+    def record(self, test: str) -> Recording:
+        """Return what grading must know of a test before it starts a worker for it."""
+        own = self._found[test]
+        limits = read_limits(own.listed["limits"], self._place(own))
+        if own.visibility != "visible":
+            return Recording(limits=limits)
+        paths = {own.file, *self.assignment.suites[own.file]}
+        omitted = {one.definition for one in self._secret if self._defined_in(one) in paths}
+        shown = (one for one in self._found.values() if one.file == own.file)
+        omitted -= {one.definition for one in shown if one.visibility == "visible"}
+        return Recording(omitted=sorted(omitted), limits=limits)
+
+    def _test(self, found: _Found, part: Fraction) -> SuiteTest:
+        listed, place = found.listed, self._place(found)
+        weight = listed["weight"]
+        if not (isinstance(weight, (int, float)) and math.isfinite(weight) and weight >= 0):
+            raise CourseError(f"{place}: its weight must be a number, 0 or more, not {weight!r}.")
+        if found.visibility not in VISIBILITIES:
+            raise CourseError(f"{place}: its visibility must be one of {', '.join(VISIBILITIES)}.")
+        read_limits(listed["limits"], place)
+        problem = problem_of(found.id, listed["marks"], listed["tags"], self.assignment)
+        case = Case(
+            id=found.id,
+            name=printable(listed["name"]),
+            problem=problem,
+            points=exact(weight) * part,
+            visibility=found.visibility,
+            number=listed["number"],
+            tags=list(dict.fromkeys([problem, *listed["tags"]])),
+            hide_errors=listed["hide_errors"],
+            protected=False,
+            withheld=not self._secret_files.isdisjoint(
+                [found.file, *self.assignment.suites[found.file]]
+            ),
+        )
+        return SuiteTest(case, Fraction(0) if listed["has_weight"] else part, listed["is_unittest"])
+
+    def _place(self, found: _Found) -> str:
+        return f"{self.assignment.folder / found.file}, {found.label}"
+
+    def _function_of(self, found: _Found) -> str:
+        parametrised = found.file in self.assignment.pytest_suites
+        return found.id.partition("[")[0] if parametrised else found.id
+
+    def _refuse_idle_selectors(self) -> None:
+        keys = {f'the `tests` of "{name}"': one for name, one in self.assignment.claims.items()}
+        for key, selectors in {**keys, "`leave_out`": self.assignment.left_out}.items():
+            for selector in selectors:
+                if not any(
+                    selects(selector, t.id, t.listed["marks"]) for t in self._found.values()
+                ):
+                    raise CourseError(
+                        f'{self.assignment.folder / "assignment.toml"}: in {key}, "{selector}" is '
+                        "no file, test or mark of an existing suite."
+                    )
+
+    def _skipped(self, tests: list[_Found]) -> set[str]:
+        """Return the tests that skip themselves for the reference. Only running them shows it."""
+        files = {
+            file
+            for file in self.assignment.pytest_suites
+            if any(map(_SKIPS_AS_IT_RUNS.search, modules_of(self.assignment, file).values()))
         }
-        return sorted({one.definition for one in self._secret if one.module in modules} - shown)
-
-    def _modules_of(self, file: str) -> set[str]:
-        return {PurePosixPath(name).stem for name in (file, *self.assignment.suites[file])}
-
-    def _holds_secrets(self, file: str) -> bool:
-        paths = {file, *self.assignment.suites[file]}
-        return any(one.file in paths or self._defined_in(one) in paths for one in self._secret)
+        if not files:
+            return set()
+        with self._reference() as reference:
+            run = SuiteRun(reference, self.record)
+            for test in (test for test in tests if test.file in files):
+                run.outcome_of(test.id)
+        return run.skipped
 
     def _defined_in(self, found: _Found) -> str:
         paths = (found.file, *self.assignment.suites[found.file])
-        return next((path for path in paths if PurePosixPath(path).stem == found.module), "")
+        return next((p for p in paths if PurePosixPath(p).stem == found.listed["module"]), "")
 
     @cached_property
     def _secret(self) -> list[_Found]:
-        return [one for one in self._found if one.case.visibility != "visible"]
+        return [one for one in self._found.values() if one.visibility != "visible"]
 
     @cached_property
-    def _found(self) -> list[_Found]:
+    def _secret_files(self) -> set[str]:
+        return {file for one in self._secret for file in (one.file, self._defined_in(one))}
+
+    @cached_property
+    def _found(self) -> dict[str, _Found]:
         if not self.assignment.suites:
-            return []
+            return {}
+        with self._reference() as reference:
+            loaded = (self._load(reference, file) for file in self.assignment.suites)
+            return {one.id: one for found in loaded for one in found}
+
+    @contextlib.contextmanager
+    def _reference(self) -> Iterator[GradingSession]:
         job = Job(self.assignment.supplied_folder, [], None)
         with contextlib.closing(GradingSession(self.launcher, job)) as reference:
             reference.arrive()
-            return [one for file in self.assignment.suites for one in self._load(reference, file)]
+            yield reference
 
     def _load(self, reference: GradingSession, file: str) -> list[_Found]:
         path = self.assignment.folder / file
-        with contextlib.closing(SuiteWorker(reference, file, None)) as worker:
+        with contextlib.closing(SuiteWorker(reference, file, None, reference.limits)) as worker:
             try:
-                listed = worker.call("list_tests")
+                listed = worker.call(reference.limits, "list_tests")
             except TestEnded as ending:
                 raise CourseError(f"{path} does not load:\n  {ending}") from None
-        if not any(test["graded"] for test in listed):
+        if file not in self.assignment.pytest_suites and not any(t["graded"] for t in listed):
             raise CourseError(f"{path} has no test that is not skipped. Remove or rename the file.")
-        return [
-            _Found(
-                file,
-                _case(file, test, f"{path}, {test['label']}"),
-                test["graded"],
-                test["module"],
-                f"{test['module']}.{test['definition']}",
-            )
-            for test in listed
-        ]
-
-
-def _case(file: str, test: dict[str, Any], place: str) -> Case:
-    weight = test["weight"]
-    if not (isinstance(weight, (int, float)) and math.isfinite(weight) and weight >= 0):
-        raise CourseError(f"{place}: its weight must be a number, 0 or more, not {weight!r}.")
-    usual = "after_published" if file.startswith(HIDDEN_FOLDER) else "visible"
-    visibility = test["visibility"] or usual
-    if visibility not in VISIBILITIES:
-        raise CourseError(f"{place}: its visibility must be one of {', '.join(VISIBILITIES)}.")
-    return Case(
-        id=f"{file}::{test['label']}",
-        name=printable(test["name"]),
-        problem=suite_problem(file),
-        points=exact(weight),
-        visibility=visibility,
-        number=test["number"],
-        tags=list(dict.fromkeys([suite_problem(file), *test["tags"]])),
-        hide_errors=test["hide_errors"],
-        protected=False,
-    )
-
-
-def left_after(problem: Problem, suite_cases: list[Case], other_tests: bool) -> Fraction:
-    """Return the points of a problem that its suites, whose weights are points, leave over."""
-    declared, taken = exact(problem.points), total(case.points for case in suite_cases)
-    shown = points(to_cents(taken))
-    lead = f'Problem "{problem.id}" has an existing suite whose weights add up to {shown}.'
-    if other_tests and declared <= taken:
-        raise CourseError(f"{lead} Give it more points than that, to leave its other tests some.")
-    if not other_tests and declared and to_cents(declared) != to_cents(taken):
-        raise CourseError(f"{lead} Write points = {shown} for it in assignment.toml.")
-    return declared - taken if other_tests else Fraction(0)
+        return [_Found(file, test["label"], test) for test in listed]

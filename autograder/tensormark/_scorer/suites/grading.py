@@ -3,61 +3,83 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from tensormark._model import Outcome, Recording
 from tensormark._protocol import TestEnded, fits
 from tensormark._sandbox import GradingSession, StudentError, clean, explain, read_reply
-from tensormark._scorer.suites.discovery import Discovery
 from tensormark._scorer.suites.worker import SuiteWorker
 
 
 class SuiteRun:
     """Consecutive tests of a suite share a worker, as they shared a process, until one ends it."""
 
-    def __init__(self, session: GradingSession, discovery: Discovery) -> None:
+    def __init__(self, session: GradingSession, record: Callable[[str], Recording]) -> None:
+        """`record` says what a test needs, while there is no key to say it."""
         self.session = session
-        self.discovery = discovery
+        self.record = record
         self.worker: SuiteWorker | None = None
+        self.skipped: set[str] = set()
+        self._unloadable: dict[object, TestEnded] = {}  # So that a hang there is paid for once.
 
     def outcome_of(self, test: str) -> Outcome | None:
         """Return None for a test that is in no suite, having made way for its worker."""
-        file, _, label = test.partition("::")
-        if file not in self.session.folders.assignment.suites:
+        if test.partition("::")[0] not in self.session.folders.assignment.suites:
             self._leave()
             return None
         recordings = self.session.job.recordings
-        omitted = self.discovery.omitted(test) if recordings is None else recordings[test].omitted
-        if self.worker and (self.worker.file, self.worker.omitted) != (file, omitted):
+        recording = self.record(test) if recordings is None else recordings[test]
+        outcome, was_killed = self._run(test, recording)
+        if was_killed:  # The host kills when its memory runs out, perhaps through another's doing.
+            outcome, _ = self._run(test, recording)
+        self.session.rule_out_a_full_disk("\n".join(outcome.failures))
+        return outcome
+
+    def _run(self, test: str, recording: Recording) -> tuple[Outcome, bool]:
+        file, _, label = test.partition("::")
+        limits = replace(self.session.limits, **recording.limits)
+        outcome, needs = Outcome(test, recording=recording), (file, str(recording.omitted), limits)
+        if ending := self._unloadable.get(needs):
+            return replace(outcome, failures=[str(ending)], cause=ending.cause), False
+        if self.worker and not self.worker.suits(file, recording.omitted, limits):
             self._leave()
-        worker = self.worker = self.worker or SuiteWorker(self.session, file, omitted)
-        outcome = Outcome(test, recording=Recording(omitted=omitted))
+        worker = self.worker or SuiteWorker(self.session, file, recording.omitted, limits)
+        self.worker = worker
         try:
-            self._judge(outcome, worker.call("run_test", label))
+            self._judge(outcome, worker.call(limits, "run_test", label))
             outcome.reached = worker.connection.reached()
             outcome.output = worker.connection.output()
         except TestEnded as ending:
-            outcome = Outcome(test, 0, [str(ending)], ending.cause, output=self._leave())
-        self.session.rule_out_a_full_disk("\n".join(outcome.failures))
-        return outcome
+            was_killed = bool(worker.connection.worker and worker.connection.worker.was_killed)
+            if not worker.loaded and not was_killed:
+                self._unloadable[needs] = ending
+            failures, output = [str(ending)], self._leave()
+            return replace(
+                outcome, failures=failures, cause=ending.cause, output=output
+            ), was_killed
+        return outcome, False
 
     def _leave(self) -> str:
         worker, self.worker = self.worker, None
         return worker.close() if worker else ""
 
     def _judge(self, outcome: Outcome, reply: Any) -> None:
-        if not fits(reply, tuple[list[bytes], list[float], list[object]]):
+        if not fits(reply, tuple[bool, list[bytes], list[str], list[float], list[object]]):
             raise TestEnded("Your code disturbed the test's runner.", "crash")
-        errors, shares, entries = reply
+        skipped, errors, details, shares, entries = reply
+        if skipped:
+            self.skipped.add(outcome.test)
         for error in errors[:1]:
-            self._explain(outcome, error)
+            self._explain(outcome, error, details[:4])
         outcome.credit = 0.0 if errors else 1.0
         for share in shares[:1]:
             outcome.credit = 0.0 if math.isnan(share) else min(max(share, 0.0), 1.0)
             if math.isnan(share):
                 outcome.failures.append("The test's score is not a number.")
             elif share > 1 + 1e-9 and self.session.job.recordings is None:
-                outcome.failures.append("set_score got more than the test's weight. Raise that.")
+                outcome.fault = f"{outcome.test}: set_score got more than the test's weight."
             elif share > 1 - 1e-9:  # As when ten tenths are added up.
                 outcome.credit = 1.0
         for entry in entries[:1]:
@@ -66,10 +88,18 @@ class SuiteRun:
                 value = clean(entry[1]) if text else entry[1]
                 outcome.leaderboard = clean(entry[0]), value, "asc" if entry[2] == "asc" else "desc"
 
-    def _explain(self, outcome: Outcome, described: bytes) -> None:
+    def _explain(self, outcome: Outcome, described: bytes, details: list[str]) -> None:
         session = self.session
+        assert self.worker and self.worker.connection.worker
+        limits = self.worker.connection.worker.meter.limits
         try:
             read_reply(described, len(described) + 2**20)
         except StudentError as error:
-            outcome.failures.append(explain(error, "the test", session.limits, session.folders))
-            outcome.cause = "unimplemented" if error.kind == "unimplemented" else "exception"
+            unwritten = error.kind == "unimplemented"
+            lines = [explain(error, "the test", limits, session.folders)]
+            outcome.failures.append(
+                "\n".join(lines if unwritten else [*lines, *map(clean, details)])
+            )
+            outcome.cause = (
+                "unimplemented" if unwritten else "limit" if error.kind == "memory" else "exception"
+            )

@@ -8,11 +8,12 @@ import itertools
 import os
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tensormark._checks import seed_for
-from tensormark._model import HIDDEN_FOLDER
+from tensormark._model import HIDDEN_FOLDER, Assignment, Limits
 from tensormark._protocol import SUITE_RUNNER, encode
 from tensormark._sandbox import Connection, GradingSession
 from tensormark._support import decode_text
@@ -22,23 +23,31 @@ _MAX_LISTED = 5000
 
 
 class SuiteWorker:
-    def __init__(self, session: GradingSession, file: str, omitted: list[str] | None) -> None:
-        """`omitted` is as in Recording."""
+    def __init__(
+        self, session: GradingSession, file: str, omitted: list[str] | None, limits: Limits
+    ) -> None:
+        """`omitted` is as in Recording, and `limits` are those of its first test."""
         self.session = session
         self.file = file
         self.omitted = omitted
+        seconds = max(limits.cpu_seconds, session.limits.cpu_seconds)
+        self._for_loading = replace(limits, cpu_seconds=seconds, wall_seconds=None)
         seed = seed_for(file, session.job.input_seed)
-        self.connection = Connection(session, session.limits, seed)
+        self.connection = Connection(session, self._for_loading, seed)
         self.loaded = False
 
-    def call(self, function: str, *args: Any) -> Any:
+    def suits(self, file: str, omitted: list[str] | None, limits: Limits) -> bool:
+        """Times can change from test to test, but sizes are set when a worker starts."""
+        return (self.file, self.omitted, self._for_loading.sizes) == (file, omitted, limits.sizes)
+
+    def call(self, limits: Limits, function: str, *args: Any) -> Any:
         """Call the runner with a fresh time limit. Raises TestEnded if nothing comes back."""
         try:
             worker = self.connection.open()
             if not self.loaded:
-                self._send("load", worker.settings.root, worker.settings.home, *self._contents())
+                self._load(worker.settings.root, worker.settings.home)
                 self.loaded = True
-            worker.start_meter(self.session.limits)
+            worker.start_meter(limits)
             return self._send(function, *args)
         finally:
             if self.connection.fault:
@@ -52,22 +61,49 @@ class SuiteWorker:
         self.connection.close()
         return output
 
+    def _load(self, root: str, home: str) -> None:
+        assignment, job = self.session.folders.assignment, self.session.job
+        handed_in = list(itertools.islice(_names_in(job.submission), _MAX_LISTED))
+        assumed = job.recordings is None or job.assume_files
+        self._send("prepare", root, home, None if assumed else handed_in)
+        is_unittest = self.file not in assignment.pytest_suites
+        place = _as_on_gradescope if is_unittest else str
+        for name, content in _contents(assignment, self.file, self.omitted):
+            self._send("add_file", place(name), content)
+        self._send("load", place(self.file), is_unittest)
+
     def _send(self, function: str, *args: Any) -> Any:
         request = encode({"module": SUITE_RUNNER, "name": function, "args": args, "kwargs": {}})
         return self.connection.call("the test", request).value
 
-    def _contents(self) -> tuple[Any, ...]:
-        assignment, job = self.session.folders.assignment, self.session.job
-        folder, modules, data = assignment.folder, {}, {}
-        for name in (self.file, *assignment.suites[self.file]):  # Modules come first.
-            path = folder / name
-            if not name.startswith(_HIDDEN_DATA):
-                modules[path.stem] = _without(_text_of(path), path.stem, self.omitted or [])
-            elif self.omitted is None or any(path.name in text for text in modules.values()):
-                data[name.removeprefix(_HIDDEN_DATA)] = path.read_bytes()
-        handed_in = list(itertools.islice(_names_in(job.submission), _MAX_LISTED))
-        assumed = job.recordings is None or job.assume_files
-        return Path(self.file).stem, modules, data, None if assumed else handed_in
+
+def modules_of(assignment: Assignment, file: str) -> dict[str, str]:
+    """Return the text of a suite and of its helpers, by their paths."""
+    names = (name for name in (file, *assignment.suites[file]) if name.endswith(".py"))
+    return {n: _text_of(assignment.folder / n) for n in names if not n.startswith(_HIDDEN_DATA)}
+
+
+def _contents(
+    assignment: Assignment, file: str, omitted: list[str] | None
+) -> Iterator[tuple[str, str | bytes]]:
+    """Yield modules as text, and data as bytes. Hidden modules follow those that they replace."""
+    functions = file in assignment.pytest_suites
+    modules = {
+        name: _without(text, PurePosixPath(name).stem, omitted or [], functions)
+        for name, text in modules_of(assignment, file).items()
+    }
+    yield from sorted(modules.items(), key=lambda module: module[0].startswith(HIDDEN_FOLDER))
+    for name in (name for name in assignment.suites[file] if name not in modules):
+        path, secret = assignment.folder / name, name.startswith(HIDDEN_FOLDER)
+        if omitted is None or not secret or any(path.name in text for text in modules.values()):
+            yield name, path.read_bytes()
+
+
+def _as_on_gradescope(name: str) -> str:
+    """Return a file's place in the layout that unittest suites come from, which hides nothing."""
+    if name.startswith(_HIDDEN_DATA):
+        return name.removeprefix(HIDDEN_FOLDER)
+    return name.replace(HIDDEN_FOLDER, "tests/", 1)
 
 
 def _text_of(path: Path) -> str:
@@ -75,11 +111,16 @@ def _text_of(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _without(source: str, module: str, omitted: list[str]) -> str:
-    """Blank out the named methods, and keep the other lines' numbers."""
+def _without(source: str, module: str, omitted: list[str], functions: bool) -> str:
+    """Blank out the named methods, and with `functions` those too. Other lines keep their numbers.
+
+    In a unittest suite, other code may refer to a function outside a class.
+    """
+    if not any(name.startswith(f"{module}.") for name in omitted):
+        return source
     lines = source.split("\n")
-    for name, node in _methods(ast.parse(source) if omitted else ast.Pass(), module):
-        if name in omitted:
+    for name, node in _definitions(ast.parse(source), module):
+        if name in omitted and (functions or name.count(".") > 1):
             first = min(part.lineno for part in (node, *node.decorator_list)) - 1
             last = node.end_lineno or node.lineno
             indent = lines[node.lineno - 1][: node.col_offset]
@@ -87,16 +128,16 @@ def _without(source: str, module: str, omitted: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _methods(
+def _definitions(
     node: ast.AST, prefix: str
 ) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.ClassDef):
-            yield from _methods(child, f"{prefix}.{child.name}")
-        elif not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            yield from _methods(child, prefix)
-        elif "." in prefix:  # Other code may refer to a function outside a class.
+            yield from _definitions(child, f"{prefix}.{child.name}")
+        elif isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
             yield f"{prefix}.{child.name}", child
+        else:
+            yield from _definitions(child, prefix)
 
 
 def _names_in(submission: Path) -> Iterator[str]:

@@ -1,166 +1,171 @@
-"""In the worker: load one suite, and run its tests one by one as `JSONTestRunner` would."""
+"""In the worker: what the scorer calls to load one suite, list its tests and run each of them."""
 
 from __future__ import annotations
 
 import contextlib
-import importlib
 import inspect
-import io
 import math
 import numbers
-import sys
 import traceback
 import unittest
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NoReturn
 
-from tensormark._protocol import pack
-from tensormark._support import clear_scores, read_decorators
+import pytest
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
+
+from tensormark._protocol import Raised, pack
+from tensormark._support import clear_scores, layers_of, read_decorators, shorten
 from tensormark._worker.errors import UnavailableError, describe, summarise
-from tensormark._worker.suites.surroundings import furnish, redirect_file_checks
+from tensormark._worker.examples import fix_examples
+from tensormark._worker.suites.session import Ending, PytestSession
+from tensormark._worker.suites.surroundings import SuiteFolder, redirect_file_checks
+from tensormark._worker.suites.unittests import UnittestItem
 
-_KEPT_CHARACTERS = 2**20
-
-
-class _Result(unittest.TestResult):
-    """It lasts as long as the worker, so that `setUpClass` runs once for its class."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._testRunEntered = True  # Otherwise each test would end with `tearDownClass`.
-        self.started = False
-        self.error: BaseException | None = None
-        self.setup_error: BaseException | None = None
-        self.void = False  # `JSONTestRunner` would list no result, so there are no points.
-
-    def startTest(self, test: unittest.TestCase) -> None:
-        self.started = True
-
-    def addError(self, test: unittest.TestCase, err: Any) -> None:
-        if self.started:
-            self.error = self.error or err[1]
-        else:
-            self.setup_error = err[1]
-
-    addFailure = addError
-
-    def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
-        if err:
-            self.addError(test, err)
-            self.void = True
-
-    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        try:
-            raise UnavailableError(f"The test was skipped: {reason}")
-        except UnavailableError:
-            self.addError(test, sys.exc_info())
-        self.void = True
-
-
-class _Copying(io.StringIO):
-    """Suites may call `sys.stdout.getvalue()`, since `JSONTestRunner` buffers by default."""
-
-    def __init__(self, stream: TextIO) -> None:
-        super().__init__()
-        self.stream = stream
-
-    def write(self, text: str) -> int:
-        if self.tell() < _KEPT_CHARACTERS:
-            super().write(text)
-        return self.stream.write(text)
+_UNITTEST_MARKS = ("__unittest_skip__", "__unittest_expecting_failure__")
 
 
 class _Suite:
-    def __init__(self) -> None:
-        self.root = ""
-        self.tests: dict[str, unittest.TestCase] = {}
-        self.result = _Result()
+    root: str
+    folder: SuiteFolder
+    session: PytestSession
+    items: dict[str, pytest.Item]
 
 
 _suite = _Suite()  # A worker serves one suite, and is then ended.
 
 
-def load(
-    root: str,
-    home: str,
-    name: str,
-    modules: dict[str, str],
-    hidden_data: dict[str, bytes],
-    handed_in: list[str] | None,
-) -> None:
-    furnish(Path(home), modules, hidden_data)
+def prepare(root: str, home: str, handed_in: list[str] | None) -> None:
+    _suite.root, _suite.folder = root, SuiteFolder(Path(home))
     redirect_file_checks(Path(home), handed_in)
-    loader = unittest.TestLoader()
-    try:
-        found = loader.loadTestsFromModule(importlib.import_module(f"tests.{name}"))
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        if any(frame.filename.startswith(root) for frame in frames):
-            raise
-        own = [frame for frame in frames if Path(frame.filename).parent == Path.cwd() / "tests"]
-        place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
-        raise UnavailableError(f"{place}{summarise(error)}") from None
-    if loader.errors:
-        raise UnavailableError(str(loader.errors[0]).strip().rpartition("\n")[2])
-    _suite.root = root
-    for test in _flatten(found):
-        label = first = f"{type(test).__name__}::{test._testMethodName}"
-        copies = 1
-        while label in _suite.tests:
-            copies += 1
-            label = f"{first}[{copies}]"
-        _suite.tests[label] = test
+
+
+def add_file(name: str, content: str | bytes) -> None:
+    _suite.folder.add(name, content)
+
+
+def load(file: str, is_unittest: bool) -> None:
+    if is_unittest:
+        _suite.folder.spread_data()
+    _suite.folder.open_to_imports(file)
+    _suite.session = PytestSession(file, is_unittest)
+    _suite.items = {_label(item): item for item in _suite.session.items}
+    fix_examples(owner for item in _suite.session.items for owner in _owners(item))
 
 
 def list_tests() -> list[dict[str, Any]]:
-    """Describe the tests that `JSONTestRunner` would report on, in its order."""
-    listed = []
-    for label, test in _suite.tests.items():
-        method = getattr(test, test._testMethodName)
-        marks = ("__unittest_skip__", "__unittest_expecting_failure__")
-        function = inspect.unwrap(method)
-        given = read_decorators([method], usual_weight=0)
-        listed.append(
-            {
-                "label": label,
-                "name": str(test.shortDescription() or test._testMethodName),
-                "graded": not any(getattr(o, m, False) for o in (test, method) for m in marks),
-                "module": str(getattr(function, "__module__", "")).removeprefix("tests."),
-                "definition": getattr(function, "__qualname__", ""),
-                "weight": 0 if given.leaderboard_column else given.weight or 0,
-                "visibility": given.visibility,
-                "number": given.number or "",
-                "tags": given.tags,
-                "hide_errors": str(given.hide_errors) if given.hide_errors else None,
-            }
-        )
-    return listed
+    """Describe the tests, in the order in which they run."""
+    if not (_suite.session.collection.passed or _suite.session.collection.skipped):
+        _explain_collection()
+    return [_description(label, item) for label, item in _suite.items.items()]
 
 
-def run_test(label: str) -> tuple[list[bytes], list[float], list[tuple[str, Any, str]]]:
-    """Return the error, the share given to `set_score` and the leaderboard entry, where any."""
-    if label not in _suite.tests:
-        raise UnavailableError("The suite did not create this test for your code.")
-    test, result = _suite.tests[label], _suite.result
-    method = getattr(test, test._testMethodName)
-    clear_scores([method])
-    result.started, result.error, result.void = False, None, False
-    with (
-        contextlib.redirect_stdout(_Copying(sys.stdout)),
-        contextlib.redirect_stderr(_Copying(sys.stderr)),
-    ):
-        unittest.TestSuite([test]).run(result)
-    error = result.error if result.started else result.setup_error
-    errors = [pack(describe(error, _suite.root))] if error else []
-    given = read_decorators([method], usual_weight=0)
+def run_test(label: str) -> tuple[Any, ...]:
+    """Return whether it was skipped, and any error, details, share and leaderboard entry."""
+    if label not in _suite.items:
+        _explain_collection()
+    item = _suite.items[label]
+    owners = _owners(item)
+    clear_scores(owners)
+    ending = _suite.session.run(item)
+    errors = [] if ending.passed else [pack(_described(ending))]
+    details = _details(ending.error) if ending.error and not isinstance(item, UnittestItem) else []
+    given, shares, entries = read_decorators(owners, usual_weight=0), [], []
+    void = item.result.void if isinstance(item, UnittestItem) else ending.skipped
     if given.leaderboard_column:
         value = given.leaderboard_value
         posted = value if isinstance(value, str) else _real(value)
-        return errors, [], [(str(given.leaderboard_column), posted, given.leaderboard_order)]
-    score, weight = given.score, given.weight
-    scored = score is not None and weight and not result.void
-    return errors, [_real(score) / _real(weight)] if scored else [], []
+        entries = [(str(given.leaderboard_column), posted, given.leaderboard_order)]
+    elif given.score is not None and given.weight and not void:
+        shares = [_real(given.score) / _real(given.weight)]
+    return ending.skipped, errors, details, shares, entries
+
+
+def _label(item: pytest.Item) -> str:
+    """A parameter may be the path of a data file, and the working folder differs in each run."""
+    folder = str(_suite.folder.path).encode("unicode_escape").decode()  # As pytest writes it.
+    return item.nodeid.partition("::")[2].replace(folder, ".")
+
+
+def _owners(item: pytest.Item) -> list[Any]:
+    """Return what decorators may have marked: the test's function first."""
+    if isinstance(item, UnittestItem):
+        return [item.method]
+    return [*layers_of(getattr(item, "function", None)), getattr(item, "cls", None)]
+
+
+def _description(label: str, item: pytest.Item) -> dict[str, Any]:
+    owners = _owners(item)
+    function, given = inspect.unwrap(owners[0]), read_decorators(owners, usual_weight=0)
+    holder: type
+    if isinstance(item, UnittestItem):
+        name, holder = (
+            str(item.test.shortDescription() or item.test._testMethodName),
+            type(item.test),
+        )
+    else:
+        plain, bracket, parameters = label.partition("[")
+        title = (inspect.getdoc(function) or "").partition("\n")[0] or plain.rpartition("::")[2]
+        name, holder = f"{title} [{parameters}" if bracket else title, owners[-1] or object
+    ignored = any(
+        getattr(one, mark, False) for one in (holder, owners[0]) for mark in _UNITTEST_MARKS
+    )
+    limits = reversed(list(item.iter_markers("limits")))
+    return {
+        "label": label,
+        "name": name,
+        "graded": not (ignored or evaluate_skip_marks(item) or evaluate_xfail_marks(item)),
+        "is_unittest": issubclass(holder, unittest.TestCase),
+        "module": str(getattr(function, "__module__", "")).rpartition(".")[2],
+        "definition": getattr(function, "__qualname__", ""),
+        "has_weight": any(hasattr(one, "__weight__") for one in owners)
+        or bool(given.leaderboard_column),
+        "weight": 0 if given.leaderboard_column else given.weight or 0,
+        "visibility": given.visibility,
+        "number": given.number or "",
+        "tags": given.tags,
+        "hide_errors": str(given.hide_errors) if given.hide_errors else None,
+        "marks": [mark.name for mark in item.iter_markers()],
+        "limits": [(list(mark.args), dict(mark.kwargs)) for mark in limits],
+    }
+
+
+def _explain_collection() -> NoReturn:
+    ending = _suite.session.collection
+    if ending.passed:
+        raise UnavailableError("The suite did not create this test for your code.")
+    if ending.error is None:
+        raise UnavailableError(_described(ending).message)
+    frames = traceback.extract_tb(ending.error.__traceback__)
+    if any(frame.filename.startswith(_suite.root) for frame in frames):
+        raise ending.error
+    own = _own_frames(ending.error)
+    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    raise UnavailableError(f"{place}{summarise(ending.error)}")
+
+
+def _described(ending: Ending) -> Raised:
+    if isinstance(ending.error, pytest.FixtureLookupError):
+        return Raised("exception", f"There is no fixture named {ending.error.argname}.", [])
+    if ending.error:
+        return describe(ending.error, _suite.root)
+    lead = "The test was skipped" if ending.skipped else "The test failed"
+    return Raised("exception", f"{lead}: {ending.reason}", [])
+
+
+def _details(error: BaseException) -> list[str]:
+    """Return the test's own line, and the error's notes, where Hypothesis puts its example."""
+    places = [
+        f"in {Path(frame.filename).name}, line {frame.lineno}: {shorten(frame.line or '', 160)}"
+        for frame in _own_frames(error)
+        if frame.name.startswith("test")
+    ]
+    return [*places[-1:], *map(str, getattr(error, "__notes__", [])[:3])]
+
+
+def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames, tests = traceback.extract_tb(error.__traceback__), _suite.folder.path / "tests"
+    return [frame for frame in frames if Path(frame.filename).is_relative_to(tests)]
 
 
 def _real(value: Any) -> float:
@@ -168,8 +173,3 @@ def _real(value: Any) -> float:
         if isinstance(value, numbers.Real) or hasattr(value, "item"):  # A tensor, say.
             return float(value)
     return math.nan
-
-
-def _flatten(tests: unittest.TestSuite) -> Iterator[unittest.TestCase]:
-    for test in tests:
-        yield from _flatten(test) if isinstance(test, unittest.TestSuite) else [test]

@@ -1,16 +1,15 @@
-"""In the worker: make a working folder that passes for /autograder/source, as suites expect."""
+"""In the worker: make the working folder, with the student's files and the suite in tests/."""
 
 from __future__ import annotations
 
 import importlib.abc
-import importlib.util
 import os
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
@@ -19,25 +18,73 @@ from gradescope_utils.autograder_utils import files as gradescope_files
 _PLATFORM_PATH = re.compile(r"/autograder/(submission|source)(?![\w.-])")
 
 
-def furnish(root: Path, modules: dict[str, str], hidden_data: dict[str, bytes]) -> None:
-    """`root` holds the submission. The suite's modules go in tests/, and can be imported."""
-    here = Path(tempfile.mkdtemp())
-    os.chdir(here)
-    for path in filter(Path.is_file, root.rglob("*")):
-        _link(path, here / path.relative_to(root))
-    (here / "tests").mkdir(exist_ok=True)
-    _lay_out_data(root / "data", hidden_data, here)
-    places = {"submission": root.as_posix(), "source": here.as_posix()}
-    for name, text in modules.items():
-        moved = _PLATFORM_PATH.sub(lambda path: places[path[1]], text)
-        (here / "tests" / f"{name}.py").unlink(missing_ok=True)
-        (here / "tests" / f"{name}.py").write_text(moved, "utf-8")
-        sys.modules.pop(name, None)  # A student's helper may have the same name.
-    sys.meta_path.insert(0, _SuiteFinder(here / "tests", modules))
-    package = sys.modules["tests"] = ModuleType("tests")
-    package.__path__ = [str(here / "tests")]
-    # For a suite that runs `python3 student_file.py`.
-    os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+class SuiteFolder:
+    """It passes for /autograder/source, and for the top of the project that a suite came from."""
+
+    def __init__(self, home: Path) -> None:
+        """`home` holds the submission."""
+        self.home = home
+        self.path = Path(tempfile.mkdtemp()).resolve()
+        self._tests = self.path / "tests"
+        self._tests.mkdir()
+        self._modules: list[Path] = []
+        os.chdir(self.path)
+        for path in _files_in(home):
+            name = path.relative_to(home)
+            if name.parts[0] not in ("tests", "__init__.py"):  # These would change the tests.
+                _link(path, self.path / name)
+        # For a suite that runs `python3 student_file.py`.
+        os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
+    def add(self, name: str, content: str | bytes) -> None:
+        """Write a module, given as text, or a data file."""
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        if isinstance(content, str):
+            places = {"submission": self.home.as_posix(), "source": self.path.as_posix()}
+            content = _PLATFORM_PATH.sub(lambda found: places[found[1]], content).encode()
+            self._modules.append(path)
+        path.write_bytes(content)
+
+    def spread_data(self) -> None:
+        """Offer each file of data/ wherever Gradescope's suites keep theirs."""
+        data = self.path / "data"
+        for path in _files_in(data):
+            for folder in (self.path, self._tests, self._tests / "data"):
+                target = folder / path.relative_to(data)
+                if target not in self._modules:
+                    _link(path, target)
+
+    def open_to_imports(self, file: str) -> None:
+        """Let a test file import its helpers by their bare names, relatively, or from `tests`."""
+        above = (self.path / file).parents
+        folders = [folder for folder in above if folder.is_relative_to(self._tests)]
+        for folder in folders:
+            if not (folder / "__init__.py").exists():
+                (folder / "__init__.py").write_bytes(b"")
+        if (hidden := self._tests / "hidden") in folders:
+            self._mirror(hidden)
+        places = {
+            module.relative_to(folder).parts[0].removesuffix(".py"): folder
+            for folder in reversed(folders)  # The nearest wins.
+            for module in self._modules
+            if module.is_relative_to(folder)
+        } | {"tests": self.path}
+        for name in places:
+            sys.modules.pop(name, None)  # A student's helper may have the same name.
+        sys.meta_path.insert(0, _SuiteFinder(places))
+
+    def _mirror(self, hidden: Path) -> None:
+        """A file that was moved to tests/hidden/ still finds its helpers and data beside it."""
+        for path in _files_in(self._tests):
+            if path.name == "conftest.py":
+                continue
+            inside, other = (
+                (hidden, self._tests) if hidden in path.parents else (self._tests, hidden)
+            )
+            if not (target := other / path.relative_to(inside)).exists():
+                _link(path, target)
 
 
 def redirect_file_checks(root: Path, handed_in: list[str] | None) -> None:
@@ -60,18 +107,8 @@ def redirect_file_checks(root: Path, handed_in: list[str] | None) -> None:
     gradescope_files.check_submitted_files = check_submitted_files
 
 
-def _lay_out_data(public: Path, hidden: dict[str, bytes], here: Path) -> None:
-    """Offer each data file wherever suites keep theirs: in data/, tests/data/, tests/ and here."""
-    data = here / "data"
-    for path in filter(Path.is_file, public.rglob("*")):
-        _link(path, data / path.relative_to(public))
-    for name, content in hidden.items():
-        (data / name).parent.mkdir(parents=True, exist_ok=True)
-        (data / name).unlink(missing_ok=True)
-        (data / name).write_bytes(content)
-    for path in list(filter(Path.is_file, data.rglob("*"))):
-        for folder in (here, here / "tests", here / "tests/data"):
-            _link(path, folder / path.relative_to(data))
+def _files_in(folder: Path) -> list[Path]:
+    return list(filter(Path.is_file, folder.rglob("*")))
 
 
 def _link(source: Path, target: Path) -> None:
@@ -84,13 +121,11 @@ def _link(source: Path, target: Path) -> None:
 
 
 class _SuiteFinder(importlib.abc.MetaPathFinder):
-    def __init__(self, folder: Path, names: Iterable[str]) -> None:
-        self.folder = folder
-        self.names = set(names)
+    def __init__(self, places: dict[str, Path]) -> None:
+        self.places = places  # The folder that holds each top-level module.
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if fullname not in self.names:
-            return None
-        return importlib.util.spec_from_file_location(fullname, self.folder / f"{fullname}.py")
+        folder = self.places.get(fullname)
+        return PathFinder.find_spec(fullname, [str(folder)]) if folder else None
