@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -119,6 +119,7 @@ class Course:
         gradebook: StrPath | None = None,
         column: str | None = None,
         regrade: bool = False,
+        earlier: StrPath | Iterable[StrPath] = (),
         device: str = "auto",
         on_progress: Callable[[int, int], None] | None = None,
         on_message: Callable[[str], None] | None = None,
@@ -132,6 +133,7 @@ class Course:
 
         if jobs is not None and jobs < 1:
             raise CourseError(f"jobs should be 1 or more, not {jobs}.")
+        paths = [earlier] if isinstance(earlier, (str, os.PathLike)) else earlier
         options = Options(
             jobs=jobs,
             scheduler=scheduler,
@@ -139,6 +141,7 @@ class Course:
             gradebook=None if gradebook is None else _existing(gradebook),
             column=column,
             regrade=regrade,
+            earlier=[_existing(path) for path in paths],
             on_progress=on_progress or _ignore,
             on_message=on_message or _ignore,
         )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tensormark._intake.result import Intake
     from tensormark._intake.selection import select_files
     from tensormark._intake.sources import REDEFINED
+    from tensormark._intake.syntax import statements_of
     from tensormark._intake.ungraded import as_python, is_ungraded
     from tensormark._intake.zips import entry_name, unpack_entries
 else:
@@ -49,6 +50,7 @@ __all__ = [
     "list_folder",
     "module_of",
     "select_files",
+    "statements_of",
     "take_in",
     "try_writing",
     "unpack_entries",

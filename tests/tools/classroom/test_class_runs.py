@@ -174,7 +174,7 @@ def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, c
     result = run.grade_class(Layout(class_course.folder, "hw"), *places, options)
     assert astuple(result.students[1]) == ("ann", "", "graded", 100)
     assert "Not assigned to any student (1):\n  stray.txt" in result.warnings
-    assert [path.name for path in result.written] == ["grades.csv", "report.html"]
+    assert [path.name for path in result.written] == ["grades.csv", "report.html", "similar.csv"]
     assert progress == [(3, 4), (4, 4)] and capfd.readouterr() == ("", "")
 
 

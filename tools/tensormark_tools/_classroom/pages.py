@@ -12,6 +12,7 @@ from tensormark._model import Assignment, Case, Report, cents_of
 from tensormark._support import points, printable, shorten
 from tensormark_tools._classroom.notices import Notice
 from tensormark_tools._classroom.roster import Handin, Person, Roster
+from tensormark_tools._classroom.similarity.findings import Similarities
 from tensormark_tools._classroom.tally import Board, Tally
 from tensormark_tools._course import TOOLS_FOLDER
 
@@ -42,7 +43,12 @@ def feedback(student: Person, handin: Handin, report: Report) -> bytes:
 
 
 def class_report(
-    assignment: Assignment, cases: list[Case], roster: Roster, tally: Tally, notices: list[Notice]
+    assignment: Assignment,
+    cases: list[Case],
+    roster: Roster,
+    tally: Tally,
+    notices: list[Notice],
+    similar: Similarities,
 ) -> bytes:
     scores = [row.cents or 0 for row in tally.with_status("graded")]
     max_cents = cents_of(cases)
@@ -54,6 +60,7 @@ def class_report(
         roster=roster,
         tally=tally,
         notices=notices,
+        similar=similar,
         rows={row.student.id: row for row in tally.rows},
         scores=scores,
         mean=round(statistics.fmean(scores)) if scores else None,

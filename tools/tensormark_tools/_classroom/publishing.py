@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -16,8 +17,10 @@ from tensormark_tools._classroom.gradebook.filling import Gradebook
 from tensormark_tools._classroom.grades import grades_csv
 from tensormark_tools._classroom.notices import Notice, listed
 from tensormark_tools._classroom.roster import Handin, Roster
+from tensormark_tools._classroom.similarity.findings import SIMILAR_TABLE, Similarities
 from tensormark_tools._classroom.store import Store, refresh
 from tensormark_tools._classroom.tally import Tally, final_cents
+from tensormark_tools._classroom.wrong_answers import SharedAnswer
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ class ClassResult:
         students: A `StudentGrade` for each.
         max_score: The points to be had.
         warnings: What staff should read before they use the grades. The wording may change.
-        written: The paths of `grades.csv`, `report.html` and, if asked for, `gradebook.csv`.
+        written: The paths of `grades.csv`, `report.html`, `gradebook.csv` if it was asked for,
+            and `similar.csv`.
         summary: What `tensormark grade-class` prints. The wording may change.
     """
 
@@ -63,9 +67,12 @@ def publish(
     roster: Roster,
     gradebook: Gradebook | None,
     graded_now: int,
+    compare: Callable[[list[SharedAnswer]], Similarities],
 ) -> ClassResult:
     tally, notices = _score(assignment, key, store, roster)
     notices = [*_about_scores(tally), *roster.notices, *notices]
+    similar = compare(tally.wrong_answers.shared())
+    notices += listed("Not wholly compared for similar.csv", similar.unread)
     max_cents = cents_of(key.cases)
     lines = [
         f"Layout: {roster.platform}. Students: {len(tally.rows)}.",
@@ -82,7 +89,7 @@ def publish(
         notices += filled.notices
     files = {
         "grades.csv": grades_csv(tally.rows, assignment.problems, max_cents),
-        "report.html": pages.class_report(assignment, key.cases, roster, tally, notices),
+        "report.html": pages.class_report(assignment, key.cases, roster, tally, notices, similar),
         **({"gradebook.csv": filled.content} if filled else {}),
     }
     for name, content in files.items():
@@ -90,7 +97,7 @@ def publish(
     store.remember(tally.cents)
     # These depend on earlier runs, so they stay out of the report.
     notices = _about_earlier_runs(tally, store, bool(filled)) + notices
-    written = [store.folder / name for name in files]
+    written = [store.folder / name for name in (*files, SIMILAR_TABLE)]
     lines += [notice.text(brief=True) for notice in notices]
     lines += ["Wrote:", *(f"  {path}" for path in written)]
     students = [

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from tensormark._model import Run
@@ -18,6 +19,8 @@ from tensormark_tools._classroom.platforms import read_roster
 from tensormark_tools._classroom.publishing import ClassResult, publish
 from tensormark_tools._classroom.records import Record
 from tensormark_tools._classroom.roster import Attempt, Handin
+from tensormark_tools._classroom.similarity.findings import find_similar
+from tensormark_tools._classroom.similarity.works import open_earlier
 from tensormark_tools._classroom.store import Store, open_store, refresh
 from tensormark_tools._classroom.student_code import CODE_FILE, dump_code, load_code, read_code
 from tensormark_tools._classroom.unpacking import Snapshot
@@ -35,6 +38,7 @@ class Options:
     gradebook: Path | None = None
     column: str | None = None
     regrade: bool = False
+    earlier: Sequence[Path] = ()  # Downloads whose code the class is compared with.
     # Called with the submissions that are done, and all of them, before and after each is graded.
     on_progress: Callable[[int, int], None] = lambda done, total: None
     on_message: Callable[[str], None] = lambda message: None  # Told why grading waits or repeats.
@@ -67,6 +71,8 @@ def _check_places(download: Path, out: Path, options: Options) -> None:
     download, out = download.resolve(), out.resolve()
     if out.is_relative_to(download) or download.is_relative_to(out / "students"):
         raise CourseError("The results would mix with the submissions. Put --out somewhere else.")
+    if any(out.is_relative_to(path.resolve()) for path in options.earlier):
+        raise CourseError("The results would mix with earlier hand-ins. Put --out somewhere else.")
     if options.gradebook and options.gradebook.resolve() == out / "grades.csv":
         raise CourseError(f"{options.gradebook} would be overwritten. Give it another name.")
     if options.column and not options.gradebook:
@@ -79,14 +85,15 @@ def _one_pass(
     """Add to `graded` the ids that are graded now. Return None if it takes another pass."""
     assignment, key = load_current(layout)
     modules = [PurePosixPath(name).name for name in assignment.hand_in]
-    with open_download(download) as root:
+    earlier = open_earlier(options.earlier, download, modules, assignment.name)
+    with open_download(download) as root, earlier as earlier_rosters:
         roster = read_roster(root, modules, assignment.name, str(download))
         gradebook = None
         if options.gradebook:  # Now, so that a wrong file is refused before hours of grading.
             titles = (assignment.name, assignment.title)
             gradebook = read_gradebook(options.gradebook, options.column, titles, roster)
         with open_store(out, assignment.name, roster) as store:
-            secrets = (*layout.secrets, download, out)
+            secrets = (*layout.secrets, download, out, *options.earlier)
             batch = Batch(layout, assignment, key, options.device, secrets, store.scratch)
             grading = _Grading(batch, store, roster.handins, options)
             missing = [handin for handin in roster.handins if not grading.reuse(handin)]
@@ -94,7 +101,8 @@ def _one_pass(
             if not grading.grade(missing) and not last:
                 return None
             graded_now = sum(handin.students[0].id in graded for handin in roster.handins)
-            return publish(assignment, key, store, roster, gradebook, graded_now)
+            compare = partial(find_similar, batch, store, roster, earlier_rosters)
+            return publish(assignment, key, store, roster, gradebook, graded_now, compare)
 
 
 class _Grading:

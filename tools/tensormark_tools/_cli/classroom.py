@@ -34,6 +34,13 @@ _LOGGED_STEPS = 10
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column, if that is not clear.")
 @click.option("--regrade", is_flag=True, help="Grade every submission again, changed or not.")
+@click.option(
+    "--earlier",
+    type=EXISTING,
+    multiple=True,
+    metavar="DOWNLOAD",
+    help="An earlier year's hand-ins, to compare code with. They get no grade. Can be repeated.",
+)
 @device_option
 @course_option
 def grade_class(
@@ -45,6 +52,7 @@ def grade_class(
     gradebook: Path | None,
     column: str | None,
     regrade: bool,
+    earlier: tuple[Path, ...],
     device: str,
     course: Path,
 ) -> None:
@@ -65,6 +73,7 @@ def grade_class(
                 gradebook=gradebook,
                 column=column,
                 regrade=regrade,
+                earlier=earlier,
                 device=device,
                 on_progress=show,
                 on_message=_tell,

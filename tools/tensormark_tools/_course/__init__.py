@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
+    from tensormark_tools._course.cache import Cache
     from tensormark_tools._course.config import (
         COLAB_NOTEBOOK,
         Config,
@@ -46,6 +47,7 @@ __all__ = [
     "COLAB_NOTEBOOK",
     "TOOLS_FOLDER",
     "AssignmentSource",
+    "Cache",
     "Config",
     "Files",
     "Format",

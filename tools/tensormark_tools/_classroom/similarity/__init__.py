@@ -1,0 +1,1 @@
+"""Find submissions whose code is alike. docs/similarity.md describes the method."""
