@@ -67,7 +67,7 @@ def results_for(root: Path) -> dict[str, Any]:
         return kept
     report = grade_under(root, assignment, key, root / "submission", seconds)
     report = replace(report, points_by_hand=policies.manual.points if policies.manual else 0)
-    print(printable(summary(report)))
+    print(printable(summary(report, for_staff=True)))
     results, notices = to_results(report), []
     if policies.late:
         notices.append(charge_lateness(results, policies.late, metadata, report.earned))

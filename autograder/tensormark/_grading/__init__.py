@@ -2,7 +2,7 @@
 
 from tensormark._grading.diagnosis import diagnose, failures_in, is_telling, same_observations
 from tensormark._grading.grader import DEVICES, Grader, make_workspace
-from tensormark._grading.scoring import grade, make_report
+from tensormark._grading.scoring import grade, make_report, run_tests
 
 __all__ = [
     "DEVICES",
@@ -13,5 +13,6 @@ __all__ = [
     "is_telling",
     "make_report",
     "make_workspace",
+    "run_tests",
     "same_observations",
 ]

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+from tensormark._grading.carry import SecondChance, run_again, second_chances
 from tensormark._grading.diagnosis import diagnose
 from tensormark._grading.grader import Grader
 from tensormark._model import (
+    VISIBILITIES,
     Assignment,
+    CarriedCredit,
     Case,
     CaseResult,
     Job,
@@ -18,6 +22,7 @@ from tensormark._model import (
     Report,
     Run,
     exact,
+    total,
 )
 from tensormark._support import listing
 
@@ -26,13 +31,21 @@ _FAULT = "The grader failed here, and not your code. Please tell the course staf
 
 def grade(grader: Grader, key: Key, submission: Path, seconds: float | None = None) -> Report:
     """Run all of the key's tests on a submission, and score it."""
+    return make_report(grader.assignment, key, run_tests(grader, key, submission, seconds))
+
+
+def run_tests(grader: Grader, key: Key, submission: Path, seconds: float | None = None) -> Run:
+    """Return all that a report is made from."""
     job = Job(submission, [case.id for case in key.cases], key.recordings, seconds)
-    return make_report(grader.assignment, key, grader.run(job))
+    run = grader.run(job)
+    run.carried = run_again(grader.assignment, key, job, run, grader.run)
+    return run
 
 
 def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
     """Every case in the key gets a result, so the maximum never depends on what happened to run."""
-    results = [_score(case, run.outcomes.get(case.id) or _unrun(case, run)) for case in key.cases]
+    results = _score_all(key.cases, run)
+    chances = {one.problem.id: one for one in second_chances(assignment, key, run.outcomes)}
     failing = {r.case.problem for r in results if not r.passed and r.case.visibility == "visible"}
     problems = []
     for problem in assignment.problems:
@@ -52,6 +65,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
                 mistake=signature.mistake if signature else None,
                 hint=signature.hint if signature else "",
                 wrong_values={t: run.outcomes[t].observations for t in failed if t in run.outcomes},
+                carried=_carried(chances.get(problem.id), own, assignment, key, run),
             )
         )
     faults = [fault for fault in (run.fault, *(o.fault for o in run.outcomes.values())) if fault]
@@ -66,9 +80,60 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
         run.seconds,
         faults,
         list({post[0]: post for post in posts if post}.values()),  # The last for each column.
-        doubts=arrival.doubts,
         points_by_hand=assignment.points_by_hand,
+        doubts=[*arrival.doubts, *_exposure(run)],
+        credit_may_come=assignment.carry_forward
+        and not key.carry
+        and any(one.advice and one.problem.covers for one in problems),
     )
+
+
+def _score_all(cases: list[Case], run: Run) -> list[CaseResult]:
+    """A forbidden call fails its whole problem, but no visible test shows a hidden one's."""
+    outcomes = {case.id: run.outcomes.get(case.id) or _unrun(case, run) for case in cases}
+    for found in (case for case in cases if outcomes[case.id].cause == "forbidden"):
+        for case in cases:
+            shown_later = VISIBILITIES.index(case.visibility) >= VISIBILITIES.index(
+                found.visibility
+            )
+            if case.problem == found.problem and shown_later and not outcomes[case.id].fault:
+                outcomes[case.id] = replace(outcomes[found.id], credit=0.0)
+    return [_score(case, outcomes[case.id]) for case in cases]
+
+
+def _carried(
+    chance: SecondChance | None, first: list[CaseResult], assignment: Assignment, key: Key, run: Run
+) -> CarriedCredit | None:
+    """Each test keeps its better result."""
+    if chance is None or not any(test in run.carried for test in chance.tests):
+        return None
+    outcomes = run.outcomes | run.carried
+    second = _score_all([one.case for one in first], replace(run, outcomes=outcomes))
+    gains = [
+        max(new.earned - old.earned, Fraction(0)) for old, new in zip(first, second, strict=True)
+    ]
+    lines = [
+        f"This builds on {listing(chance.earlier)}, where your code fails. So its failed tests ran "
+        "again with the reference's code for that, and each kept its better result."
+    ]
+    lines += [f"Regained: {one.name}" for one, gain in zip(second, gains, strict=True) if gain]
+    # The earlier problems are right now, so they no longer stand in the way of a diagnosis.
+    earlier = {problem.id for problem in assignment.prerequisites([chance.problem.id])}
+    passing = {case.id: Outcome(case.id, 1.0) for case in key.cases if case.problem in earlier}
+    known = diagnose(chance.problem.id, assignment, key, outcomes | passing)
+    lines += [f"Recognised mistake: {known.mistake}\n{known.hint}"] if known else []
+    lines += [f"Still fails: {one.name}\n{one.message}" for one in second if not one.passed][:3]
+    return CarriedCredit(total(gains), "\n".join(lines), known.mistake if known else None)
+
+
+def _exposure(run: Run) -> list[str]:
+    guards = " ".join(run.arrival.guards)
+    if not run.carried or ("Landlock" in guards and "seccomp" in guards):
+        return []
+    return [
+        "carry_forward gave this code the reference's definitions. Without both Landlock and "
+        "seccomp, as here, it could have copied them out."
+    ]
 
 
 def _unrun(case: Case, run: Run) -> Outcome:

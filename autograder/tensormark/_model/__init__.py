@@ -1,6 +1,7 @@
 """Plain data alone: assignments, keys, jobs, outcomes, reports and policies."""
 
 from tensormark._model.assignment import (
+    CARRY_FOLDER,
     GRADER_FOLDER,
     HIDDEN_FOLDER,
     KEY_PATH,
@@ -15,15 +16,17 @@ from tensormark._model.assignment import (
     selects,
     suite_problem,
 )
-from tensormark._model.jobs import Arrival, Job, Margin, Outcome, Route, Run, Setup
+from tensormark._model.jobs import Arrival, Cause, Job, Margin, Outcome, Route, Run, Setup
 from tensormark._model.key import (
     VISIBILITIES,
     Case,
+    Definitions,
     Key,
     KnownMistake,
     Observations,
     RecordedCall,
     Recording,
+    carry_files,
     cents_of,
     dump_key,
     load_key,
@@ -38,7 +41,13 @@ from tensormark._model.policies import (
     load_policies,
     policies_from,
 )
-from tensormark._model.report import CaseResult, ProblemResult, Report, report_from_json
+from tensormark._model.report import (
+    CarriedCredit,
+    CaseResult,
+    ProblemResult,
+    Report,
+    report_from_json,
+)
 from tensormark._model.rounding import exact, score_cents, to_cents, total
 from tensormark._model.shipment import (
     SHIPMENT_PATH,
@@ -49,6 +58,7 @@ from tensormark._model.shipment import (
 )
 
 __all__ = [
+    "CARRY_FOLDER",
     "GRADER_FOLDER",
     "HIDDEN_FOLDER",
     "KEY_PATH",
@@ -60,8 +70,11 @@ __all__ = [
     "Arrival",
     "Assignment",
     "Attempts",
+    "CarriedCredit",
     "Case",
     "CaseResult",
+    "Cause",
+    "Definitions",
     "Job",
     "Key",
     "KnownMistake",
@@ -81,6 +94,7 @@ __all__ = [
     "Run",
     "Setup",
     "Shipment",
+    "carry_files",
     "cents_of",
     "dump_assignment",
     "dump_key",

@@ -14,6 +14,7 @@ FORMAT = 1
 GRADER_FOLDER = "_grader"
 MANIFEST_PATH = f"{GRADER_FOLDER}/assignment.json"
 KEY_PATH = f"{GRADER_FOLDER}/key.json"
+CARRY_FOLDER = f"{GRADER_FOLDER}/carry/"  # The one place where a zip holds solutions.
 HIDDEN_FOLDER = "tests/hidden/"
 # What a release holds besides the student's work. Copies in a submission are ignored.
 RELEASE_NAMES = (
@@ -28,6 +29,7 @@ RELEASE_NAMES = (
     "submission.zip",
     "tests",
 )
+_OLD_RUNNER = "tensormark._suites.runner"  # Where format 1 has the runner of existing suites.
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Problem:
     points: float  # With 0, an existing suite's weights alone say what it is worth.
     covers: list[str]
     needs: list[str]
+    forbidden: list[str] = field(default_factory=list)  # Libraries' functions and classes.
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,7 @@ class Assignment:
     left_out: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     manual_points: float = 0  # Of `[manual]`.
+    carry_forward: bool = False
 
     @property
     def points_by_hand(self) -> float:
@@ -134,6 +138,8 @@ def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assi
     stored["problems"] = [Problem(**problem) for problem in stored["problems"]]
     stored["questions"] = [Question(**question) for question in stored.get("questions", ())]
     stored["limits"] = Limits(**stored["limits"])
+    if _OLD_RUNNER in stored["preload"]:
+        stored["preload"][stored["preload"].index(_OLD_RUNNER)] = "tensormark._worker.suites.runner"
     return Assignment(folder=folder, supplied_folder=supplied_folder, **stored)
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from tensormark._model.assignment import Assignment
-from tensormark._model.key import Observations, Recording
+from tensormark._model.key import Definitions, Observations, Recording
 
 # How workers start. "fork" and "spawn" need Linux and are guarded; "portable" runs anywhere.
 Route = Literal["fork", "spawn", "portable"]
+Cause = Literal["", "unimplemented", "exception", "limit", "crash", "forbidden", "not run"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Job:
     # counts as handed in.
     assume_files: bool = False
     trace_calls: bool = False  # Fills in each outcome's `reached`.
+    swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Outcome:
     test: str
     credit: float = 0.0  # From 0 to 1.
     failures: list[str] = field(default_factory=list)
-    cause: Literal["", "unimplemented", "exception", "limit", "crash", "not run"] = ""
+    cause: Cause = ""
     fault: str = ""  # Set when the grader failed, and not the student.
     output: str = ""
     observations: Observations = field(default_factory=list)
@@ -86,4 +88,5 @@ class Run:
     arrival: Arrival = field(default_factory=Arrival)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     fault: str = ""
-    seconds: float = 0.0
+    seconds: float = 0.0  # Without the second run, whose length could tell a student something.
+    carried: dict[str, Outcome] = field(default_factory=dict)  # The second run's outcomes.

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from tensormark._model.assignment import (
+    CARRY_FOLDER,
     HIDDEN_FOLDER,
     KEY_PATH,
     MANIFEST_PATH,
@@ -24,6 +25,10 @@ VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Eve
 
 # One entry per check: True if it passed, the signature of a telling wrong value, or else False.
 Observations = list[Any]
+# By file and top-level name: the statements that define it, after its imports and helpers.
+Definitions = dict[str, dict[str, list[str]]]
+_CARRY_FORMAT = 1
+_CARRY_PATH = f"{CARRY_FOLDER}definitions.json"
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,7 @@ class Key:
     tests_digest: str = ""
     # The reference's credit in the tests that it does not pass. Only existing suites have any.
     shortfalls: dict[str, float] = field(default_factory=dict)
+    carry: Definitions = field(default_factory=dict)  # For `carry_forward`. These are solutions.
 
     def for_students(self) -> Key:
         """Return the key with nothing of the hidden tests but their total points."""
@@ -138,7 +144,14 @@ def load_key(path: Path) -> Key:
         {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
         stored.get("tests_digest", ""),
         stored.get("shortfalls", {}),
+        stored.get("carry", {}),
     )
+
+
+def carry_files(key: Key) -> dict[str, bytes]:
+    """In `autograder.zip` the definitions lie apart from the key."""
+    stored = json.dumps({"format": _CARRY_FORMAT, "definitions": key.carry}, indent=1)
+    return {_CARRY_PATH: stored.encode()} if key.carry else {}
 
 
 def points_as_text(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -165,4 +178,7 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 def load_release(folder: Path) -> tuple[Assignment, Key]:
     """Open an unpacked `student.zip` or `autograder.zip`."""
-    return load_assignment(folder / MANIFEST_PATH, folder, folder), load_key(folder / KEY_PATH)
+    key = load_key(folder / KEY_PATH)
+    if (folder / _CARRY_PATH).exists():
+        key = replace(key, carry=read_versioned(folder / _CARRY_PATH, _CARRY_FORMAT)["definitions"])
+    return load_assignment(folder / MANIFEST_PATH, folder, folder), key

@@ -75,6 +75,15 @@ class CaseResult(_Scored):
 
 
 @dataclass(frozen=True)
+class CarriedCredit:
+    """What a problem got in its second run. Students see none of it until grades are published."""
+
+    points: Fraction  # On top of its tests' own.
+    explanation: str
+    mistake: str | None
+
+
+@dataclass(frozen=True)
 class ProblemResult(_Scored):
     """One problem's result: `id`, `title`, `score`, `max_score`, `mistake` and `tests`."""
 
@@ -85,6 +94,7 @@ class ProblemResult(_Scored):
     mistake: str | None
     hint: str
     wrong_values: dict[str, Observations]  # Of the failed public tests.
+    carried: CarriedCredit | None = None
 
     @property
     def id(self) -> str:
@@ -103,7 +113,8 @@ class ProblemResult(_Scored):
 
     @property
     def earned(self) -> Fraction:
-        return total(result.earned for result in self.results)
+        first = total(result.earned for result in self.results)
+        return first + self.carried.points if self.carried else first
 
     @property
     def possible(self) -> Fraction:
@@ -131,8 +142,9 @@ class Report(_Scored):
     seconds: float
     faults: list[str] = field(default_factory=list)  # For staff: these may describe hidden tests.
     leaderboard: list[tuple[str, float | str, str]] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
     points_by_hand: float = 0  # What staff mark, on top of `max_score`.
+    doubts: list[str] = field(default_factory=list)  # What staff should look into.
+    credit_may_come: bool = False  # In a release: grading may carry an earlier error forward.
 
     @property
     def results(self) -> list[CaseResult]:
@@ -177,8 +189,10 @@ def _problem_from_json(stored: dict[str, Any]) -> ProblemResult:
         CaseResult(**one | {"case": case_from_json(one["case"]), "points": Fraction(one["points"])})
         for one in stored["results"]
     ]
+    carried = stored.get("carried")
     return replace(
         ProblemResult(**stored),
+        carried=carried and CarriedCredit(**carried | {"points": Fraction(carried["points"])}),
         problem=Problem(**stored["problem"]),
         results=results,
         withheld_points=Fraction(stored["withheld_points"]),

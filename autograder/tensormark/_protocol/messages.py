@@ -30,6 +30,7 @@ Message = TypeVar("Message", bound=tuple[Any, ...])
 
 class Start(NamedTuple):
     preload: list[str]
+    forbidden: list[str]  # By any problem.
     device: str
     guarded: bool
     secrets: list[str]
@@ -65,6 +66,7 @@ class Settings(NamedTuple):
     home: str  # Where in `root` Python starts.
     modules: dict[str, str]  # The path in `root` of each required module, handed in or not.
     stubs: dict[str, list[str]]
+    swaps: dict[str, dict[str, list[str]]]  # The reference's definitions, in a second run.
     forks: bool  # Whether each test gets a process of its own.
     trace: str  # The file that takes stack dumps.
     progress: str  # The file that holds the latest `Running`.
@@ -111,6 +113,8 @@ class Loaded(NamedTuple):
 
 class Begin(NamedTuple):
     seed: int
+    forbidden: list[str]  # By the test's problem, to the code that it covers.
+    covers: list[str]
 
 
 class Begun(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensormark._model import CaseResult, ProblemResult, Report, score_cents, to_cents, total
-from tensormark._render.shares import Share, shares_of
+from tensormark._render.shares import Share, apportion, shares_of
 from tensormark._support import points, printable, shorten
 
 RESULTS_FORMAT = 1  # Of what we keep under `extra_data`.
@@ -32,7 +32,8 @@ def to_results(report: Report) -> dict[str, Any]:
             _test(result, problem, shares[result.case.id])
             for problem in report.problems
             for result in problem.results
-        ],
+        ]
+        + _carried(report, report.cents - sum(share.cents for share in shares.values())),
         "extra_data": {
             "format": RESULTS_FORMAT,
             "status": report.status,
@@ -86,6 +87,29 @@ def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str,
         if problem.mistake:
             entry["extra_data"] = {"mistake": problem.mistake}
     return entry
+
+
+def _carried(report: Report, cents: int) -> list[dict[str, Any]]:
+    """Return an entry for each problem that had a second run. Together they hold `cents`."""
+    credits = {problem.id: problem.carried for problem in report.problems if problem.carried}
+    dealt = apportion(
+        cents, {name: one.points * 100 for name, one in credits.items() if one.points}
+    )
+    return [
+        {
+            "name": _text(f"{problem.title}: credit for what an earlier error cost"),
+            "number": f"{max(result.case.number for result in problem.results)}.1",
+            "score": dealt.get(problem.id, 0) / 100,
+            "max_score": 0,
+            "status": "passed" if credit.points else "failed",
+            "tags": [problem.id],
+            "visibility": "after_published",
+            "output": _text(credit.explanation),
+            **({"extra_data": {"mistake": credit.mistake}} if credit.mistake else {}),
+        }
+        for problem in report.problems
+        if (credit := credits.get(problem.id))
+    ]
 
 
 def _text(text: str) -> str:

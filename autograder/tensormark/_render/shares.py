@@ -53,8 +53,8 @@ def _deal(
                 targets[problem.id] = max(so_far * 100 - already, Fraction(0))
                 if so_far == problem.possible and (so_far * 100).denominator == 1:
                     whole.add(problem.id)
-        for name, cents in _apportion(rounded(total(sums)) - dealt.total(), targets, whole).items():
-            dealt.update(_apportion(cents, tests[name]))
+        for name, cents in apportion(rounded(total(sums)) - dealt.total(), targets, whole).items():
+            dealt.update(apportion(cents, tests[name]))
     return dealt
 
 
@@ -62,7 +62,7 @@ def _is_visible(result: CaseResult) -> bool:
     return result.case.visibility == "visible"
 
 
-def _apportion(
+def apportion(
     cents: int, targets: dict[str, Fraction], spared: Collection[str] = ()
 ) -> dict[str, int]:
     """Divide by largest remainder. What would round to nothing is served first, `spared` last."""

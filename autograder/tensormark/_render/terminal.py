@@ -8,11 +8,15 @@ from collections.abc import Iterator
 
 import click
 
-from tensormark._model import CaseResult, ProblemResult, Report
+from tensormark._model import CaseResult, ProblemResult, Report, to_cents
 from tensormark._support import points
 
 _WIDTH = 100
 _SHOWN_FAILURES = 3  # For each problem, unless all are asked for.
+_CREDIT_MAY_COME = (
+    "Where a problem fails only because an earlier one does, your published grade may give its "
+    "points back."
+)
 
 
 def tolerate_any_console() -> None:
@@ -21,7 +25,12 @@ def tolerate_any_console() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def summary(report: Report, everything: bool = True, command: str = "python check.py {}") -> str:
+def summary(
+    report: Report,
+    everything: bool = True,
+    command: str = "python check.py {}",
+    for_staff: bool = False,
+) -> str:
     """Unless `everything` is shown, `command` is how to ask for the rest of a problem."""
     lines = [click.style(report.title, bold=True), ""]
     for note in report.notes:
@@ -34,6 +43,8 @@ def summary(report: Report, everything: bool = True, command: str = "python chec
         lines.append("")
     for fault in dict.fromkeys(report.faults):
         lines += _block(f"Grader fault: {fault}", 0, fg="magenta")
+    for doubt in report.doubts if for_staff else ():
+        lines += _block(f"For staff: {doubt}", 0, fg="magenta")
     passed = all(result.passed for result in report.results)
     score = f"Score: {points(report.cents)} / {points(report.max_cents)}"
     score += " (not final: the grader failed)" if report.faults else ""
@@ -42,6 +53,8 @@ def summary(report: Report, everything: bool = True, command: str = "python chec
         lines.append(f"Hidden tests hold {points(withheld)} more points.")
     if report.points_by_hand:
         lines.append(f"Staff grade {report.points_by_hand:g} more points by hand.")
+    if report.credit_may_come:
+        lines += _block(_CREDIT_MAY_COME, 0)
     for name, value, _ in report.leaderboard:
         lines.append(f"Leaderboard, {name}: {value if isinstance(value, str) else f'{value:.6g}'}")
     return "\n".join([*lines, *_block(report.conditions, 0, dim=True)])
@@ -61,6 +74,10 @@ def _problem(problem: ProblemResult, width: int, everything: bool, command: str)
     if not problem.results:
         word, colour, score = "----", "white", "  only hidden tests"
     yield f"{click.style(word, fg=colour, bold=True)}  {_heading(problem):<{width}}  {score}"
+    if problem.carried and (regained := to_cents(problem.carried.points)):
+        yield from _block(
+            f"Carried forward: {points(regained)}, lost only to an earlier error.", 6, fg="green"
+        )
     if problem.mistake:
         yield from _block(f"Recognised mistake: {problem.mistake}", 6, fg="cyan", bold=True)
         yield from _block(problem.hint, 6, fg="cyan")

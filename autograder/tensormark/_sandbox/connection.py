@@ -5,19 +5,33 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from tensormark._model import Limits
-from tensormark._protocol import Call, ListReached, Place, Reached, Reply, Returned, TestEnded
+from tensormark._model import Limits, Problem
+from tensormark._protocol import (
+    Begin,
+    Call,
+    ListReached,
+    Place,
+    Reached,
+    Reply,
+    Returned,
+    TestEnded,
+)
 from tensormark._sandbox.explanations import explain
 from tensormark._sandbox.replies import StudentError, clean, read_value
 from tensormark._sandbox.session import GradingSession
 from tensormark._sandbox.worker import Worker
 
-_CAUSES = {"unimplemented": "unimplemented", "exception": "exception", "crash": "crash"}
+_CAUSES = ("unimplemented", "exception", "crash", "forbidden")  # All others are limits.
 
 
 class Connection:
     def __init__(
-        self, session: GradingSession, limits: Limits, seed: int, unrelated: bool = False
+        self,
+        session: GradingSession,
+        limits: Limits,
+        seed: int,
+        problem: Problem | None = None,
+        unrelated: bool = False,
     ) -> None:
         """An `unrelated` one gets an interpreter that shares nothing with the others."""
         self.session = session
@@ -25,6 +39,7 @@ class Connection:
         self.worker: Worker | None = None
         self.fault: Exception | None = None  # Set if the host or the grader failed.
         self._seed = seed
+        self._problem = problem
         self._unrelated = unrelated
         self._reached_elsewhere: list[list[Place] | None] = []
 
@@ -34,7 +49,10 @@ class Connection:
             with self._explained("importing your code"):
                 take = self.session.unrelated_worker if self._unrelated else self.session.worker_for
                 self.worker = take(self.limits)
-                self.session.begin_test(self.worker, self._seed)
+                rules = (
+                    (self._problem.forbidden, self._problem.covers) if self._problem else ([], [])
+                )
+                self.session.begin_test(self.worker, Begin(self._seed, *rules))
                 self.worker.start_meter(self.limits)
         return self.worker
 
@@ -47,7 +65,9 @@ class Connection:
 
     @contextlib.contextmanager
     def elsewhere(self) -> Iterator[Connection]:
-        other = Connection(self.session, self.limits, self._seed ^ 0x5EED, unrelated=True)
+        other = Connection(
+            self.session, self.limits, self._seed ^ 0x5EED, self._problem, unrelated=True
+        )
         try:
             yield other
         finally:
@@ -86,7 +106,7 @@ class Connection:
             if error.kind in ("time", "wall"):
                 self.session.hangs.add(error.frames, limits.cpu_seconds)
             message = explain(error, name, limits, self.session.folders)
-            raise TestEnded(message, _CAUSES.get(error.kind, "limit")) from None
+            raise TestEnded(message, error.kind if error.kind in _CAUSES else "limit") from None
         except Exception as error:  # Raised through a test, it would pass for the test's own.
             self.fault = error
             raise TestEnded(f"The grader failed: {error}") from None

@@ -36,6 +36,7 @@ def _stub_name(error: StudentError, frame: Frame, name: str) -> str:
 
 def headline(error: StudentError, name: str, limits: Limits) -> str:
     return {
+        "forbidden": f"This problem forbids {error.message}, and your code uses it.",
         "stuck": f"{name} was stopped early: it hung in earlier tests, and was stuck again.",
         "time": f"{name} was still running after {limits.cpu_seconds:g} s. Does a loop never end?",
         "wall": f"{name} was still running after {limits.wall_limit:g} s on the clock.",

@@ -116,7 +116,9 @@ class Launcher:
         from tensormark._protocol import Start, pack
 
         secrets, guarded = [str(path) for path in self.setup.secrets], self.route != "portable"
-        start = Start(preload, self.device, guarded, secrets, self.user, control)
+        problems = self.setup.assignment.problems
+        forbidden = sorted({name for problem in problems for name in problem.forbidden})
+        start = Start(preload, forbidden, self.device, guarded, secrets, self.user, control)
         with contextlib.suppress(OSError):  # If it has died, `_greet` says why.
             write_frame(child.stdin, pack(start))
         return Process(child.pid, child.stdin, child.stdout, child.stderr, lambda: _end(child))

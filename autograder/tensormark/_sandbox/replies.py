@@ -35,7 +35,7 @@ def read_reply(message: bytes, limit: float, *kinds: type[Expected]) -> Expected
     except CodecError:
         raise StudentError("garbled") from None
     if isinstance(reply, Raised):
-        kind = reply.kind if reply.kind in ("unimplemented", "memory") else "exception"
+        kind = reply.kind if reply.kind in ("unimplemented", "memory", "forbidden") else "exception"
         frames = tuple(Frame(clean(file), line, clean(name)) for file, line, name in reply.frames)
         raise StudentError(kind, clean(reply.message), frames)
     expected: Expected = reply

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tensormark._model import Arrival, Job, Limits
-from tensormark._protocol import Load, Loaded, Place
+from tensormark._protocol import Begin, Load, Loaded, Place
 from tensormark._sandbox.explanations import headline
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.hangs import Hangs
@@ -75,8 +75,8 @@ class GradingSession:
     def unrelated_worker(self, limits: Limits) -> Worker:
         return self._settle(self.launcher.launch_unrelated(), limits, forks=False)
 
-    def begin_test(self, worker: Worker, seed: int) -> None:
-        worker.begin(seed)
+    def begin_test(self, worker: Worker, test: Begin) -> None:
+        worker.begin(test)
         if not (self._imports_once and worker.settings.forks):
             self._import_again(worker)
 
@@ -113,7 +113,7 @@ class GradingSession:
             worker = self.worker_for(self.limits)
             try:
                 if not worker.settings.forks:
-                    worker.begin(0)
+                    worker.begin(Begin(0, [], []))
                 worker.start_meter(limits)
                 loaded = worker.ask(Load(self._skipped), Loaded)
             except StudentError as error:
@@ -152,6 +152,7 @@ class GradingSession:
     def _settle(self, process: Process, limits: Limits, forks: bool) -> Worker:
         try:
             settings = self.folders.new_settings(
+                swaps=self.job.swaps,
                 forks=forks,
                 memory_mb=limits.memory_mb,
                 driver_mb=0 if self.launcher.device == "cpu" else _GPU_DRIVER_MB,

@@ -99,11 +99,11 @@ class Worker:
         expected: Expected = reply
         return expected
 
-    def begin(self, seed: int) -> None:
+    def begin(self, test: Begin) -> None:
         self.start_meter(_HOUSEKEEPING)
         self.output.take()
         self.was_killed = False
-        self._test_pid = self.ask(Begin(seed), Begun).pid
+        self._test_pid = self.ask(test, Begun).pid
 
     def finish(self) -> None:
         """End the test. The reply is awaited only when the worker is needed again."""

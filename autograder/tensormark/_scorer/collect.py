@@ -50,7 +50,7 @@ def make_cases(
     items: dict[str, pytest.Item], assignment: Assignment, suite_tests: list[SuiteTest]
 ) -> list[Case]:
     """Return the cases in running order: visible ones first, and then by problem."""
-    problems = {test: _problem_of(item, assignment) for test, item in items.items()}
+    problems = {test: _problem_id(item, assignment) for test, item in items.items()}
     siblings = Counter(test.partition("[")[0] for test in items)
     only_in_suites = {suite_problem(file) for file in assignment.suites} - assignment.claims.keys()
     cases = []
@@ -107,7 +107,12 @@ def _is_amount(value: object) -> bool:
     return isinstance(value, (int, float)) and math.isfinite(value) and value >= 0
 
 
-def _problem_of(item: pytest.Item, assignment: Assignment) -> str:
+def problem_of(item: pytest.Item, assignment: Assignment) -> Problem:
+    name = _problem_id(item, assignment)
+    return next(problem for problem in assignment.problems if problem.id == name)
+
+
+def _problem_id(item: pytest.Item, assignment: Assignment) -> str:
     if any(mark.name in ("skip", "skipif", "xfail") for mark in item.iter_markers()):
         raise _error(item, "a graded test cannot be skipped or expected to fail. Remove the mark.")
     ids = [problem.id for problem in assignment.problems]

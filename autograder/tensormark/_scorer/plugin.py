@@ -13,7 +13,7 @@ import pytest
 from tensormark._checks import FIXTURE_SCOPE, FixtureScope, TestState, register_fixtures, seed_for
 from tensormark._model import Job, Outcome
 from tensormark._sandbox import Connection, GradingSession, Launcher
-from tensormark._scorer.collect import id_of, limits_of, make_cases
+from tensormark._scorer.collect import id_of, limits_of, make_cases, problem_of
 from tensormark._scorer.imports import open_to_tests
 from tensormark._scorer.suites.discovery import Discovery
 from tensormark._scorer.suites.grading import SuiteRun
@@ -143,7 +143,8 @@ class _Scorer:
         self, test: str, item: pytest.Item, session: GradingSession
     ) -> tuple[Outcome, bool]:
         job, seed = session.job, seed_for(test, session.job.input_seed)
-        connection = Connection(session, limits_of(item, self.assignment.limits), seed)
+        limits, problem = limits_of(item, self.assignment.limits), problem_of(item, self.assignment)
+        connection = Connection(session, limits, seed, problem)
         expected = None if job.recordings is None else job.recordings[test]
         state = TestState(test, connection, expected, seed)
         item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)

@@ -18,6 +18,7 @@ from tensormark._protocol import Place, Running
 from tensormark._worker.errors import UnavailableError, summarise
 from tensormark._worker.repair import repair
 from tensormark._worker.statements import Statement, compile_statements
+from tensormark._worker.swaps import Swaps
 
 Incident = tuple[str, int, str]  # A file, a line, and what happened there.
 
@@ -31,6 +32,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         home: str,
         modules: dict[str, str],
         stubs: dict[str, list[str]],
+        swaps: dict[str, dict[str, list[str]]] | None = None,
         announce: Callable[[Running], None] = lambda statement: None,
     ) -> None:
         """The arguments are as in `Settings`. `announce` hears of each statement as it starts."""
@@ -38,6 +40,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.home = home
         self.announce = announce
         self.stubs = {modules[file]: names for file, names in stubs.items()}
+        self.swaps = {modules[file]: names for file, names in (swaps or {}).items()}
         # Where the student keeps a module in a package, it has two names.
         self.paths = {_import_name(file): Path(root, path) for file, path in modules.items()}
         self.own_names = {
@@ -86,13 +89,29 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 exec(statement.code, vars(module))
             return
         file, handed_in = self.relative(filename), os.path.exists(filename)
+        swaps = Swaps(self.swaps[file], vars(module)) if file in self.swaps else None
         for statement in self.statements_of(filename) if handed_in else ():
             if (file, statement.line) not in self.skipped:
                 self.run(file, statement, vars(module))
+            if swaps:
+                swaps.apply()
+        if swaps:
+            swaps.apply(at_end=True)
         shown = os.path.basename(file)
         for stub in {stub.partition(".")[0] for stub in self.stubs.get(file, ())}:
             reason = f"does not define {stub}" if handed_in else "was not handed in"
             vars(module).setdefault(stub, _placeholder(f"{shown} {reason}."))
+
+    def place_of(self, cover: str) -> list[tuple[str, int, str]]:
+        """Return, as a stack, the last top-level statement that mentions a covered name."""
+        for module, path in self.paths.items():
+            name = cover.removeprefix(f"{module}.").partition(".")[0]
+            if cover.startswith(f"{module}.") and path.exists():
+                lines = [
+                    one.line for one in self.statements_of(str(path)) if name in one.code.co_names
+                ]
+                return [(self.relative(str(path)), line, name) for line in lines[-1:]]
+        return []
 
     def relative(self, filename: str) -> str:
         return os.path.relpath(filename, self.root).replace(os.sep, "/")

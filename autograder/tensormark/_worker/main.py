@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import os
 import socket
@@ -10,6 +11,7 @@ from typing import IO
 
 from tensormark._protocol import Raised, Start, Started, pack, unpack
 from tensormark._support import CourseError, claim_standard_streams, read_frame, write_frame
+from tensormark._worker.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.serve import serve
@@ -28,6 +30,7 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
     start = unpack(read_frame(requests), Start)
     try:
         device = prepare_packages(start.preload, start.device)
+        forbidden = ForbiddenCalls(start.forbidden)
     except CourseError as error:
         write_frame(replies, pack(Raised("course", str(error), [])))
         return
@@ -35,10 +38,11 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
     gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
     gc.enable()
     write_frame(replies, pack(Started(device, guards.user if guards else None)))
+    work = functools.partial(serve, guards=guards, forbidden=forbidden, device=device)
     if start.control is None:
-        serve(requests, replies, guards, device)
+        work(requests, replies)
     else:
         requests.close()
         replies.close()
         control = socket.socket(fileno=start.control)
-        run_template(control, lambda incoming, outgoing: serve(incoming, outgoing, guards, device))
+        run_template(control, work)

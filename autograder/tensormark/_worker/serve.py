@@ -39,6 +39,7 @@ from tensormark._worker import state
 from tensormark._worker.calls import perform
 from tensormark._worker.errors import describe
 from tensormark._worker.folder import WorkingFolder
+from tensormark._worker.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
 from tensormark._worker.loader import Loader
 from tensormark._worker.packages import start_accelerator
@@ -49,11 +50,17 @@ _REQUESTS = (Allowance, Load, Begin, Call, ListReached, Finish)
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
 
-def serve(requests: IO[bytes], replies: IO[bytes], guards: Guards | None, device: str) -> None:
+def serve(
+    requests: IO[bytes],
+    replies: IO[bytes],
+    guards: Guards | None,
+    forbidden: ForbiddenCalls,
+    device: str,
+) -> None:
     settings = unpack(read_frame(requests), Settings)
     if device != "cpu":
         start_accelerator(device)
-    server = _Server(settings, device, watched=guards is None)
+    server = _Server(settings, forbidden, device, watched=guards is None)
     active = guards.apply(settings) if guards else []
     server.folder.enter()
     pid = os.getpid()
@@ -78,9 +85,13 @@ def serve(requests: IO[bytes], replies: IO[bytes], guards: Guards | None, device
 
 
 class _Server:
-    def __init__(self, settings: Settings, device: str, watched: bool) -> None:
+    def __init__(
+        self, settings: Settings, forbidden: ForbiddenCalls, device: str, watched: bool
+    ) -> None:
         self.settings = settings
         self.device = device
+        self.forbidden = forbidden
+        forbidden.root = settings.root
         self.folder = WorkingFolder(settings)
         self.seed: int | None = None  # The test's, while one is running.
         self.trace = os.open(settings.trace, os.O_WRONLY | os.O_APPEND)
@@ -89,7 +100,12 @@ class _Server:
         self.watchdog = Watchdog(self.trace, settings.root, memory_mb) if watched else None
         self.tracer = CallTracer(settings.root)
         self.loader = Loader(
-            settings.root, settings.home, settings.modules, settings.stubs, self.announce
+            settings.root,
+            settings.home,
+            settings.modules,
+            settings.stubs,
+            settings.swaps,
+            self.announce,
         )
         self.undo = contextlib.ExitStack()
         self.printed = _text_stream()
@@ -107,19 +123,23 @@ class _Server:
         if self.watchdog:
             self.watchdog.arm()
         try:
-            return self.dispatch(request)
+            reply = self.dispatch(request)
         except BaseException as error:
             _reserve.clear()
-            return describe(error, self.settings.root)
+            reply = describe(error, self.settings.root)
         finally:
             if self.watchdog:
                 self.watchdog.disarm()
             self.flush()
+        if isinstance(request, Call) and reply is not None:
+            return self.forbidden.complaint(self.loader.place_of) or reply
+        return reply
 
     def dispatch(self, request: Any) -> tuple[Any, ...] | None:
         if isinstance(request, Load):
             return self.load(request)
         if isinstance(request, Begin):
+            self.forbidden.begin(request.forbidden, request.covers)
             return self.begin(request.seed)
         if self.seed is None:  # This was meant for a test whose process has died.
             return None
@@ -128,6 +148,7 @@ class _Server:
         if isinstance(request, ListReached):
             return Reached(self.tracer.reached())
         self.seed = None
+        self.forbidden.begin([], [])
         self.undo.close()
         self.folder.restore()
         return Ended(0 if self.is_alone() else 1)

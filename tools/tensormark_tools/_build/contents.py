@@ -13,6 +13,7 @@ from tensormark._model import (
     MANIFEST_PATH,
     POLICIES_PATH,
     Key,
+    carry_files,
     dump_assignment,
     dump_key,
     dump_policies,
@@ -98,7 +99,8 @@ def autograder_files(source: AssignmentSource, key: Key) -> Files:
         POLICIES_PATH: dump_policies(policies_of(source.config)),
         MANIFEST_PATH: dump_assignment(source.assignment),
         # The digest covers unlisted files too, and those must not change a release.
-        KEY_PATH: dump_key(replace(key, tests_digest="")),
+        KEY_PATH: dump_key(replace(key, tests_digest="", carry={})),
+        **carry_files(key),
     }
 
 

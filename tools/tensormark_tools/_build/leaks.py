@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from tensormark._intake import module_of
-from tensormark._model import HIDDEN_FOLDER, Key
+from tensormark._model import CARRY_FOLDER, HIDDEN_FOLDER, Key
 from tensormark_tools._build.contents import RUNTIME_PREFIX
 from tensormark_tools._course import (
     AssignmentSource,
@@ -52,7 +52,8 @@ def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], st
 
 
 def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: Files) -> list[str]:
-    solutions = [*find_solutions(source, student), *find_solutions(source, autograder)]
+    scanned = {name: one for name, one in autograder.items() if not name.startswith(CARRY_FOLDER)}
+    solutions = [*find_solutions(source, student), *find_solutions(source, scanned)]
     leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key)]
     return list(dict.fromkeys(leaks))
 

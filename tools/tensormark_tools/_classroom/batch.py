@@ -11,9 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from tensormark._grading import Grader
 from tensormark._intake import Refusal
-from tensormark._model import Arrival, Assignment, Job, Key, Run
+from tensormark._model import Arrival, Assignment, Key, Run
 from tensormark._support import remove_tree
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._classroom.unpacking import unpack
@@ -45,10 +44,6 @@ class Batch:
             yield folder, unpack(attempt, folder)
         finally:
             remove_tree(folder)
-
-
-def run_tests(grader: Grader, key: Key, submission: Path) -> Run:
-    return grader.run(Job(submission, [case.id for case in key.cases], key.recordings))
 
 
 def failed(attempt: Attempt, error: BaseException) -> Finished:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import distributed
 
-from tensormark._grading import Grader
+from tensormark._grading import Grader, run_tests
 from tensormark._model import Key, Run, load_release
 from tensormark._support import listing, remove_tree, write_atomically
-from tensormark_tools._classroom.batch import missing_requirements, run_tests
+from tensormark_tools._classroom.batch import missing_requirements
 from tensormark_tools._course import TOOLS_FOLDER, own_digest
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from tensormark._grading import run_tests
 from tensormark._intake import MB, Refusal
 from tensormark._model import Assignment
 from tensormark._support import CourseError, listing
@@ -13,7 +14,6 @@ from tensormark_tools._classroom.batch import (
     Finished,
     failed,
     missing_requirements,
-    run_tests,
 )
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._classroom.unpacking import path_on_disk

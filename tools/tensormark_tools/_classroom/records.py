@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from tensormark._model import Arrival, Observations, Outcome, Report, Run, report_from_json
+from tensormark._model import Arrival, Cause, Observations, Outcome, Report, Run, report_from_json
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -36,7 +36,7 @@ class StoredOutcome:
     test: str
     credit: float
     failures: list[str]
-    cause: Literal["", "unimplemented", "exception", "limit", "crash", "not run"]
+    cause: Cause
     fault: str
     output: str
     observations: Observations
@@ -53,10 +53,11 @@ class _StoredRecord:
     outcomes: list[StoredOutcome]
     fault: str
     seconds: float
+    carried: list[StoredOutcome] = field(default_factory=list)
 
 
 def dump_record(record: Record) -> bytes:
-    run, names = record.run, [field.name for field in fields(StoredOutcome)]
+    run, names = record.run, [one.name for one in fields(StoredOutcome)]
     stored = {
         "format": FORMAT,
         "stamp": record.stamp,
@@ -64,6 +65,7 @@ def dump_record(record: Record) -> bytes:
         "left_out": record.left_out,
         "arrival": asdict(run.arrival),
         "outcomes": [{name: getattr(one, name) for name in names} for one in run.outcomes.values()],
+        "carried": [{name: getattr(one, name) for name in names} for one in run.carried.values()],
         "fault": run.fault,
         "seconds": run.seconds,
     }
@@ -74,7 +76,8 @@ def load_record(content: bytes) -> Record:
     """Raise ValueError if it is damaged or of another format."""
     stored = _reader().validate_python(json.loads(content))
     outcomes = {one.test: Outcome(**vars(one)) for one in stored.outcomes}
-    run = Run(stored.arrival, outcomes, stored.fault, stored.seconds)
+    carried = {one.test: Outcome(**vars(one)) for one in stored.carried}
+    run = Run(stored.arrival, outcomes, stored.fault, stored.seconds, carried)
     return Record(stored.stamp, stored.attempt, stored.left_out, run)
 
 

@@ -6,6 +6,7 @@ from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
     from tensormark_tools._course.cache import Cache
+    from tensormark_tools._course.carry import carried_definitions
     from tensormark_tools._course.config import (
         COLAB_NOTEBOOK,
         Config,
@@ -56,6 +57,7 @@ __all__ = [
     "Table",
     "Variant",
     "assignment_names",
+    "carried_definitions",
     "definitions",
     "digest_of_files",
     "files_under",

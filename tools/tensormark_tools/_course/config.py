@@ -127,6 +127,9 @@ class ProblemConfig(Table):
     covers: list[str]
     needs: list[str] = []
     tests: list[str] = []
+    forbidden: list[
+        Annotated[str, _matching(r"\w+(\.\w+)*", 'a name such as "torch.optim.AdamW"')]
+    ] = []
 
 
 class RubricItemConfig(Table):
@@ -171,6 +174,7 @@ class Config(Table):
     preload: list[Annotated[str, _matching(r"\w+(\.\w+)*", "a module's name")]] = []
     leave_out: list[str] = []
     not_secret: list[str] = []
+    carry_forward: bool = False
     limits: Annotated[
         dict[str, Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]],
         AfterValidator(_limits),

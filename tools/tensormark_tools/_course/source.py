@@ -136,6 +136,7 @@ def read_source(layout: Layout) -> AssignmentSource:
         preload=config.preload,
         limits=Limits(**config.limits),
         read_only=config.read_only,
+        carry_forward=config.carry_forward,
         notebook=notebook.name if notebook else "",
         questions=read_questions(layout, config, cells),
         manual_points=config.manual.points if config.manual else 0,

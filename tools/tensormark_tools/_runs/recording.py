@@ -6,9 +6,18 @@ import re
 from dataclasses import replace
 
 from tensormark._grading import failures_in, is_telling
-from tensormark._model import Case, Key, KnownMistake, Observations, Outcome, exact, to_cents
+from tensormark._model import (
+    Case,
+    Definitions,
+    Key,
+    KnownMistake,
+    Observations,
+    Outcome,
+    exact,
+    to_cents,
+)
 from tensormark._support import CourseError, digest, points
-from tensormark_tools._course import Variant, digest_of_files, own_digest
+from tensormark_tools._course import Variant, carried_definitions, digest_of_files, own_digest
 from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, recording_digest
 
 _SHOWN_LOSSES = 5
@@ -53,8 +62,14 @@ def record_reference(runner: Runner) -> Key:
                 "To drop a suite's test, list it under `leave_out` in assignment.toml."
             )
         raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
+    carry = carried_definitions(source)
     return Key(
-        sources, cases, runner.recordings, tests_digest=_tests_digest(runner), shortfalls=shortfalls
+        sources,
+        cases,
+        runner.recordings,
+        tests_digest=_tests_digest(runner, carry),
+        shortfalls=shortfalls,
+        carry=carry,
     )
 
 
@@ -103,11 +118,13 @@ def losses(cases: list[Case], outcomes: Outcomes) -> list[str]:
     return complaints[:_SHOWN_LOSSES] + [f"... and {more} more."] * (more > 0)
 
 
-def _tests_digest(runner: Runner) -> str:
+def _tests_digest(runner: Runner, carry: Definitions) -> str:
     """Adapters count by their text, since a student's messages hold their line numbers."""
     adapters = digest_of_files(runner.source.assignment.folder, ["adapters.py"])
     recorded = (recording_digest(runner.recordings[test]) for test in sorted(runner.recordings))
-    return digest([own_digest(), runner.stamps.everything, adapters, *recorded])
+    problems = runner.source.assignment.problems if carry else []
+    second_run = repr([carry, [(one.id, one.covers, one.needs) for one in problems]])
+    return digest([own_digest(), runner.stamps.everything, adapters, second_run, *recorded])
 
 
 def _signatures(runner: Runner, key: Key, mistake: Variant) -> list[KnownMistake]:

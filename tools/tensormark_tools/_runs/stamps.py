@@ -101,8 +101,17 @@ class Stamps:
             file for file in assignment.test_files if stateful & {*self._needed[file], *common}
         }
         adapters = assignment.folder / "adapters.py"
+        bans = [
+            replace(p, title="", points=0, needs=[]) for p in assignment.problems if p.forbidden
+        ]
         settings = replace(
-            assignment, title="", problems=[], test_files=[], questions=[], manual_points=0
+            assignment,
+            title="",
+            problems=bans,
+            test_files=[],
+            carry_forward=False,
+            questions=[],
+            manual_points=0,
         )
         self.shared = digest(
             [

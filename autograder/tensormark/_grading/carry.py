@@ -1,0 +1,90 @@
+"""Charge a bug once: run later problems again on the reference's version of the earlier ones.
+
+Student code can read those definitions, so nothing from this second run is shown to a student
+before grades are published.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from tensormark._model import Assignment, Case, Definitions, Job, Key, Outcome, Problem, Run
+from tensormark._support import CourseError
+
+_LAST_SECONDS = 2  # Before a platform's deadline, too little for another run.
+
+
+class SecondChance(NamedTuple):
+    problem: Problem
+    earlier: list[str]  # The failing problems whose code is swapped.
+    swapped: tuple[tuple[str, str], ...]  # Each definition's file and top-level name.
+    tests: list[str]
+
+
+def second_chances(
+    assignment: Assignment, key: Key, outcomes: Mapping[str, Outcome]
+) -> Iterator[SecondChance]:
+    """Yield each failing problem that builds on one that fails, and can be parted from it."""
+    failed: dict[str, list[Case]] = {}
+    for case in key.cases if key.carry else ():
+        if case.id not in outcomes or not outcomes[case.id].passed:
+            failed.setdefault(case.problem, []).append(case)
+    for problem in assignment.problems:
+        cases = failed.get(problem.id, [])
+        causes = {outcomes[case.id].cause for case in cases if case.id in outcomes}
+        # A suite runs beside the student's code, which could forge its verdicts.
+        tests = [case.id for case in cases if case.protected and case.points]
+        if not (tests and problem.covers) or "forbidden" in causes:
+            continue
+        own = _covered(problem, key.carry)
+        swaps = {
+            other.id: _covered(other, key.carry) - own
+            for other in assignment.prerequisites([problem.id])
+            if other.id in failed
+        }
+        if swapped := tuple(sorted(set().union(*swaps.values()))):
+            yield SecondChance(problem, [name for name in swaps if swaps[name]], swapped, tests)
+
+
+def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]:
+    """A class goes whole, since one method may read what another stored."""
+    names = {
+        (file, name): f"{file.removesuffix('.py').replace('/', '.')}.{name}."
+        for file in definitions
+        for name in definitions[file]
+    }
+    return {
+        place
+        for place, name in names.items()
+        for cover in problem.covers
+        if name.startswith(f"{cover}.") or cover.startswith(name)
+    }
+
+
+def run_again(
+    assignment: Assignment, key: Key, job: Job, first: Run, run: Callable[[Job], Run]
+) -> dict[str, Outcome]:
+    """Return the second run's outcomes. A fault there leaves a test with its first."""
+    tests: dict[tuple[tuple[str, str], ...], list[str]] = {}
+    for chance in () if first.fault else second_chances(assignment, key, first.outcomes):
+        tests.setdefault(chance.swapped, []).extend(chance.tests)
+    outcomes: dict[str, Outcome] = {}
+    deadline = job.seconds and time.monotonic() + job.seconds - first.seconds
+    for swapped, retried in () if first.arrival.empty else tests.items():
+        seconds = deadline and deadline - time.monotonic()
+        if seconds is not None and seconds < _LAST_SECONDS:
+            break
+        swaps: Definitions = {}
+        for file, name in swapped:
+            swaps.setdefault(file, {})[name] = key.carry[file][name]
+        with contextlib.suppress(CourseError):
+            outcomes |= run(replace(job, tests=retried, seconds=seconds, swaps=swaps)).outcomes
+    return {
+        test: replace(outcome, output="", leaderboard=None)
+        for test, outcome in outcomes.items()
+        if not outcome.fault
+    }
