@@ -68,7 +68,7 @@ class Grader:
 
     def collect(self) -> list[Case]:
         try:
-            (cases,) = self._exchange(None, _COLLECTION_SECONDS, math.inf)
+            *_, cases = self._exchange(None, _COLLECTION_SECONDS, math.inf)
         except (RuntimeError, TimeoutError) as error:
             raise CourseError(
                 f"The tests of {self.assignment.name} do not load: {error}"

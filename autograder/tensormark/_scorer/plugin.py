@@ -61,7 +61,7 @@ class _Scorer:
     ) -> None:
         self.launcher = launcher
         self.assignment = launcher.setup.assignment
-        self.discovery = Discovery(launcher)
+        self.discovery = Discovery(launcher, self.heartbeat)
         self.jobs = jobs
         self.send = send
         self.items: dict[str, pytest.Item] = {}

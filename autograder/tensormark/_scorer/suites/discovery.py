@@ -6,7 +6,7 @@ import contextlib
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -49,8 +49,10 @@ class _Found:
 class Discovery:
     """Works in a course only, where the reference is at hand. Grading needs only the key."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, heartbeat: Callable[[], None]) -> None:
         self.launcher = launcher
+        self.heartbeat = heartbeat
+        self._omitted: dict[str, list[str]] = {}
         self.assignment = launcher.setup.assignment
 
     def tests(self) -> list[SuiteTest]:
@@ -74,11 +76,13 @@ class Discovery:
         limits = read_limits(own.listed["limits"], self._place(own))
         if own.visibility != "visible":
             return Recording(limits=limits)
-        paths = {own.file, *self.assignment.suites[own.file]}
-        omitted = {one.definition for one in self._secret if self._defined_in(one) in paths}
-        shown = (one for one in self._found.values() if one.file == own.file)
-        omitted -= {one.definition for one in shown if one.visibility == "visible"}
-        return Recording(omitted=sorted(omitted), limits=limits)
+        if own.file not in self._omitted:
+            paths = {own.file, *self.assignment.suites[own.file]}
+            secret = {one.definition for one in self._secret if self._defined_in(one) in paths}
+            beside = (one for one in self._found.values() if one.file == own.file)
+            shown = {one.definition for one in beside if one.visibility == "visible"}
+            self._omitted[own.file] = sorted(secret - shown)
+        return Recording(omitted=self._omitted[own.file], limits=limits)
 
     def _test(self, found: _Found, part: Fraction) -> SuiteTest:
         listed, place = found.listed, self._place(found)
@@ -162,7 +166,7 @@ class Discovery:
     @contextlib.contextmanager
     def _reference(self) -> Iterator[GradingSession]:
         job = Job(self.assignment.supplied_folder, [], None)
-        with contextlib.closing(GradingSession(self.launcher, job)) as reference:
+        with contextlib.closing(GradingSession(self.launcher, job, self.heartbeat)) as reference:
             reference.arrive()
             yield reference
 
