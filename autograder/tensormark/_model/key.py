@@ -73,7 +73,9 @@ class Recording:
     # For a visible test of an existing suite: the other tests that its worker must not get.
     omitted: list[str] | None = None
     calls: list[RecordedCall] = field(default_factory=list)  # Format 1 did not record them.
-    limits: dict[str, float] = field(default_factory=dict)  # From the marks of a suite's test.
+    # For a test of a suite: the limits from its marks, and its problem if that forbids any call.
+    limits: dict[str, float] = field(default_factory=dict)
+    forbidding: str = ""
 
     def for_students(self) -> Recording:
         """Keep only the fingerprints that `like_reference` needs or that its values give away."""

@@ -147,6 +147,7 @@ title = "Spread"
 points = 6
 covers = ["stats.spread"]
 tests = ["ranges"]
+forbidden = ["numpy.ptp"]
 [[problems]]
 id = "table"
 title = "Table"
@@ -267,6 +268,12 @@ def test_code_that_spoils_collection_loses_those_tests_alone(stats, body, lost, 
 def test_a_test_that_the_students_code_ends_earns_nothing(stats, way_out):
     results = graded(stats, "max(xs) - min(xs)", f"__import__('pytest').{way_out}('no')")
     assert {r.case.problem for r in results.values() if r.earned} == {"mean", "table"}
+
+
+def test_a_forbidden_call_fails_the_tests_of_its_problem_alone(stats):
+    results = graded(stats, "max(xs) - min(xs)", "int(__import__('numpy').ptp(xs))")
+    causes = {(r.case.problem, r.cause) for r in results.values()}
+    assert causes == {("mean", ""), ("spread", "forbidden"), ("table", "")}
 
 
 def test_a_visible_test_holds_no_hidden_file(stats):

@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -73,16 +73,21 @@ class Discovery:
     def record(self, test: str) -> Recording:
         """Return what grading must know of a test before it starts a worker for it."""
         own = self._found[test]
-        limits = read_limits(own.listed["limits"], self._place(own))
+        name = problem_of(test, own.listed["marks"], own.listed["tags"], self.assignment)
+        forbids = any(one.id == name and one.forbidden for one in self.assignment.problems)
+        recording = Recording(
+            limits=read_limits(own.listed["limits"], self._place(own)),
+            forbidding=name if forbids else "",
+        )
         if own.visibility != "visible":
-            return Recording(limits=limits)
+            return recording
         if own.file not in self._omitted:
             paths = {own.file, *self.assignment.suites[own.file]}
             secret = {one.definition for one in self._secret if self._defined_in(one) in paths}
             beside = (one for one in self._found.values() if one.file == own.file)
             shown = {one.definition for one in beside if one.visibility == "visible"}
             self._omitted[own.file] = sorted(secret - shown)
-        return Recording(omitted=self._omitted[own.file], limits=limits)
+        return replace(recording, omitted=self._omitted[own.file])
 
     def _test(self, found: _Found, part: Fraction) -> SuiteTest:
         listed, place = found.listed, self._place(found)
@@ -172,7 +177,7 @@ class Discovery:
 
     def _load(self, reference: GradingSession, file: str) -> list[_Found]:
         path = self.assignment.folder / file
-        with contextlib.closing(SuiteWorker(reference, file, None, reference.limits)) as worker:
+        with contextlib.closing(SuiteWorker(reference, file, Recording())) as worker:
             try:
                 listed = worker.call(reference.limits, "list_tests")
             except TestEnded as ending:

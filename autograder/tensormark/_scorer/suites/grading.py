@@ -10,7 +10,7 @@ from typing import Any
 from tensormark._model import Outcome, Recording
 from tensormark._protocol import TestEnded, fits
 from tensormark._sandbox import GradingSession, StudentError, clean, explain, read_reply
-from tensormark._scorer.suites.worker import SuiteWorker
+from tensormark._scorer.suites.worker import SuiteWorker, needs_of
 
 
 class SuiteRun:
@@ -40,12 +40,12 @@ class SuiteRun:
     def _run(self, test: str, recording: Recording) -> tuple[Outcome, bool]:
         file, _, label = test.partition("::")
         limits = replace(self.session.limits, **recording.limits)
-        outcome, needs = Outcome(test, recording=recording), (file, str(recording.omitted), limits)
+        outcome, needs = Outcome(test, recording=recording), needs_of(self.session, file, recording)
         if ending := self._unloadable.get(needs):
             return replace(outcome, failures=[str(ending)], cause=ending.cause), False
-        if self.worker and not self.worker.suits(file, recording.omitted, limits):
+        if self.worker and self.worker.needs != needs:
             self._leave()
-        worker = self.worker or SuiteWorker(self.session, file, recording.omitted, limits)
+        worker = self.worker or SuiteWorker(self.session, file, recording)
         self.worker = worker
         try:
             self._judge(outcome, worker.call(limits, "run_test", label))

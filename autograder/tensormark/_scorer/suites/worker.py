@@ -7,13 +7,13 @@ import contextlib
 import itertools
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tensormark._checks import seed_for
-from tensormark._model import HIDDEN_FOLDER, Assignment, Limits
+from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Recording
 from tensormark._protocol import SUITE_RUNNER, encode
 from tensormark._sandbox import Connection, GradingSession
 from tensormark._support import decode_text
@@ -23,22 +23,20 @@ _MAX_LISTED = 5000
 
 
 class SuiteWorker:
-    def __init__(
-        self, session: GradingSession, file: str, omitted: list[str] | None, limits: Limits
-    ) -> None:
-        """`omitted` is as in Recording, and `limits` are those of its first test."""
+    def __init__(self, session: GradingSession, file: str, first: Recording) -> None:
+        """`first` is the recording of its first test."""
         self.session = session
         self.file = file
-        self.omitted = omitted
+        self.omitted = first.omitted
+        self.needs = needs_of(session, file, first)
+        limits = replace(session.limits, **first.limits)
         seconds = max(limits.cpu_seconds, session.limits.cpu_seconds)
-        self._for_loading = replace(limits, cpu_seconds=seconds, wall_seconds=None)
+        for_loading = replace(limits, cpu_seconds=seconds, wall_seconds=None)
+        problems = session.folders.assignment.problems
+        problem = next((one for one in problems if one.id == first.forbidding), None)
         seed = seed_for(file, session.job.input_seed)
-        self.connection = Connection(session, self._for_loading, seed)
+        self.connection = Connection(session, for_loading, seed, problem)
         self.loaded = False
-
-    def suits(self, file: str, omitted: list[str] | None, limits: Limits) -> bool:
-        """Times can change from test to test, but sizes are set when a worker starts."""
-        return (self.file, self.omitted, self._for_loading.sizes) == (file, omitted, limits.sizes)
 
     def call(self, limits: Limits, function: str, *args: Any) -> Any:
         """Call the runner with a fresh time limit. Raises TestEnded if nothing comes back."""
@@ -75,6 +73,12 @@ class SuiteWorker:
     def _send(self, function: str, *args: Any) -> Any:
         request = encode({"module": SUITE_RUNNER, "name": function, "args": args, "kwargs": {}})
         return self.connection.call("the test", request).value
+
+
+def needs_of(session: GradingSession, file: str, recording: Recording) -> Hashable:
+    """Return what is fixed when a worker starts. Tests that agree in it can share one."""
+    sizes = replace(session.limits, **recording.limits).sizes
+    return file, str(recording.omitted), recording.forbidding, sizes
 
 
 def modules_of(assignment: Assignment, file: str) -> dict[str, str]:
