@@ -49,10 +49,9 @@ def choose(
 ) -> Choice:
     """Choose among `files`, which come shallowest first."""
     code = [file for file in files if declares_code(file.name) or not _is_reserved(file, reserved)]
-    named = {module: _named_for(module, code, wanted) for module in wanted}
+    named = {module: _named_for(module, code, wanted, reader) for module in wanted}
     found = _plain_case(named, wanted, reader) or {
-        module: _candidates(module, stubs, files, named, reserved, reader)
-        for module, stubs in wanted.items()
+        module: _candidates(module, wanted, files, named, reserved, reader) for module in wanted
     }
     folders = _folder_ranks(found, assignment)
     home = min(folders, key=lambda folder: (folders[folder], folder), default=())
@@ -82,22 +81,46 @@ def choose(
     return Choice(taken, base, passed_over, doubted, started)
 
 
-def _named_for(module: str, files: Sequence[File], wanted: Collection[str]) -> list[File]:
+def _named_for(
+    module: str, files: Sequence[File], wanted: Mapping[str, Sequence[str]], reader: CodeReader
+) -> list[File]:
     name = posixpath.basename(module)
     # `part_2.py` is no copy of `part.py` if both are wanted.
     other_modules = set(map(posixpath.basename, wanted)) - {name}
 
-    def fit(file: File, path: str) -> int:
-        parts = tuple(path.split("/"))
-        return len(parts) if file.parts[-len(parts) :] == parts else 0
+    namesakes = [other for other in wanted if posixpath.basename(other) == name]
 
-    return [
+    def fit(file: File, path: str) -> tuple[int, int, float]:
+        """Tell a/ops.py from b/ops.py by its folders or, if those were lost, by what it defines."""
+        folders = tuple(path.split("/")[:-1])
+        shared = shared_depth(file.folder[::-1], folders[::-1])
+        source = reader.source(file)
+        defined = source.outline.defined.intersection(wanted[path]) if source else ()
+        return shared, shared == len(folders) > 0, len(defined) / (len(wanted[path]) or 1)
+
+    found = [
         file
         for file in files
         if is_named_for(file.name, name)
         and file.name not in other_modules
-        and fit(file, module) == max(fit(file, other) for other in wanted)  # a/ops.py, b/ops.py
+        and (len(namesakes) == 1 or fit(file, module) == max(fit(file, one) for one in namesakes))
     ]
+    packages = _packages_holding(module, found)
+    return [
+        file
+        for file in found
+        if not packages or base_of(file, module) != file.folder or not _is_in(file, packages)
+    ]
+
+
+def _packages_holding(module: str, files: Sequence[File]) -> set[Parts]:
+    """Return the top packages that have this module in its place. The rest of one is not it."""
+    depths = ((file, len(base_of(file, module))) for file in files)
+    return {file.folder[: depth + 1] for file, depth in depths if depth < len(file.folder)}
+
+
+def _is_in(file: File, folders: Collection[Parts]) -> bool:
+    return any(file.folder[: len(folder)] == folder for folder in folders)
 
 
 def _plain_case(
@@ -124,12 +147,13 @@ def _plain_case(
 
 def _candidates(
     module: str,
-    stubs: Sequence[str],
+    wanted: Mapping[str, Sequence[str]],
     files: Sequence[File],
     named: Mapping[str, list[File]],
     reserved: Collection[str],
     reader: CodeReader,
 ) -> list[Candidate]:
+    stubs = wanted[module]
     by_name = [
         candidate
         for file in named[module][:MAX_CANDIDATES]
@@ -143,13 +167,17 @@ def _candidates(
     claimed = {file for files_named in named.values() for file in files_named}
     own = set(named[module])
     others = [file for file in files if file not in own and _may_hold_work(file, files, reserved)]
+    packages = _packages_holding(module, named[module])
+    others = [f for f in others if not (f.name.endswith(".py") and _is_in(f, packages))]
     others.sort(key=lambda file: not declares_code(file.name))
     by_content = []
     for file in others[:MAX_CANDIDATES]:
         if not (source := reader.source(file)):
             continue
         code = source.as_module(module, stubs)
-        defined = sum(stub in code.outline.defined for stub in stubs)
+        # Two modules may ask for one name, and each needs an answer of its own.
+        theirs = {stub for other in wanted if file in named[other] for stub in wanted[other]}
+        defined = sum(stub in code.outline.defined and stub not in theirs for stub in stubs)
         # One shared name is chance in a helper, but not in a file that can only be the work.
         only_hope = not by_name and file not in claimed and (source.is_notebook or len(others) == 1)
         is_written = posixpath.basename(code.path or "") == posixpath.basename(module)

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from tensormark._support import import_name, packages_above
+
 from . import limits
 from .choice import Choice
 from .files import File, Parts, is_portable, try_writing
@@ -107,9 +109,14 @@ class Stager:
             parts, base = self._arrangement.modules[name], base_of(code.file, name)
             is_in_package = base != code.file.folder
             moves[base, parts[: -len(name.split("/"))] if is_in_package else parts[:-1]] = None
+        # Taken out of its folder, an `__init__.py` could be that of any package.
+        is_ambiguous = len(packages_above(map(import_name, choice.taken))) > 1
+        flattened = {c.file.folder for n, c in choice.taken.items() if _is_flattened(c.file, n)}
         for old, new in moves:
             if self._arrangement.place(old) != new:
                 for file in files:
+                    if is_ambiguous and file.name == "__init__.py" and file.folder in flattened:
+                        continue
                     is_there = self._arrangement.place(file.parts)[: len(new)] == new
                     if file.folder[: len(old)] == old and not (is_there and len(new) > len(old)):
                         self._add_copy(new + file.parts[len(old) :], file)
@@ -205,6 +212,10 @@ class Stager:
             return False
         self._occupied.add(_key(parts))
         return try_writing(self._into / self.path_of(parts), chunks)
+
+
+def _is_flattened(file: File, module: str) -> bool:
+    return "/" in module and base_of(file, module) == file.folder
 
 
 def _key(parts: Parts) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from tensormark._support import json_bytes, read_versioned
+from tensormark._support import import_name, json_bytes, read_versioned
 
 FORMAT = 1
 GRADER_FOLDER = "_grader"
@@ -115,7 +115,7 @@ class Assignment:
 
     @property
     def modules(self) -> list[str]:
-        return [file.removesuffix(".py") for file in self.stubs]
+        return [import_name(file) for file in self.stubs]
 
     def prerequisites(self, problem_ids: Iterable[str]) -> list[Problem]:
         """Return all that these problems build on, directly or not, in the handout's order."""

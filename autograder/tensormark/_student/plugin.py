@@ -121,8 +121,10 @@ class _InProcess:
         outcome = item.stash[FIXTURE_SCOPE].state.outcome
         with preserved(str(self.folder)), contextlib.suppress(TestEnded):
             sys.path[:0] = [self.scratch.name, str(self.folder)]
+            tops = {module.partition(".")[0] for module in self.assignment.modules}
+            for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
+                del sys.modules[name]
             for module in self.assignment.modules:
-                sys.modules.pop(module, None)
                 with contextlib.suppress(Exception):  # A test that uses it will show why.
                     importlib.import_module(module)
             seed_generators(self.seed, self.device)

@@ -13,6 +13,7 @@ from tensormark._support.interpreter import (
     command_for,
 )
 from tensormark._support.lazy import import_on_use
+from tensormark._support.modules import import_name, packages_above
 from tensormark._support.procfs import (
     Usage,
     adopt_orphans,
@@ -40,11 +41,13 @@ __all__ = [
     "command_for",
     "decode_text",
     "digest",
+    "import_name",
     "import_on_use",
     "json_bytes",
     "kilobytes",
     "layers_of",
     "listing",
+    "packages_above",
     "points",
     "printable",
     "read_decorators",

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from tensormark._protocol import Place, Running
+from tensormark._support import import_name, packages_above
 from tensormark._worker.errors import UnavailableError, summarise
 from tensormark._worker.repair import repair
 from tensormark._worker.statements import Statement, compile_statements
@@ -42,9 +43,10 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.stubs = {modules[file]: names for file, names in stubs.items()}
         self.swaps = {modules[file]: names for file, names in (swaps or {}).items()}
         # Where the student keeps a module in a package, it has two names.
-        self.paths = {_import_name(file): Path(root, path) for file, path in modules.items()}
+        self.paths = {import_name(file): Path(root, path) for file, path in modules.items()}
+        self.packages = packages_above(self.paths)
         self.own_names = {
-            name: _import_name(path.relative_to(home).as_posix())
+            name: import_name(path.relative_to(home).as_posix())
             for name, path in self.paths.items()
         }
         self.skipped: set[Place] = set()
@@ -58,7 +60,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         above = [folder for folder in Path(self.home).parents if folder.is_relative_to(self.root)]
         others = dict.fromkeys([*(path.parent for path in self.paths.values()), *above])
         sys.path[:] = [self.home, *sys.path, *map(str, others)]
-        for name in self.paths:
+        for name in (*self.paths, *self.packages):
             sys.modules.pop(name, None)
         for name in self.paths:
             importlib.import_module(name)
@@ -72,12 +74,25 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         # Even a missing one is ours to import: a solved copy must not stand in.
         if fullname in self.paths or fullname == "adapters":
             file = self.paths.get(fullname, Path(self.home, "adapters.py"))
-            return importlib.util.spec_from_file_location(fullname, file, loader=self)
+            return self.spec_of(fullname, file)
+        if fullname in self.packages:  # Nor may an installed package of that name.
+            folder = Path(self.home, *fullname.split("."))
+            if (folder / "__init__.py").is_file():
+                return self.spec_of(fullname, folder / "__init__.py")
+            namespace = ModuleSpec(fullname, None)
+            namespace.submodule_search_locations = [str(folder)]
+            return namespace
         found = PathFinder.find_spec(fullname, path, target)
         origin = os.path.abspath(found.origin) if found and found.origin else ""
         if found and origin.startswith(self.root) and origin.endswith(".py"):
             found.origin, found.loader = origin, self
         return found
+
+    def spec_of(self, name: str, file: Path) -> ModuleSpec | None:
+        inside = [str(file.parent)] if file.name == "__init__.py" else None
+        return importlib.util.spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=inside
+        )
 
     def exec_module(self, module: ModuleType) -> None:
         name, filename = module.__name__, str(module.__file__)
@@ -160,10 +175,6 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                     exec(statement.code, namespace)
                     return True
         return False
-
-
-def _import_name(path: str) -> str:
-    return path.removesuffix(".py").replace("/", ".")
 
 
 def _placeholder(reason: str) -> Callable[..., NoReturn]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from tensormark._model import Key
 from tensormark_tools._audit.findings import Audit, Catch, Claim
-from tensormark_tools._audit.mutants import generate_mutants, read_waivers
+from tensormark_tools._audit.mutants import generate_mutants, read_waivers, waivers_for
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
 from tensormark_tools._build import autograder_files, find_leaks, student_files
@@ -60,7 +60,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
         for one in source.alternatives()
     }
     waivers, generated = read_waivers(source), generate_mutants(source)
-    mutants = [mutant for mutant in generated if (mutant.function, mutant.change) not in waivers]
+    mutants = [mutant for mutant in generated if waivers_for(mutant).isdisjoint(waivers)]
 
     def run_all(implementation: Implementation, shift: int = 0) -> Future[Outcomes]:
         return submit(runner.run, implementation, tests, runner.recordings, shift=shift)
@@ -106,8 +106,8 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
             line for who, outcomes in runs for line in _losses(who, outcomes, [*outcomes], key)
         ]
         claims.append(Claim(f"Thresholds and statistical tests hold on {seeds} seeds", losses))
-    unused = sorted(waivers.keys() - {(mutant.function, mutant.change) for mutant in generated})
-    remarks = [f"This waiver matches no mutant: {name}: {change}" for name, change in unused]
+    unused = sorted(set(waivers).difference(*map(waivers_for, generated)))
+    remarks = [f"This waiver matches no mutant: {': '.join(filter(None, one))}" for one in unused]
     remarks += shortfall_warnings(source.layout.name, key)
     remarks += _less_protected(source, key)
     source.cache.forget_unused()

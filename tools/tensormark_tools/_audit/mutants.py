@@ -12,6 +12,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from tensormark._support import import_name
 from tensormark_tools._audit.operators import AXIS_KEYWORDS, Edit, detached, edits
 from tensormark_tools._course import AssignmentSource, Format, Table, definitions, read_toml
 
@@ -31,7 +32,7 @@ class Mutant:
 
 class Waiver(Table):
     function: str
-    change: str
+    change: str = ""  # Without one, it covers all of the function.
     reason: Annotated[str, Field(pattern=r"\S")]
 
 
@@ -45,6 +46,11 @@ def read_waivers(source: AssignmentSource) -> dict[tuple[str, str], str]:
     path = source.layout.solution / "waivers.toml"
     waivers = read_toml(path, Waivers).waivers if path.exists() else []
     return {(waiver.function, waiver.change): waiver.reason for waiver in waivers}
+
+
+def waivers_for(mutant: Mutant) -> set[tuple[str, str]]:
+    """Return the keys that would waive a mutant."""
+    return {(mutant.function, mutant.change), (mutant.function, "")}
 
 
 def generate_mutants(source: AssignmentSource) -> list[Mutant]:
@@ -66,7 +72,7 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
         if not any(region.first < node.lineno < region.last for region in regions):
             continue
         inside = (name for name, f in functions if f.lineno <= node.lineno <= (f.end_lineno or 0))
-        function = ".".join([file.removesuffix(".py"), *inside])
+        function = ".".join([import_name(file), *inside])
         for target, (operator, replacement) in _edits_at(node, function, "torch" in text):
             mutated, shape = _substitute(text, target, replacement)
             if shape in seen:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tensormark._grading import diagnose, same_observations
-from tensormark._model import Case, Key
+from tensormark._model import Assignment, Case, Key
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
 from tensormark_tools._course import Variant
@@ -50,14 +50,23 @@ def _until_caught(runner: Runner, key: Key, wrong: Implementation, cases: list[C
 
 def _likeliest_first(runner: Runner, key: Key, changed: list[str]) -> list[Case]:
     covering = runner.source.problems_covering(changed)
-    modules = {name.partition(".")[0] for name in changed}
-    problems = runner.source.assignment.problems
-    nearby = {p.id for p in problems if any(c.partition(".")[0] in modules for c in p.covers)}
+    assignment = runner.source.assignment
+    modules = {_module_of(name, assignment) for name in changed}
+    nearby = {
+        problem.id
+        for problem in assignment.problems
+        if any(_module_of(cover, assignment) in modules for cover in problem.covers)
+    }
 
     def cost(case: Case) -> tuple[bool, ...]:
         return case.slow, case.problem not in covering, case.problem not in nearby, not case.public
 
     return sorted(key.cases, key=cost)
+
+
+def _module_of(name: str, assignment: Assignment) -> str:
+    above = (module for module in assignment.modules if f"{name}.".startswith(f"{module}."))
+    return max(above, key=len, default=name)
 
 
 def _first_loss(key: Key, cases: list[Case], outcomes: Outcomes) -> Case | None:

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from tensormark._model import Definitions
+from tensormark._support import import_name
 from tensormark_tools._course.source import AssignmentSource
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -18,7 +19,7 @@ def carried_definitions(source: AssignmentSource) -> Definitions:
     covers = [cover for problem in assignment.prerequisites(later) for cover in problem.covers]
     definitions: Definitions = {}
     for file, stubs in assignment.stubs.items() if assignment.carry_forward else ():
-        module = file.removesuffix(".py").replace("/", ".")
+        module = import_name(file)
         answers = {stub.partition(".")[0] for stub in stubs}
         for name in sorted(answers):
             path = f"{module}.{name}."

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from tensormark._intake import module_of
 from tensormark._model import RELEASE_NAMES, Limits
-from tensormark._support import CourseError
+from tensormark._support import CourseError, import_name
 from tensormark_tools._course.layout import read_text
 
 if sys.version_info >= (3, 11):
@@ -47,7 +47,7 @@ def _inside(path: str) -> str:
 
 def _free_name(name: str) -> str:
     top = name.partition("/")[0]
-    module = module_of(top)
+    module = f"{top}.py" if "/" in name and name.endswith(".py") else module_of(top)
     if {top, module} & _TAKEN or module.removesuffix(".py") in sys.stdlib_module_names:
         raise ValueError(f'"{top}" is a name that the release or Python itself uses. Rename it')
     return name
@@ -58,8 +58,10 @@ def _distinct(files: list[str]) -> list[str]:
         raise ValueError("at most one may be a notebook")
     if all(name.endswith(".md") for name in files):
         raise ValueError("at least one should be a module or a notebook")
-    if len(set(map(module_of, files))) < len(files):
+    if len({import_name(module_of(name)).lower() for name in files}) < len(files):
         raise ValueError("two of them name the same module")
+    if "__init__.py" in files:
+        raise ValueError('"__init__.py" needs its package, as in "pkg/__init__.py"')
     return files
 
 
@@ -104,10 +106,10 @@ Module = Annotated[
     str, _matching(r"[A-Za-z_]\w*\.py", 'a module such as "mlp.py"'), AfterValidator(_free_name)
 ]
 Work = Annotated[
-    str,
+    RelativePath,
     _matching(
-        r"[A-Za-z_]\w*\.(py|ipynb)|\w[\w-]*\.md",
-        'a module such as "mlp.py", a notebook, or a Markdown file',
+        r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py|[A-Za-z_]\w*\.ipynb|\w[\w-]*\.md",
+        'a module such as "mlp.py" or "pkg/ops.py", a notebook, or a Markdown file',
     ),
     AfterValidator(_free_name),
 ]
@@ -231,6 +233,10 @@ def read_config(path: Path) -> Config:
     for name in config.supplied:
         if module_of(name) in map(module_of, config.files):
             raise CourseError(f'{path}: supplied: "{name}" is in files too, and would ship solved.')
+    listed = [*map(module_of, config.files), *config.supplied]
+    for name in (name for name in listed if name.endswith(".py")):
+        if inside := next((one for one in config.files if one.startswith(f"{name[:-3]}/")), None):
+            raise CourseError(f'{path}: "{name}" has the name of the package of "{inside}".')
     for key, names in (("read_only", config.read_only), ("experiment", [config.experiment])):
         for name in (name for name in names if name and name not in config.supplied):
             raise CourseError(f'{path}: {key}: list "{name}" under supplied too.')

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tensormark._intake import module_of
 from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem
-from tensormark._support import CourseError, digest
+from tensormark._support import CourseError, digest, import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (
@@ -96,7 +96,8 @@ def _covers(cover: str, definition: str) -> bool:
 
 
 def qualified_stubs(assignment: Assignment) -> list[str]:
-    return [f"{file[:-3]}.{stub}" for file, stubs in assignment.stubs.items() for stub in stubs]
+    by_file = assignment.stubs.items()
+    return [f"{import_name(file)}.{stub}" for file, stubs in by_file for stub in stubs]
 
 
 def read_source(layout: Layout) -> AssignmentSource:

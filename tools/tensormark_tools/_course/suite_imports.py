@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from tensormark._model import HIDDEN_FOLDER, Assignment
+from tensormark._support import import_name
 from tensormark_tools._course.layout import read_text
 
 _IMPORTING = ("__import__", "import_module", "importorskip", "run_module")
@@ -44,7 +45,7 @@ class HelperGraph:
             trees = (parse_file(assignment.supplied_folder / name) for name in found)
             names |= {path.partition(".")[0] for tree in trees for path in _imported_paths(tree)}
         used = (file for file in assignment.stubs if names & _import_names(file))
-        return sorted(file.removesuffix(".py").replace("/", ".") for file in used)
+        return sorted(import_name(file) for file in used)
 
 
 def folders_above(name: str) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from tensormark._support import CourseError
+from tensormark._support import CourseError, import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import files_under, read_text
 from tensormark_tools._course.markers import definitions, parse
@@ -76,7 +76,7 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
         raise CourseError(f"{where} replaces nothing: it defines no name that the reference does.")
     sources, replaced = dict(base), []
     for file, nodes in replacing.items():
-        module, stem = ast.parse(base[file]), file.removesuffix(".py")
+        module, stem = ast.parse(base[file]), import_name(file)
         replaced += [f"{stem}.{found}" for found, _ in definitions(ast.Module(nodes, []))]
         position = min(_index(module.body, _name(node)) or 0 for node in nodes)
         for node in nodes:
@@ -120,8 +120,9 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
     for mark in node.decorator_list if isinstance(node, _DEFINITIONS) else ():
         if isinstance(mark, ast.Call) and ast.unparse(mark.func) == "replaces":
             node.decorator_list.remove(mark)  # type: ignore[attr-defined]
-            named = [f"{getattr(argument, 'value', '')}.py" for argument in mark.args]
-            if len(named) != 1 or named[0] not in homes:
+            given = [getattr(argument, "value", "") for argument in mark.args]
+            named = [file for file in homes if [import_name(file)] == given]
+            if not named:
                 raise CourseError(
                     f"{where}, line {mark.lineno}: that module does not define {_name(node)}."
                 )
@@ -129,7 +130,7 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
     if len(homes) > 1 and isinstance(node, _DEFINITIONS):
         raise CourseError(
             f"{where}, line {node.lineno}: {node.name} is in {' and '.join(homes)}. "
-            f'Say which with @replaces("{homes[0].removesuffix(".py")}").'
+            f'Say which with @replaces("{import_name(homes[0])}").'
         )
     return homes[0] if len(homes) == 1 else None
 

@@ -1,0 +1,15 @@
+"""How Python names the modules in a tree of files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def import_name(file: str) -> str:
+    """Return `pkg.ops` for `pkg/ops.py`, and `pkg` for `pkg/__init__.py`."""
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def packages_above(modules: Iterable[str]) -> set[str]:
+    """Return `a` and `a.b` for `a.b.c`."""
+    return {name[:dot] for name in modules for dot, letter in enumerate(name) if letter == "."}
