@@ -15,7 +15,7 @@ def test_every_name_is_there_and_documented():
 
 
 def test_every_check_is_documented_and_takes_a_label_and_a_hint():
-    checks = [check for name, check in vars(tensormark.Expect).items() if name[0] != "_"]
+    checks = [check for name, check in inspect.getmembers(tensormark.Expect) if name[0] != "_"]
     assert checks
     for check in checks:
         assert check.__doc__

@@ -25,15 +25,18 @@ def as_array(value: Any) -> Array | None:
     return array if array.dtype.kind in "biuf" else None
 
 
-def difference(actual: Any, expected: Any, label: str, tolerance: Tolerance) -> str | None:
-    """Describe the first difference, or return None if there is none."""
+def difference(
+    actual: Any, expected: Any, whole: str, tolerance: Tolerance, path: str = ""
+) -> str | None:
+    """Describe the first difference in the value called `whole`, or return None."""
+    label = f"the entry {path} of {whole}" if path and " " in whole else whole + path
     if isinstance(expected, dict):
         if not isinstance(actual, dict):
             return wrong_kind(label, actual, "a dict")
         if actual.keys() != expected.keys():
             found, wanted = show(list(actual)), show(list(expected))
             return f"{label} has the keys {found}, but should have {wanted}."
-        parts = [(actual[key], expected[key], f"{label}[{key!r}]") for key in expected]
+        parts = [(actual[key], expected[key], f"{path}[{key!r}]") for key in expected]
     elif isinstance(expected, (list, tuple)):
         if isinstance(actual, np.ndarray) and actual.ndim:
             actual = list(actual)
@@ -45,7 +48,7 @@ def difference(actual: Any, expected: Any, label: str, tolerance: Tolerance) -> 
                 return f"{lengths}."
             return f"{lengths}: expected {show(expected)}, got {show(actual)}."
         parts = [
-            (*pair, f"{label}[{i}]") for i, pair in enumerate(zip(actual, expected, strict=True))
+            (*pair, f"{path}[{i}]") for i, pair in enumerate(zip(actual, expected, strict=True))
         ]
     elif (numbers := as_array(expected)) is not None:
         exact = numbers.dtype.kind != "f" and tolerance.is_default
@@ -53,11 +56,12 @@ def difference(actual: Any, expected: Any, label: str, tolerance: Tolerance) -> 
             actual, numbers, label, None if exact else tolerance.bounds(expected)
         )
     elif isinstance(expected, np.ndarray):
-        return difference(actual, expected.tolist(), label, tolerance)
+        return difference(actual, expected.tolist(), whole, tolerance, path)
     else:
         same = not isinstance(actual, np.ndarray) and actual == expected
         return None if same else f"{label} is {show(actual)}, but should be {show(expected)}."
-    return next(filter(None, (difference(*part, tolerance) for part in parts)), None)
+    failures = (difference(one, other, whole, tolerance, at) for one, other, at in parts)
+    return next(filter(None, failures), None)
 
 
 def wrong_kind(label: str, actual: Any, wanted: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,29 +18,28 @@ from tensormark._checks.compare import (
 from tensormark._checks.describe import form_of, show
 from tensormark._checks.frequencies import allowed_surprise, surprise
 from tensormark._checks.gradients import gradient_errors, numerical_gradients
+from tensormark._checks.handles import Handle
+from tensormark._checks.networks import NetworkChecks
+from tensormark._checks.objects import may_be_answer, values_of
 from tensormark._checks.precision import Tolerance
+from tensormark._checks.recorder import headed
 from tensormark._checks.signatures import signature
-from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
 from tensormark._model import Margin
-from tensormark._protocol import TensorArray, TestEnded, encode
+from tensormark._protocol import TensorArray, encode
 
 Shape = Sequence[int | None]
 _KINDS = {"float": "f", "int": "iu"}
 _EXACT = Tolerance(0, 0)
 
 
-class Expect:
+class Expect(NetworkChecks):
     """The type of the `expect` fixture, which holds the checks.
 
     A check records a failure, lets the test go on, and returns whether it passed. `label` names
     the value in messages, and `hint` is shown with a failure. Floats must lie within
     `atol + rtol * |expected|`, by default as suits the expected value's precision.
     """
-
-    def __init__(self, state: TestState, modules: Collection[str]) -> None:
-        self._state = state
-        self._modules = modules
 
     def like_reference(
         self,
@@ -56,8 +55,9 @@ class Expect:
         Its inputs may depend only on `rng`, literals and data files. A public test's values ship
         to students, so never use this on a value that is itself the answer, nor on random output.
         """
-        label = self._label(label)
-        expected, same_inputs = self._state.reference_value(actual, label)
+        address, is_answer = label, may_be_answer(actual, self._state)
+        actual, label = self._read(actual, label)
+        expected, same_inputs = self._state.reference_value(actual, address, is_answer)
         tolerance = self._tolerance(actual, rtol, atol)
         if not same_inputs and difference(actual, expected, label, tolerance):
             self._state.stop_for_other_inputs(label)
@@ -74,8 +74,9 @@ class Expect:
         hint: str = "",
     ) -> bool:
         """Check that `actual` is close to `expected`, through lists, tuples and dicts."""
+        (actual, label), expected = self._read(actual, label), values_of(expected)
         tolerance = self._tolerance(actual, rtol, atol)
-        failure = difference(actual, expected, self._label(label), tolerance)
+        failure = difference(actual, expected, label, tolerance)
         return self._record(failure, hint, failure and signature(actual, expected, tolerance))
 
     def one_of(
@@ -89,9 +90,12 @@ class Expect:
         hint: str = "",
     ) -> str | None:
         """Check that `actual` is close to one accepted value. Return its name, or None."""
-        lines = [f"{self._label(label)} follows none of the accepted conventions."]
+        actual, label = self._read(actual, label)
+        lines = [f"{label} follows none of the accepted conventions."]
         for name, expected in accepted.items():
-            failure = difference(actual, expected, "it", self._tolerance(actual, rtol, atol))
+            failure = difference(
+                actual, values_of(expected), label, self._tolerance(actual, rtol, atol)
+            )
             if failure is None:
                 self._record(None, hint)
                 return name
@@ -101,13 +105,16 @@ class Expect:
 
     def differs(self, first: Any, second: Any, label: str = "", *, hint: str = "") -> bool:
         """Check that two values are not exactly the same."""
+        label = self._label(label, second if isinstance(second, Handle) else first)
+        first, second = values_of(first), values_of(second)
         same = difference(first, second, "", _EXACT) is None or encode(first) == encode(second)
-        failure = f"{self._label(label)} should differ, but was the same both times."
+        failure = f"{label} should differ, but was the same both times."
         return self._record(failure if same else None, hint)
 
     def shape(self, actual: Any, shape: Shape, label: str = "", *, hint: str = "") -> bool:
         """Check an array's shape, in which None stands for any length."""
-        return self._record(self._shape_error(actual, shape, self._label(label)), hint)
+        actual, label = self._read(actual, label)
+        return self._record(self._shape_error(actual, shape, label), hint)
 
     def dtype(
         self, actual: Any, dtype: str, label: str = "", *, tensor: bool = False, hint: str = ""
@@ -116,7 +123,7 @@ class Expect:
 
         `dtype` is a name such as "int64", or "float" or "int" for any of that kind.
         """
-        label, failure = self._label(label), None
+        (actual, label), failure = self._read(actual, label), None
         kinds = _KINDS.get(dtype, "")
         if not isinstance(actual, TensorArray if tensor else np.ndarray):
             failure = wrong_kind(label, actual, "a torch tensor" if tensor else "an array")
@@ -131,7 +138,7 @@ class Expect:
         """Check that no call so far in this test changed one of its arguments."""
         advice = "The caller still needs it: `-=`, `*=` and `x[...] = ` write into the original."
         lines = [f"{change}." for change in self._state.changed]
-        return self._record(_headed(label, " ".join([*lines, advice])) if lines else None, hint)
+        return self._record(headed(label, " ".join([*lines, advice])) if lines else None, hint)
 
     def gradients(
         self,
@@ -149,9 +156,12 @@ class Expect:
 
         With `batch_size`, a gradient that is off by that factor is described as such.
         """
-        measured = numerical_gradients(lambda point: self._finite(loss(point), "the loss"), params)
+        claimed, params = values_of(claimed), values_of(params)  # Before `loss` changes them.
+        measured = numerical_gradients(
+            lambda point: self._finite(values_of(loss(point)), "the loss"), params
+        )
         failure = gradient_errors(claimed, measured, batch_size, rtol, atol)
-        failure = failure and _headed(label, failure)
+        failure = failure and headed(label, failure)
         return self._record(
             failure, hint, failure and signature(claimed, measured, Tolerance(rtol, atol))
         )
@@ -159,9 +169,13 @@ class Expect:
     def repeatable(self, run: Callable[[Student], Any], label: str = "", *, hint: str = "") -> bool:
         """Check that `run(student)` gives the same in this worker and in a second interpreter."""
         state = self._state
-        first = run(Student(state, state.caller, self._modules))
+        first = values_of(run(Student(state, state.caller, self._modules)))
         with state.caller.elsewhere() as caller:
-            second = run(Student(state, caller, self._modules))
+            state.caller_in_use = caller
+            try:
+                second = values_of(run(Student(state, caller, self._modules)))
+            finally:
+                state.caller_in_use = state.caller
         change = difference(second, first, "the second run's value", self._tolerance(first))
         failure = f"{self._label(label)} is not the same in two new Python processes: {change}"
         return self._record(change and failure, hint)
@@ -179,7 +193,8 @@ class Expect:
 
         Right code fails with a chance below `false_alarm`.
         """
-        label, expected = self._label(label), np.asarray(probabilities, dtype=np.float64)
+        samples, label = self._read(samples, label)
+        expected = np.asarray(values_of(probabilities), dtype=np.float64)
         if (expected < 0).any() or not math.isclose(expected.sum(), 1, abs_tol=1e-5):
             raise ValueError("probabilities must not be negative, and must add up to 1")
         draws = as_array(samples)
@@ -198,19 +213,19 @@ class Expect:
 
     def at_least(self, value: Any, bound: float, label: str = "", *, hint: str = "") -> bool:
         """Check that a number is `bound` or more."""
-        return self._threshold(value, bound, self._label(label), hint, at_most=False)
+        return self._threshold(value, bound, label, hint, at_most=False)
 
     def at_most(self, value: Any, bound: float, label: str = "", *, hint: str = "") -> bool:
         """Check that a number is `bound` or less."""
-        return self._threshold(value, bound, self._label(label), hint, at_most=True)
+        return self._threshold(value, bound, label, hint, at_most=True)
 
     def that(self, condition: Any, message: str, label: str = "", *, hint: str = "") -> bool:
         """Check that `condition` is true, and show `message` if it is not."""
-        return self._record(None if condition else _headed(label, message), hint)
+        return self._record(None if condition else headed(label, message), hint)
 
     def number(self, actual: Any, label: str = "", *, hint: str = "") -> float:
         """Return `actual` as a finite float, or fail and end the test."""
-        number = self._finite(actual, self._label(label), hint)
+        number = self._finite(*self._take(actual, label), hint)
         self._record(None, hint)
         return number
 
@@ -218,7 +233,8 @@ class Expect:
         self, actual: Any, shape: Shape | None = None, label: str = "", *, hint: str = ""
     ) -> Array:
         """Return `actual` as an array of finite numbers, or fail and end the test."""
-        label, array = self._label(label), as_array(actual)
+        actual, label = self._take(actual, label)
+        array = as_array(actual)
         self._require(self._shape_error(actual, shape, label), hint)
         assert array is not None
         self._require(
@@ -230,34 +246,17 @@ class Expect:
         self, actual: Any, count: int | None = None, label: str = "", *, hint: str = ""
     ) -> list[Any]:
         """Return a list, tuple or array as a list of `count` items, or fail and end the test."""
+        label = self._label(label, actual)
+        if isinstance(actual, Handle):  # Objects among the items stay handles.
+            link = actual.__link__
+            actual = link.space.read("read", link.label, actual, keep="parameters")
         listed = isinstance(actual, (list, tuple)) or (
             isinstance(actual, np.ndarray) and actual.ndim
         )
         fits = listed and count in (None, len(actual))
         wanted = "a list" if count is None else f"{count} values"
-        self._require(None if fits else wrong_kind(self._label(label), actual, wanted), hint)
+        self._require(None if fits else wrong_kind(label, values_of(actual), wanted), hint)
         return list(actual)
-
-    def _tolerance(
-        self, actual: Any, rtol: float | None = None, atol: float | None = None
-    ) -> Tolerance:
-        return Tolerance(rtol, atol, self._state.history.precision_behind(actual))
-
-    def _label(self, label: str) -> str:
-        return label or f"the result of {self._state.subject}"
-
-    def _record(self, failure: str | None, hint: str, telling: object = None) -> bool:
-        if failure is None:
-            self._state.outcome.observations.append(True)
-            return True
-        if failure.startswith(("the ", "your ")):
-            failure = failure[0].upper() + failure[1:]
-        self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
-        return False
-
-    def _require(self, failure: str | None, hint: str) -> None:
-        if not self._record(failure, hint):
-            raise TestEnded(str(failure))
 
     def _finite(self, actual: Any, label: str, hint: str = "") -> float:
         array = as_array(actual)
@@ -272,6 +271,7 @@ class Expect:
         return None if shape is None else wrong_shape(label, array.shape, tuple(shape))
 
     def _threshold(self, value: Any, bound: float, label: str, hint: str, at_most: bool) -> bool:
+        value, label = self._read(value, label)
         array = as_array(value)
         if array is None or array.size != 1:
             return self._record(f"{label} is {form_of(value)}, but should be a number.", hint)
@@ -281,7 +281,3 @@ class Expect:
         side = "most" if at_most else "least"
         failure = f"{label} is {number:.5g}, but should be at {side} {bound:.5g}."
         return self._record(None if met else failure, hint)
-
-
-def _headed(label: str, message: str) -> str:
-    return f"{label}: {message}" if label else message

@@ -10,6 +10,7 @@ import numpy as np
 from tensormark._checks.compare import Array
 from tensormark._checks.precision import DEFAULT_TOLERANCES
 from tensormark._checks.signatures import DEVICES, numbers_in
+from tensormark._protocol import Opaque
 
 _MAX_NUMBERS = 2**18  # A larger array is sampled.
 
@@ -75,6 +76,9 @@ class _Parts:
             self.structure.append(len(value))
             for item in value:
                 self.add(item)
+        elif isinstance(value, Opaque):  # Right code may use another class.
+            self.structure.append("an object")
+            self.types.append(value.type_name)
         elif isinstance(value, bytes):
             self.structure.append(("bytes", zlib.crc32(value)))
         else:

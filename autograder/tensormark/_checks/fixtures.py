@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 from tensormark._checks.expect import Expect
+from tensormark._checks.raises import teach_pytest_raises
 from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
 from tensormark._model import Assignment
@@ -30,6 +32,7 @@ FIXTURE_SCOPE = pytest.StashKey[FixtureScope]()
 def register_fixtures(config: pytest.Config) -> None:
     if not config.pluginmanager.is_registered(sys.modules[__name__]):
         config.pluginmanager.register(sys.modules[__name__])
+    teach_pytest_raises()
     config.addinivalue_line("markers", "limits(**limits): change the limits for this test")
 
 
@@ -39,9 +42,10 @@ def _scope(request: pytest.FixtureRequest) -> FixtureScope:
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Student:
+def student(request: pytest.FixtureRequest) -> Iterator[Student]:
     scope = _scope(request)
-    return Student(scope.state, scope.state.caller, scope.assignment.modules)
+    yield Student(scope.state, scope.state.caller, scope.assignment.modules)
+    scope.state.is_over = True
 
 
 @pytest.fixture

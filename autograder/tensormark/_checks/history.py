@@ -6,6 +6,7 @@ stale. If a result differs first, what follows comes from the student's code.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,10 +18,11 @@ from tensormark._checks.describe import form_of
 from tensormark._checks.fingerprints import Fingerprint, fingerprint, matches_format_1
 from tensormark._checks.precision import coarsest, precision_of
 from tensormark._model import RecordedCall, Recording
-from tensormark._protocol import decode
+from tensormark._protocol import TORCH_HELPERS, WORKER_HELPERS, decode
 
 _MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
 _MAX_SCALARS = 16  # In each result, of those that are traced back to their call.
+_WITH_STATE = ("adapters", WORKER_HELPERS, TORCH_HELPERS)
 
 
 @dataclass
@@ -43,7 +45,9 @@ class History:
         self.calls: list[_Call] = []
         self.forms = recording.forms if self.is_reference else {}
         self._scalars: dict[float, str] = {}  # The precision of the call that returned each.
-        self._latest: Any = None
+        self.latest: Any = None  # The latest call's result.
+        self._reads: Counter[str] = Counter()
+        self._odd_reads: list[tuple[int, str]] = []  # Each with the number of calls before it.
 
     def add(
         self,
@@ -59,16 +63,17 @@ class History:
             call = _Call(name, request, recorded["precision"], found)
         else:
             asked = _asked(request)
-            is_adapter, has_floats = asked["module"] == "adapters", _has_floats(asked)
-            # An adapter that is given no floats may work on those of an earlier call.
-            goes_on = is_adapter and not has_floats and self.calls
+            is_adapter, has_floats = asked.get("module") == "adapters", _has_floats(asked)
+            # An adapter or object that is given no floats may work on those of an earlier call.
+            has_state = "handles" in asked or asked["module"] in _WITH_STATE
+            goes_on = has_state and not has_floats and self.calls
             precision = self.calls[-1].precision if goes_on else precision_of(asked)
             call = _Call(name, request, coarsest([precision, *scalar_types]), None)
             if self.is_reference:
                 # One that is given floats draws a model's first weights only to replace them.
                 self._record(call, result, is_random=drew and not (is_adapter and has_floats))
         self.calls.append(call)
-        self._latest = result
+        self.latest = result
         self._scalars |= dict.fromkeys(_scalars_in(result), call.precision)
         forms = self.forms.setdefault(name, [])
         if len(forms) < _MAX_FORMS and (form := form_of(result)) not in forms:
@@ -87,9 +92,31 @@ class History:
             )
         )
 
+    def may_return_objects(self, name: str) -> bool:
+        """Tell whether the reference's function did, or nothing is known of the reference."""
+        return self.is_reference or not self.reference.forms or name in self.reference.objects
+
+    def note_objects(self, name: str, result: Any) -> None:
+        """The latest call returned objects, and this is its result with handles for them."""
+        self.latest = result
+        if self.is_reference and name not in self.reference.objects:
+            self.reference.objects.append(name)
+
+    def note_read(self, label: str, value: Any) -> None:
+        """Reads are no inputs, as their number may vary. A wrong one explains what follows it."""
+        self._reads[label] += 1
+        address = f"{label} #{self._reads[label]}"
+        found = fingerprint(value, precision_of(value, self.precision_behind(value)), share=0.01)
+        if self.is_reference:
+            self.reference.reads[address] = str(found)
+        elif address not in self.reference.reads:  # A release has none: they may be answers.
+            self._odd_reads.append((len(self.calls), f"{label} may be wrong"))
+        elif not found.matches(self.reference.reads[address], types=True):
+            self._odd_reads.append((len(self.calls), f"{label} is not what the reference had"))
+
     def note_compared(self, value: Any) -> None:
         """The key holds this value of the reference's, so a release may hold its fingerprint."""
-        if self.reference.calls and value is self._latest:
+        if self.reference.calls and value is self.latest:
             self.reference.calls[-1]["is_compared"] = True
 
     def precision_behind(self, value: Any) -> str:
@@ -110,10 +137,11 @@ class History:
         Another type or another random draw can crash a test. Neither explains other inputs, which
         right code would then change too.
         """
-        doubt = ""
+        doubt, agreed = "", len(self.calls)
         for index, call in enumerate(self.calls):
             recorded = self._recorded(index)
             if recorded is None or not self._same_inputs(index):
+                agreed = index
                 break
             if recorded["is_random"] and not crashed:
                 continue
@@ -122,11 +150,15 @@ class History:
             elif not call.result.matches(recorded["result"], types=crashed):
                 differs = f"what {call.name} returned is not what the reference returned"
                 return self._odd_form() or differs
-        return (self._odd_form() if crashed or doubt else "") or doubt
+        odd_read = next((text for calls, text in self._odd_reads if calls <= agreed), "")
+        # A random object's numbers stay in the worker, so only its form can change other inputs.
+        return self._odd_form(objects_only=not (crashed or doubt)) or odd_read or doubt
 
-    def _odd_form(self) -> str:
+    def _odd_form(self, objects_only: bool = False) -> str:
         """Describe a result that had a type or shape which the reference's never had."""
-        for name, forms in reversed(self.forms.items()):
+        for name, forms in self.forms.items() if objects_only else reversed(self.forms.items()):
+            if objects_only and name not in self.reference.objects:
+                continue
             usual = self.reference.forms.get(name, [])
             for form in forms:
                 if usual and form not in usual:
@@ -146,7 +178,11 @@ class History:
 
 def _asked(request: bytes) -> dict[str, Any]:
     """Return the part of a request that is the same for the reference and for a student."""
-    return {part: value for part, value in decode(request).items() if part != "recording"}
+    asked: dict[str, Any] = decode(request)
+    del asked["how"]
+    if handles := asked.pop("handles"):  # Their slots and nouns follow the student's code.
+        asked["handles"] = [handle[2:] for handle in handles]
+    return asked
 
 
 def _scalars_in(value: Any) -> list[float]:

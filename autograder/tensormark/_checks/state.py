@@ -6,11 +6,12 @@ import base64
 import zlib
 from collections import Counter
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from tensormark._checks.history import History
+from tensormark._checks.raises import StudentRaised, TestFailed
 from tensormark._model import Outcome, Recording
-from tensormark._protocol import Opaque, Reply, TestEnded, decode, encode
+from tensormark._protocol import TORCH_HELPERS, Opaque, Reply, TestEnded, decode, encode, map_leaves
 
 
 class Caller(Protocol):
@@ -19,6 +20,25 @@ class Caller(Protocol):
     def call(self, name: str, request: bytes) -> Reply: ...
 
     def elsewhere(self) -> AbstractContextManager[Caller]: ...
+
+
+class Invocation(NamedTuple):
+    """A call as it was made, whatever has happened to its arguments since."""
+
+    name: str
+    request: bytes
+
+    def arguments(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Return args and kwargs, with a placeholder that names its root for each handle."""
+        asked = decode(self.request)
+
+        def named(value: Any) -> Any:
+            return Opaque(asked["handles"][value.slot][1]) if type(value) is Opaque else value
+
+        is_wrapped = asked.get("module") == TORCH_HELPERS  # Its function, args and kwargs.
+        given = asked["args"][1:3] if is_wrapped else (asked["args"], asked["kwargs"])
+        args, kwargs = map_leaves(given, named)
+        return args, kwargs
 
 
 def seed_for(test: str, input_seed: int) -> int:
@@ -34,27 +54,37 @@ class TestState:
         self.caller = caller
         self.history = History(expected, self.outcome.recording)
         self.seed = seed
+        self.caller_in_use = caller  # Another while `expect.repeatable` is in its second run.
+        self.is_over = False
         self.subject = "your code"  # The function called last.
+        self.label = "the result of your code"  # What a check calls its result.
         self.had_inputs = False  # Whether that call did. An adapter may keep an earlier one's.
+        self.has_had_inputs = False  # Whether any call did, which an object may have kept.
         self.changed: dict[str, None] = {}  # As an ordered set of phrases.
+        self.latest_call: Invocation | None = None
+        self.failing_calls: dict[str, Invocation] = {}  # The call before each failure's message.
+        self._address = self.label  # As `label`, but never with a name that a student chose.
+        self.read_variable = False  # Whether the test has read a module's since the latest call.
         self._uses: Counter[str] = Counter()  # Of each label, by `like_reference`.
 
-    def call(self, caller: Caller, module: str, name: str, args: Any, kwargs: Any) -> Any:
-        asked = {"module": module, "name": name, "args": args, "kwargs": kwargs}
-        recording = self.history.is_reference
-        request = encode(asked | {"recording": recording})
-        if b'["opaque",' in request and _holds_opaque(decode(request)):
-            raise TypeError(f"the arguments of {module}.{name} must be plain data. Use an adapter")
-        self.subject = name
-        self.had_inputs = bool(args or kwargs) or (module == "adapters" and self.had_inputs)
+    def begin_call(self, subject: str, label: str, address: str, had_inputs: bool) -> None:
+        """Say what the checks that follow are about, unless they name it themselves."""
+        self.subject, self.label, self._address = subject, label, f"the result of {address}"
+        self.had_inputs, self.read_variable = had_inputs, False
+        self.has_had_inputs |= had_inputs
+
+    def call(self, caller: Caller, name: str, request: bytes, owner: str = "") -> Any:
+        """Make a call, and add it to the history. `owner` is blamed for changed arguments."""
+        __tracebackhide__ = True
+        if name == self.subject:
+            self.latest_call = Invocation(name, request)
         try:
-            reply = caller.call(name, request)
-        except TestEnded as ending:
-            self.outcome.cause = ending.cause
-            self.stop(str(ending))
-        owner = "Your code" if module == "adapters" else name
+            reply = self.send(caller, name, request)
+        except StudentRaised:
+            self.history.add(name, request, None)  # The test may go on.
+            raise
         self.changed |= {f"{owner} changed its argument {key}": None for key in reply.changed}
-        if not recording:
+        if not self.history.is_reference:
             self.history.add(name, request, reply.value)
             return reply.value
         encoded, scalar_types, drew = reply.value
@@ -62,16 +92,32 @@ class TestState:
         self.history.add(name, request, result, scalar_types, drew)
         return result
 
-    def reference_value(self, actual: Any, label: str) -> tuple[Any, bool]:
+    def send(self, caller: Caller, name: str, request: bytes) -> Reply:
+        __tracebackhide__ = True
+        try:
+            return caller.call(name, request)
+        except TestEnded as ending:
+            raised = ending.catchable and StudentRaised(ending, ending.catchable, self.outcome)
+            self.outcome.cause = ending.cause
+            self.fail(str(ending))
+            raise raised or TestFailed(str(ending)) from ending.__cause__
+
+    def note_read(self, label: str, value: Any, is_variable: bool) -> None:
+        self.history.note_read(label, value)
+        self.read_variable |= is_variable
+        self.had_inputs |= self.has_had_inputs and not is_variable
+
+    def reference_value(self, actual: Any, label: str, is_answer: bool) -> tuple[Any, bool]:
         """Return what the reference had for `actual`, and whether it had the same inputs."""
+        label, history = label or self._address, self.history
         self._uses[label] += 1
-        address, history = f"{label} #{self._uses[label]}", self.history
+        address = f"{label} #{self._uses[label]}"
         if history.is_reference:
             history.note_compared(actual)
             history.reference.values[address] = {
                 "value": base64.b64encode(encode(actual)).decode(),
                 "calls": len(history.calls),
-                "is_answer": not self.had_inputs,
+                "is_answer": is_answer,
             }
         record = history.reference.values.get(address)
         same_inputs = history.is_reference or bool(record and history.has_inputs_of(record))
@@ -90,21 +136,15 @@ class TestState:
         )
         if not self.outcome.failures:
             self.outcome.fault = f"{self.outcome.test}: {message}"
-        raise TestEnded(message)
+        raise TestFailed(message)
 
     def fail(self, message: str, signature: object = None) -> None:
         self.outcome.observations.append(signature or False)
         if message not in self.outcome.failures:
             self.outcome.failures.append(message)
+            if self.latest_call:
+                self.failing_calls[message] = self.latest_call
 
     def stop(self, message: str) -> NoReturn:
         self.fail(message)
-        raise TestEnded(message)
-
-
-def _holds_opaque(value: Any) -> bool:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, (list, tuple)):
-        return any(map(_holds_opaque, value))
-    return isinstance(value, Opaque)
+        raise TestFailed(message)

@@ -2,35 +2,122 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from tensormark._checks.compare import wrong_kind
+from tensormark._checks.handles import Handle
+from tensormark._checks.objects import ObjectSpace, name_of, values_of
 from tensormark._checks.state import Caller, TestState
+
+# These part the helpers' random numbers from the `rng` fixture's, and from each other's.
+_WEIGHTS_STREAM, _UPSTREAM_STREAM = 2, 3
 
 
 class Student:
     """The type of the `student` fixture, which calls student code in a worker process.
 
     `student.MODULE.FUNCTION(...)` calls a function of the submission, and
-    `student.adapters.FUNCTION(...)` an adapter. Arguments and results are plain data. If a call
-    raises, hangs or crashes, the test ends and fails.
+    `student.adapters.FUNCTION(...)` an adapter. Plain data comes back as a copy, and any other
+    object as a handle. If a call raises, hangs or crashes, the test ends and fails.
+    `student.worker` and `student.torch` hold helpers.
     """
 
     def __init__(self, state: TestState, caller: Caller, modules: Collection[str]) -> None:
+        space = ObjectSpace(state, caller, modules)
+        self.worker = WorkerHelpers(space)
+        self.torch = TorchHelpers(space)
         for module in (*modules, "adapters"):
-            setattr(self, module, _Module(state, caller, module))
+            top = module.partition(".")[0]
+            setattr(self, top, space.module(top))
 
     def __getattr__(self, module: str) -> Any:
         """Modules are found without this. It lets a type checker accept any module's name."""
         raise AttributeError(f"student has no module {module}, only {', '.join(vars(self))}")
 
 
-class _Module:
-    def __init__(self, state: TestState, caller: Caller, module: str) -> None:
-        self.__target = state, caller, module  # Mangled, so it cannot hide a student's function.
+class WorkerHelpers:
+    """`student.worker`: values and functions that live beside the student's code."""
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        state, caller, module = self.__target
-        return lambda *args, **kwargs: state.call(caller, module, name, args, kwargs)
+    def __init__(self, space: ObjectSpace) -> None:
+        self._space = space
+
+    def keep(self, value: Any, name: str = "the kept value") -> Any:
+        """Put a value in the worker and return a handle, so that updates in place show."""
+        kept = self._space.help("read", name, value, keep="whole")
+        return _changed(kept, noun=name, is_lazy=True)
+
+    def snapshot(self, value: Any) -> Any:
+        """Return a copy of what a handle, or each one in a list or dict, holds now."""
+        label = value.__link__.label if isinstance(value, Handle) else "a snapshot"
+        return self._space.read("read", label, value, keep="objects")
+
+    def lazy(self, function: Any) -> Any:
+        """Return the function in a form whose results stay in the worker, as handles.
+
+        An iterator then runs only as far as the test takes it, and a tensor keeps its graph.
+        """
+        if not isinstance(function, Handle):
+            raise TypeError("lazy takes a function of the student's, such as student.work.batches")
+        return _changed(function, is_lazy=True)
+
+    def scripted(self, answers: Sequence[Any]) -> Any:
+        """Return a function to pass to student code, which gives these answers in turn, in a loop.
+
+        Its `calls` holds a copy of each call's `(args, kwargs)`, and `answers` the answers.
+        """
+        if not len(answers):
+            raise ValueError("scripted needs at least one answer")
+        made = self._space.help("Scripted", "scripted", list(answers), keep="whole")
+        return _changed(made, noun="the given function")
+
+    def save_generators(self) -> Any:
+        """Return the state of the global generators of `random`, numpy and torch."""
+        return self._space.help("GeneratorStates", "save_generators", keep="whole")
+
+    def restore_generators(self, saved: Any) -> None:
+        """Put the generators back to what `save_generators` returned."""
+        self._space.help("restore_generators", "restore_generators", saved)
+
+
+class TorchHelpers:
+    """`student.torch`: weights and gradients of torch modules. The test needs no torch."""
+
+    def __init__(self, space: ObjectSpace) -> None:
+        self._space = space
+
+    def randomize(self, module: Any, seed: int = 0) -> Any:
+        """Fill a module's parameters with random numbers, and return the module.
+
+        The numbers depend only on the test, `seed`, and each parameter's name and shape.
+        """
+        __tracebackhide__ = True
+        state = self._space.state
+        streams = [state.seed, _WEIGHTS_STREAM, seed]
+        if self._space.help("randomize", "randomize", module, streams, torch=True) is not True:
+            label = module.__link__.label if isinstance(module, Handle) else "The model"
+            state.stop(wrong_kind(label, values_of(module), "a torch.nn.Module"))
+        return module
+
+    def gradients(self, function: Any, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """Call a module or function, send a random gradient back, and return what arrives.
+
+        The keys are the parameters' names, and "input 0" or "input mask" for float tensors among
+        the arguments. What no gradient reaches gets zeros. Each parameter's `grad` is replaced.
+        """
+        __tracebackhide__ = True
+        state, name = self._space.state, name_of(function)
+        streams = [state.seed, _UPSTREAM_STREAM]
+        state.begin_call(name, f"the gradient of {name}", "gradients", True)
+        facts = self._space.help("gradients", name, function, args, kwargs, streams, torch=True)
+        facts = facts if isinstance(facts, dict) else {}
+        if isinstance(gradients := facts.get("gradients"), dict):
+            return gradients
+        if "detached" in facts:
+            state.stop(f"No gradient can flow back from the result of {name}. Was it detached?")
+        state.stop(wrong_kind(f"The result of {name}", facts.get("returned"), "a float tensor"))
+
+
+def _changed(handle: Any, **changes: Any) -> Any:
+    """What a worker sent in place of a handle is passed on, and fails where it is used."""
+    return Handle(handle.__link__._replace(**changes)) if isinstance(handle, Handle) else handle

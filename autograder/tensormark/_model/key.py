@@ -76,6 +76,9 @@ class Recording:
     # For a test of a suite: the limits from its marks, and its problem if that forbids any call.
     limits: dict[str, float] = field(default_factory=dict)
     forbidding: str = ""
+    objects: list[str] = field(default_factory=list)  # The functions that returned handles.
+    # By label: the fingerprint of each value that the test read from a handle for its own use.
+    reads: dict[str, str] = field(default_factory=dict)
 
     def for_students(self) -> Recording:
         """Keep only the fingerprints that `like_reference` needs or that its values give away."""
@@ -84,7 +87,7 @@ class Recording:
         for index, call in enumerate(calls):
             call["inputs"] = call["inputs"] if index < needed else ""
             call["result"] = call["result"] if call["is_compared"] else ""
-        return replace(self, calls=calls)
+        return replace(self, calls=calls, reads={})
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,14 @@
 """What crosses between the scorer and a worker: the codec, and the requests and replies."""
 
-from tensormark._protocol.calls import Reply, TestEnded
-from tensormark._protocol.codec import CodecError, Opaque, decode, encode
+from tensormark._protocol.calls import (
+    TORCH_HELPERS,
+    WORKER_HELPERS,
+    Catchable,
+    Keep,
+    Reply,
+    TestEnded,
+)
+from tensormark._protocol.codec import CodecError, Opaque, Remote, decode, encode, placeholder_for
 from tensormark._protocol.messages import (
     OUT_OF_MEMORY,
     OUT_OF_TIME,
@@ -32,16 +39,20 @@ from tensormark._protocol.messages import (
     pack,
     unpack,
 )
-from tensormark._protocol.tensors import TensorArray, tensor, to_torch
+from tensormark._protocol.nesting import index_as_data, index_from_data, leaves, map_leaves
+from tensormark._protocol.tensors import TensorArray, is_torch_tensor, tensor, to_torch
 
 __all__ = [
     "OUT_OF_MEMORY",
     "OUT_OF_TIME",
     "SUITE_RUNNER",
+    "TORCH_HELPERS",
+    "WORKER_HELPERS",
     "Allowance",
     "Begin",
     "Begun",
     "Call",
+    "Catchable",
     "CodecError",
     "Confined",
     "End",
@@ -49,6 +60,7 @@ __all__ = [
     "Finish",
     "Fork",
     "Forked",
+    "Keep",
     "ListReached",
     "Load",
     "Loaded",
@@ -56,6 +68,7 @@ __all__ = [
     "Place",
     "Raised",
     "Reached",
+    "Remote",
     "Reply",
     "Returned",
     "Running",
@@ -68,7 +81,13 @@ __all__ = [
     "decode",
     "encode",
     "fits",
+    "index_as_data",
+    "index_from_data",
+    "is_torch_tensor",
+    "leaves",
+    "map_leaves",
     "pack",
+    "placeholder_for",
     "tensor",
     "to_torch",
     "unpack",

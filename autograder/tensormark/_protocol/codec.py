@@ -4,6 +4,9 @@ A message is a 4-byte length, that much JSON, and the bytes of its arrays in ord
 scalars stand for themselves and anything else is a list that starts with a tag. `decode` treats
 its input as hostile: it evaluates nothing and raises only `CodecError`. It accepts whatever
 `encode` writes, so bytes that it refuses never come from a returned value.
+
+An object that is not plain data stays with its sender, which may give it a numbered slot. Only the
+sender ever looks a slot up, so a false one harms nobody else.
 """
 
 from __future__ import annotations
@@ -12,13 +15,19 @@ import contextlib
 import json
 import math
 import numbers
-from collections.abc import Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tensormark._protocol.tensors import TENSOR_FLAGS, TensorArray, from_torch, is_torch_tensor
+from tensormark._protocol.tensors import (
+    TENSOR_FLAGS,
+    TensorArray,
+    from_torch,
+    is_parameter,
+    is_torch_tensor,
+)
 
 _MAX_DEPTH = 32
 _MAX_RANK = 32
@@ -43,14 +52,37 @@ class Opaque:
     """Stands for an object that is not plain data. It equals nothing."""
 
     type_name: str
+    slot: int | None = None  # Where its sender keeps it.
+    has_forward: bool = False  # Whether calling it runs `forward`, as in torch.
 
     def __repr__(self) -> str:
         return f"<a {self.type_name} object>"
 
 
-def encode(value: object, limit: float = math.inf, *, with_flags: bool = True) -> bytes:
-    """Without flags, tensors that differ only in `requires_grad` give the same bytes."""
-    encoder = _Encoder(limit, with_flags)
+class Remote:
+    """The base of handles, which are never plain data though they can be iterated."""
+
+    __slots__ = ()
+
+
+def placeholder_for(value: object, slot: int) -> Opaque:
+    kind = type(value)
+    return Opaque(kind.__name__, slot, hasattr(kind, "forward"))
+
+
+def encode(
+    value: object,
+    limit: float = math.inf,
+    *,
+    with_flags: bool = True,
+    keep: Callable[[object], int] | None = None,
+    keeps_parameters: bool = False,
+) -> bytes:
+    """Without flags, tensors that differ only in `requires_grad` give the same bytes.
+
+    `keep` gives a slot to each object that is not plain data, and if asked to each parameter.
+    """
+    encoder = _Encoder(limit, with_flags, keep, keeps_parameters)
     header = json.dumps(encoder.node(value, 0), separators=(",", ":")).encode()
     if len(header) * _JSON_SHARE > limit or len(header) + encoder.blob_bytes + 4 > limit:
         raise CodecError("it is too large")
@@ -72,7 +104,15 @@ def decode(message: bytes, limit: float = math.inf) -> Any:
 
 
 class _Encoder:
-    def __init__(self, limit: float, with_flags: bool) -> None:
+    def __init__(
+        self,
+        limit: float,
+        with_flags: bool,
+        keep: Callable[[object], int] | None,
+        keeps_parameters: bool,
+    ) -> None:
+        self.keep = keep
+        self.keeps_parameters = keeps_parameters
         self.limit = limit
         self.with_flags = with_flags
         self.blobs: list[bytes] = []
@@ -96,7 +136,7 @@ class _Encoder:
             return float.__float__(value)
         if issubclass(kind, int):
             whole = int.__int__(value)
-            return whole if abs(whole) < _MAX_INTEGER else ["opaque", "huge int"]
+            return whole if abs(whole) < _MAX_INTEGER else self.opaque(value, "huge int")
         if issubclass(kind, str):
             self.spend(str.__len__(value))
             return str.__str__(value)
@@ -105,11 +145,17 @@ class _Encoder:
             self.spend(8, content.nbytes)
             self.blobs.append(content.tobytes())
             return ["bytes", content.nbytes]
+        if kind is tuple or kind is list:  # Common, and the abstract classes below are slow.
+            return [kind.__name__, *[self.node(item, depth + 1) for item in value]]
+        if issubclass(kind, Remote):
+            return self.opaque(value, "handle")
         if issubclass(kind, np.ndarray):
+            if self.keep and kind is TensorArray and value.tensor_handle is not None:
+                return self.opaque(value.tensor_handle, "handle")
             return self.array(value, depth)
         if issubclass(kind, np.generic):
             if value.dtype.kind not in "biuf":
-                return ["opaque", kind.__name__]
+                return self.opaque(value, kind.__name__)
             return float(value.item()) if value.dtype.kind == "f" else value.item()
         if is_torch_tensor(value):
             return self.tensor(value, depth)
@@ -122,7 +168,15 @@ class _Encoder:
         if issubclass(kind, numbers.Real):
             with contextlib.suppress(OverflowError):
                 return float(value)
-        return ["opaque", value.type_name if kind is Opaque else kind.__name__]
+        if kind is Opaque and not self.keep and value.slot is not None:
+            return ["opaque", value.type_name, value.slot, value.has_forward]
+        return self.opaque(value, value.type_name if kind is Opaque else kind.__name__)
+
+    def opaque(self, value: object, type_name: str) -> Any:
+        if self.keep is None:
+            return ["opaque", type_name]
+        self.spend(16)
+        return ["opaque", type_name, self.keep(value), hasattr(type(value), "forward")]
 
     def key(self, value: Any, depth: int) -> Any:
         """A dict's key must still be hashable when it arrives, so no list or array is in it."""
@@ -131,18 +185,22 @@ class _Encoder:
             self.spend(2)
             return ["tuple", *(self.key(item, depth + 1) for item in tuple.__iter__(value))]
         is_plain = value is None or issubclass(kind, (str, bytes, np.generic, numbers.Real))
-        return self.node(value if is_plain else Opaque(kind.__name__), depth)
+        if is_plain:
+            return self.node(value, depth)
+        return self.opaque(value, kind.__name__) if depth <= _MAX_DEPTH else self.node(None, depth)
 
     def tensor(self, value: Any, depth: int) -> Any:
         for kind in ("meta", "quantized", "nested"):
             if getattr(value, f"is_{kind}"):
-                return ["opaque", f"{kind} tensor"]
+                return self.opaque(value, f"{kind} tensor")
         self.spend(0, value.numel())  # Before a huge sparse or expanded tensor is made dense.
         self.spend(0, -value.numel())
         try:
             array = from_torch(value)
         except (TypeError, RuntimeError):  # numpy lacks its dtype, or it has no data of its own.
-            return ["opaque", f"{value.dtype} tensor"]
+            return self.opaque(value, f"{value.dtype} tensor")
+        if self.keep and self.keeps_parameters and is_parameter(value):
+            return ["parameter", self.keep(value), *self.array(array, depth)[1:]]
         return self.array(array, depth)
 
     def array(self, value: np.ndarray[Any, Any], depth: int) -> Any:
@@ -155,7 +213,7 @@ class _Encoder:
         dtype = np.dtype(float) if array.dtype.kind == "f" and array.itemsize > 8 else array.dtype
         name = _DTYPE_NAMES.get(dtype.newbyteorder("<")) if dtype.kind in "biufc" else None
         if name is None:
-            return ["opaque", f"{dtype.name} array"]
+            return self.opaque(value, f"{dtype.name} array")
         self.spend(16, array.size * dtype.itemsize)
         self.blobs.append(array.astype(_DTYPES[name], copy=False).tobytes())
         if not isinstance(value, TensorArray):
@@ -169,6 +227,12 @@ def _is_sane(shape: Sequence[int]) -> bool:
     if len(shape) > _MAX_RANK:
         return False
     return 0 not in shape or math.prod(n for n in shape if n) <= 2**20
+
+
+def _slot(slot: Any) -> int | None:
+    if slot is None or (type(slot) is int and 0 <= slot < 2**32):
+        return slot
+    raise ValueError("slot")
 
 
 class _Decoder:
@@ -194,8 +258,15 @@ class _Decoder:
         if tag == "bytes":
             return bytes(self.take(*parts))
         if tag == "opaque":
-            (name,) = parts
-            return Opaque(str(name)[:60])
+            name, slot, has_forward = parts if len(parts) > 1 else (*parts, None, False)
+            return Opaque(str(name)[:60], _slot(slot), has_forward is True)
+        if tag == "parameter":
+            slot, *description = parts
+            parameter = self.array(*description)
+            if not isinstance(parameter, TensorArray):
+                raise ValueError("parameter")
+            parameter.tensor_slot = _slot(slot)
+            return parameter
         items = [self.value(part, depth + 1) for part in parts]
         if tag == "dict":
             return dict(zip(items[::2], items[1::2], strict=True))

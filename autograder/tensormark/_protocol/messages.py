@@ -153,6 +153,7 @@ class Raised(NamedTuple):
     kind: str
     message: str
     frames: list[tuple[str, int, str]]  # File, line and function, outermost first.
+    catchable: tuple[list[str], str] | None = None  # As in `TestEnded`.
 
 
 def pack(message: tuple[Any, ...]) -> bytes:

@@ -20,6 +20,9 @@ class TensorArray(np.ndarray[Any, Any]):
 
     tensor_device = "cpu"
     tensor_flags: tuple[str, ...] = ()
+    # A parameter that stays in the worker has these two. A slice or a copy of it has neither.
+    tensor_slot: int | None = None
+    tensor_handle: object = None
 
     def __array_finalize__(self, parent: Any) -> None:
         if isinstance(parent, TensorArray):  # A slice or a copy is the same kind of tensor.
@@ -57,6 +60,12 @@ def tensor(array: ArrayLike, *, requires_grad: bool = False) -> NDArray[Any]:
 def is_torch_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+def is_parameter(value: Any) -> bool:
+    """Tell whether a tensor is one that an optimiser could update."""
+    is_trained = value.requires_grad and value.is_leaf
+    return bool(is_trained) or isinstance(value, sys.modules["torch"].nn.Parameter)
 
 
 def from_torch(value: Any) -> TensorArray:

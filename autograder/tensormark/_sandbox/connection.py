@@ -106,7 +106,8 @@ class Connection:
             if error.kind in ("time", "wall"):
                 self.session.hangs.add(error.frames, limits.cpu_seconds)
             message = explain(error, name, limits, self.session.folders)
-            raise TestEnded(message, error.kind if error.kind in _CAUSES else "limit") from None
+            cause = error.kind if error.kind in _CAUSES else "limit"
+            raise TestEnded(message, cause, error.catchable) from None
         except Exception as error:  # Raised through a test, it would pass for the test's own.
             self.fault = error
             raise TestEnded(f"The grader failed: {error}") from None

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from tensormark._protocol import CodecError, Raised, decode, unpack
+from tensormark._protocol import Catchable, CodecError, Raised, decode, unpack
 from tensormark._support import printable, shorten
 
 Expected = TypeVar("Expected", bound=tuple[Any, ...])
@@ -26,6 +26,7 @@ class StudentError(Exception):
     kind: str
     message: str = ""
     frames: tuple[Frame, ...] = ()  # Outermost first.
+    catchable: Catchable | None = None
 
 
 def read_reply(message: bytes, limit: float, *kinds: type[Expected]) -> Expected:
@@ -37,7 +38,7 @@ def read_reply(message: bytes, limit: float, *kinds: type[Expected]) -> Expected
     if isinstance(reply, Raised):
         kind = reply.kind if reply.kind in ("unimplemented", "memory", "forbidden") else "exception"
         frames = tuple(Frame(clean(file), line, clean(name)) for file, line, name in reply.frames)
-        raise StudentError(kind, clean(reply.message), frames)
+        raise StudentError(kind, clean(reply.message), frames, reply.catchable)
     expected: Expected = reply
     return expected
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 import traceback
 from pathlib import Path
 
@@ -72,6 +73,10 @@ def _account_for(error: BaseException, state: TestState, folder: Path) -> None:
     )
     if any(Path(frame.filename).parent in _OWN_FOLDERS for frame in frames):
         state.outcome.fault = f"{state.outcome.test}: {raised}"  # No worker could be had.
+    elif isinstance(error, pytest.fail.Exception) and text.startswith("DID NOT RAISE"):
+        wanted = " or ".join(re.findall(r"\w+(?='>)", text)) or text.split()[-1]
+        wanted = "an exception" if wanted == "RAISE" else wanted
+        state.fail(f"{state.subject} should have raised {wanted}, but raised nothing.")
     elif own and isinstance(error, (AssertionError, pytest.fail.Exception)):
         # pytest adds its own analysis below the message of an assertion that has one.
         state.fail(text.partition("\nassert ")[0] or f"This does not hold: {own[-1].line}")

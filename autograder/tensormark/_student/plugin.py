@@ -10,6 +10,8 @@ import sys
 import tempfile
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from traceback import walk_tb
+from types import TracebackType
 
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
@@ -29,7 +31,14 @@ from tensormark._protocol import Reply, TestEnded, decode
 from tensormark._sandbox import Connection, GradingSession, Launcher
 from tensormark._scorer import id_of
 from tensormark._support import CourseError, remove_tree
-from tensormark._worker import fix_examples, perform, prepare_packages, preserved, seed_generators
+from tensormark._worker import (
+    describe,
+    fix_examples,
+    perform,
+    prepare_packages,
+    preserved,
+    seed_generators,
+)
 
 
 def register(config: pytest.Config, folder: Path) -> None:
@@ -52,6 +61,7 @@ class _InProcess:
         self.folder = folder
         self.assignment, self.key = load_release(folder)
         self.seed = 0
+        self.begun: pytest.Item | None = None
         self.scratch = tempfile.TemporaryDirectory(prefix="tensormark-")
         if notebook := self.assignment.notebook:  # Python cannot import it as it is.
             wanted = {notebook: self.assignment.hand_in[notebook]}
@@ -64,7 +74,11 @@ class _InProcess:
 
     def call(self, name: str, request: bytes) -> Reply:
         __tracebackhide__ = True
-        reply = perform(decode(request), self.assignment.limits.reply_mb * 2**20)
+        try:
+            reply = perform(decode(request), self.assignment.limits.reply_mb * 2**20)
+        except Exception as error:
+            raised = describe(error, str(self.folder))
+            raise TestEnded(raised.message, raised.kind, raised.catchable) from error
         return Reply(decode(reply["value"]), reply["changed"])
 
     @contextlib.contextmanager
@@ -119,16 +133,46 @@ class _InProcess:
         if self.is_in_suite(item):  # It has imported the work, and its tests may share state.
             return (yield)
         outcome = item.stash[FIXTURE_SCOPE].state.outcome
-        with preserved(str(self.folder)), contextlib.suppress(TestEnded):
-            sys.path[:0] = [self.scratch.name, str(self.folder)]
-            tops = {module.partition(".")[0] for module in self.assignment.modules}
-            for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
-                del sys.modules[name]
-            for module in self.assignment.modules:
-                with contextlib.suppress(Exception):  # A test that uses it will show why.
-                    importlib.import_module(module)
-            seed_generators(self.seed, self.device)
+        self.begin(item)
+        try:
             yield
+        except TestEnded as ending:
+            if ending.__cause__:
+                raise _with_the_tests_frames(ending.__cause__, ending) from None
         if outcome.fault or outcome.failures:
             pytest.fail("\n".join(outcome.failures) or outcome.fault, pytrace=False)
         return None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
+    ) -> Generator[None, object, object]:
+        __tracebackhide__ = True
+        if fixturedef.argname == "student" and FIXTURE_SCOPE in request.node.stash:
+            self.begin(request.node)  # The next fixture may make an object with it.
+        return (yield)
+
+    def begin(self, item: pytest.Item) -> None:
+        """Import the work anew and seed the generators, once for each test."""
+        if self.begun is item:
+            return
+        self.begun, undo = item, contextlib.ExitStack()
+        item.addfinalizer(undo.close)
+        undo.callback(setattr, self, "begun", None)
+        undo.enter_context(preserved(str(self.folder)))
+        sys.path[:0] = [self.scratch.name, str(self.folder)]
+        tops = {module.partition(".")[0] for module in self.assignment.modules}
+        for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
+            del sys.modules[name]
+        for module in self.assignment.modules:
+            with contextlib.suppress(Exception):  # A test that uses it will show why.
+                importlib.import_module(module)
+        seed_generators(self.seed, self.device)
+
+
+def _with_the_tests_frames(error: BaseException, ending: TestEnded) -> BaseException:
+    """Return a student's exception as if it had come up through the test, for pytest to show."""
+    traceback = error.__traceback__
+    for frame, line in reversed(list(walk_tb(ending.__traceback__))):
+        traceback = TracebackType(traceback, frame, max(frame.f_lasti, 0), line)
+    return error.with_traceback(traceback)

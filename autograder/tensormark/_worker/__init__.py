@@ -6,10 +6,18 @@ from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
     from tensormark._worker.calls import perform
+    from tensormark._worker.errors import describe
     from tensormark._worker.examples import fix_examples
     from tensormark._worker.packages import prepare_packages
     from tensormark._worker.state import preserved, seed_generators
 else:
     __getattr__ = import_on_use(__name__)
 
-__all__ = ["fix_examples", "perform", "prepare_packages", "preserved", "seed_generators"]
+__all__ = [
+    "describe",
+    "fix_examples",
+    "perform",
+    "prepare_packages",
+    "preserved",
+    "seed_generators",
+]

@@ -10,9 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import CodecError, TensorArray, encode, to_torch
+from tensormark._protocol import (
+    TORCH_HELPERS,
+    WORKER_HELPERS,
+    CodecError,
+    Opaque,
+    TensorArray,
+    encode,
+    map_leaves,
+    placeholder_for,
+    to_torch,
+)
+from tensormark._worker import helpers, networks, objects
 from tensormark._worker.draws import watching_draws
 from tensormark._worker.errors import UnavailableError
+
+_HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks}
 
 
 def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
@@ -21,38 +34,85 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     While the reference is recorded, the value also tells what the encoding would lose: the
     precision of its numpy scalars, and whether it drew random numbers.
     """
-    module, name, args, kwargs = (request[part] for part in ("module", "name", "args", "kwargs"))
-    owner = importlib.import_module(module)
-    function = getattr(owner, name, None)
-    if function is None:
-        raise UnavailableError(f"{module}.py does not define {name}.")
-    args, kwargs = _with_tensors((args, kwargs), marked_only=module == "adapters")
-    arguments = {**dict(enumerate(args)), **kwargs}
-    before = {key: encode(value, with_flags=False) for key, value in arguments.items()}
-    recording = request.get("recording")
+    keep, recording = request.get("how", ("", False))
+    handles = request.get("handles", [])
+    owner, function, name = _function_of(request)
+    is_helper = request.get("module") in _HELPERS
+    if keep == "objects" and handles and not is_helper:  # It may return a model's parameters.
+        keep = "parameters"
+    to_argument = _for_adapter if request.get("module") == "adapters" else _for_student
+    arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, to_argument)
+    # What a handle stands for is there to be changed, so only the rest is watched.
+    watched = {} if is_helper else arguments
+    before = {key: encode(value, with_flags=False) for key, value in watched.items()}
+    given = {key: _with_objects(value, handles) for key, value in arguments.items()}
+    args = [given.pop(number) for number in range(len(request["args"]))]
     with contextlib.ExitStack() as stack:
         draws = stack.enter_context(watching_draws(owner)) if recording else []
-        result = function(*args, **kwargs)
-        try:
-            value = encode(result, limit)  # This runs a generator, so it is part of the call.
+        result = function(*args, **given)
+        if keep == "whole" or (keep and isinstance(function, type)):
+            result, keep = placeholder_for(result, objects.keep(result)), ""
+        try:  # This runs a generator, so it is part of the call.
+            keeper = objects.keep if keep else None
+            value = encode(result, limit, keep=keeper, keeps_parameters=keep == "parameters")
         except CodecError as error:
-            raise UnavailableError(f"The result of {name} cannot be graded: {error}.") from None
+            raise UnavailableError(f"{name} cannot be graded: {error}.") from None
     if recording:
         value = encode((value, list(_scalar_types(result)), bool(draws)))
-    changed = [key for key, argument in arguments.items() if _changed(argument, before[key])]
+    changed = [key for key, argument in watched.items() if _changed(argument, before[key])]
     return {"value": value, "changed": [_parameter_name(function, key) for key in changed]}
 
 
-def _with_tensors(value: Any, marked_only: bool) -> Any:
-    """Turn what stands for a tensor into one. An adapter gets only marked ones as tensors."""
-    if isinstance(value, TensorArray):
-        stays_array = marked_only and "marked" not in value.tensor_flags
-        return np.asarray(value) if stays_array else to_torch(value)
+def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
+    """Return what the function belongs to, the function, and a name for its result."""
+    if "module" not in request:  # The first handle is what is called.
+        function = _object_of(0, request["handles"])
+        if not callable(function):
+            _, noun, _, *steps = request["handles"][0]
+            label = ".".join([noun, *(str(key) for _, key in steps)])
+            kind = "None" if function is None else f"an object of type {type(function).__name__}"
+            raise UnavailableError(f"{label} cannot be called: it is {kind}.")
+        return getattr(function, "__self__", function), function, "The result"
+    module, name = request["module"], request["name"]
+    if module in _HELPERS:
+        return _HELPERS[module], getattr(_HELPERS[module], name), "The value"
+    owner = importlib.import_module(module)
+    function = getattr(owner, name, None)
+    if function is None:
+        raise UnavailableError(f"{objects.file_of(owner)} does not define {name}.")
+    return owner, function, f"The result of {name}"
+
+
+def _for_student(value: Any) -> Any:
+    return to_torch(value) if isinstance(value, TensorArray) else value
+
+
+def _for_adapter(value: Any) -> Any:
+    """An adapter gets only marked tensors as tensors."""
+    stays_array = isinstance(value, TensorArray) and "marked" not in value.tensor_flags
+    return np.asarray(value) if stays_array else _for_student(value)
+
+
+def _with_objects(value: Any, handles: list[Any]) -> Any:
+    """Replace each handle by its object. A value that holds none is returned itself."""
+    if not handles or not _holds_handle(value):
+        return value
+    if isinstance(value, Opaque):
+        return _object_of(value.slot, handles)
     if isinstance(value, dict):
-        return {key: _with_tensors(item, marked_only) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return type(value)([_with_tensors(item, marked_only) for item in value])
-    return value
+        return dict(_with_objects(list(value.items()), handles))
+    return type(value)(_with_objects(item, handles) for item in value)
+
+
+def _holds_handle(value: Any) -> bool:
+    if isinstance(value, (list, tuple, dict)):
+        return any(map(_holds_handle, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)
+
+
+def _object_of(number: Any, handles: list[Any]) -> Any:
+    root, noun, _, *steps = handles[number]
+    return objects.follow(root, noun, _with_objects(steps, handles))
 
 
 def _scalar_types(value: Any) -> set[str]:

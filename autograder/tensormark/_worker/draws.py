@@ -14,13 +14,13 @@ from tensormark._protocol import encode
 
 
 @contextlib.contextmanager
-def watching_draws(module: object) -> Iterator[list[str]]:
+def watching_draws(owner: object) -> Iterator[list[str]]:
     """Yield a list that is empty after the block unless that made a generator or moved one.
 
-    Watched are those of `random`, numpy and torch, and any that is a variable of `module`.
+    Watched are those of `random`, numpy and torch, and any that is an attribute of `owner`.
     """
     draws: list[str] = []
-    make, before = np.random.default_rng, _states(module)
+    make, before = np.random.default_rng, _states(owner)
 
     def make_and_note(*args: Any, **kwargs: Any) -> np.random.Generator:
         draws.append("made")
@@ -31,13 +31,14 @@ def watching_draws(module: object) -> Iterator[list[str]]:
         yield draws
     finally:
         np.random.default_rng = make
-    if _states(module) != before:
+    if _states(owner) != before:
         draws.append("moved")
 
 
-def _states(module: object) -> list[object]:
+def _states(owner: object) -> list[object]:
     torch = sys.modules.get("torch")
-    own = [one for one in vars(module).values() if isinstance(one, np.random.Generator)]
+    attributes = getattr(owner, "__dict__", {}).values()
+    own = [one for one in attributes if isinstance(one, np.random.Generator)]
     return [
         random.getstate(),
         encode([np.random.get_state(), *(one.bit_generator.state for one in own)]),

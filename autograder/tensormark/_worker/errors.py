@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import socket
 import sys
 import traceback
 
-from tensormark._protocol import Raised
+from tensormark._protocol import Catchable, Raised
 from tensormark._support import shorten
 
 _FORBIDDEN = (
@@ -19,9 +20,13 @@ class UnavailableError(Exception):
     """A test called something that the submission lacks."""
 
 
-def _text_of(error: BaseException) -> str:
+_NOT_CATCHABLE = (NotImplementedError, UnavailableError, MemoryError, RecursionError)
+_REFUSALS = (errno.EACCES, errno.EPERM, errno.EFBIG)  # What the guards and limits answer.
+
+
+def _text_of(error: BaseException, length: int = 600) -> str:
     try:
-        return shorten(str(error), 600)
+        return shorten(str(error), length)
     except BaseException:
         return ""
 
@@ -40,6 +45,20 @@ def _is_denial(error: BaseException | None) -> bool:
     return False
 
 
+def catchable(error: BaseException) -> Catchable | None:
+    """Describe an exception for `pytest.raises`, unless a stub or a limit led to it."""
+    link: BaseException | None = error
+    for _ in range(10):
+        if link is None:
+            break
+        is_refusal = isinstance(link, OSError) and link.errno in _REFUSALS
+        if is_refusal or isinstance(link, _NOT_CATCHABLE) or not isinstance(link, Exception):
+            return None
+        link = link.__cause__ or link.__context__
+    classes = [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"]
+    return classes, _text_of(error, 10_000)
+
+
 def describe(error: BaseException, root: str) -> Raised:
     """Only the frames under `root` are given."""
     frames = [
@@ -48,6 +67,7 @@ def describe(error: BaseException, root: str) -> Raised:
     ]
     adapters = getattr(sys.modules.get("adapters"), "__file__", None)
     kind, message = "exception", summarise(error)
+    caught = None
     if isinstance(error, NotImplementedError) and frames[-1][0].startswith(root):
         kind = "unimplemented"
     elif isinstance(error, MemoryError) or "can't allocate memory" in message:
@@ -62,9 +82,11 @@ def describe(error: BaseException, root: str) -> Raised:
     elif isinstance(error, SyntaxError) and (error.filename or "").startswith(root):
         message = shorten(str(error.msg), 600)
         frames[-1] = (str(error.filename), error.lineno or 0, frames[-1][2])
+    else:
+        caught = catchable(error)
     own = [
         (os.path.relpath(file, root).replace(os.sep, "/"), line, function)
         for file, line, function in frames
         if file.startswith(root)
     ]
-    return Raised(kind, message, own[-50:])
+    return Raised(kind, message, own[-50:], caught)

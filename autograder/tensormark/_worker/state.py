@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 import numpy.random
 
+from tensormark._worker.objects import forget_objects
+
 _skipped_draws = 0  # After each seeding.
 
 
@@ -56,6 +58,7 @@ def preserved(root: str) -> Iterator[None]:
     torch = sys.modules.get("torch")
     with contextlib.ExitStack() as undo:
         undo.callback(_forget_modules, root, set(sys.modules))
+        undo.callback(forget_objects)
         undo.enter_context(np.errstate(**np.geterr()))
         undo.enter_context(warnings.catch_warnings())
         undo.callback(os.chdir, os.getcwd())

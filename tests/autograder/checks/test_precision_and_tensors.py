@@ -9,31 +9,23 @@ import types
 import numpy as np
 import pytest
 
-from tensormark import CourseError, Expect, Student, tensor
-from tensormark._checks.state import TestState
+from tensormark import CourseError, tensor
 from tensormark._model.key import Recording
+from tensormark._protocol import TestEnded
 from tensormark._protocol.codec import decode, encode
-from tensormark._protocol.messages import Reply, TestEnded
-from tensormark._worker.calls import perform
 
 X = np.random.RandomState(0).normal(9, 1, 50)
 
 
-class InProcess:
-    def call(self, name, request):
-        reply = perform(decode(request), 2**20)
-        return Reply(decode(reply["value"]), reply["changed"])
-
-
 @pytest.fixture
-def run(monkeypatch):
+def run(monkeypatch, in_process):
     """Run a test with `f` as both work.f and adapters.f, and return its outcome."""
 
     def run(test, f, recording=None):
         for name in ("work", "adapters"):
             monkeypatch.setitem(sys.modules, name, types.SimpleNamespace(f=f))
-        state = TestState("test", InProcess(), recording, 0)
-        test(Student(state, state.caller, ["work"]), Expect(state, ["work"]))
+        student, expect, state = in_process(["work"], recording)
+        test(student, expect)
         return state.outcome
 
     return run

@@ -1,5 +1,6 @@
 """The wire format, and the scorer's reading of whatever a worker sends."""
 
+import builtins
 import contextlib
 import json
 from fractions import Fraction
@@ -11,11 +12,16 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from helpers import bench, small_course
+from tensormark import Expect, Student
 from tensormark._checks.compare import difference
 from tensormark._checks.describe import form_of, show
 from tensormark._checks.fingerprints import fingerprint
 from tensormark._checks.precision import Tolerance
+from tensormark._checks.raises import StudentRaised
 from tensormark._checks.signatures import signature
+from tensormark._checks.state import TestState
+from tensormark._model import Recording
+from tensormark._protocol import Reply, TestEnded, leaves
 from tensormark._protocol.codec import CodecError, Opaque, decode, encode
 from tensormark._protocol.messages import Returned, pack
 from tensormark._sandbox.replies import StudentError, read_reply, read_stack, read_value
@@ -35,7 +41,9 @@ plain_data = st.recursive(
     ),
     max_leaves=8,
 )
-words = st.sampled_from(["array", "bytes", "dict", "list", "tuple", "opaque", "float64", "Raised"])
+words = st.sampled_from(
+    ["array", "bytes", "dict", "list", "tuple", "opaque", "parameter", "float64", "Raised"]
+)
 headers = st.recursive(
     words | st.integers(-2, 10**20) | st.integers(0, 3) | st.none() | st.floats(),
     lambda inner: st.lists(inner, max_size=5),
@@ -174,3 +182,68 @@ def test_whatever_is_encoded_can_be_decoded_and_described(data):
     assert difference(value, {"W": np.full(2, 0.123456)}, "it", Tolerance()).encode()
     assert (form_of(value) + show(value)).encode()
     assert fingerprint(value).matches(str(fingerprint(value)))
+
+
+with_objects = st.recursive(
+    scalars | st.builds(object) | st.builds(set),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@given(with_objects)
+def test_each_slot_leads_back_to_the_object_in_its_place(value):
+    kept = []
+    arrived = decode(encode(value, keep=lambda one: kept.append(one) or len(kept) - 1))
+    for sent, found in zip(leaves(value), leaves(arrived), strict=True):
+        assert isinstance(found, Opaque) == (type(sent) in (object, set))
+        assert not isinstance(found, Opaque) or kept[found.slot] is sent
+
+
+slots = st.integers(-1, 3) | st.sampled_from([None, 2**40, "0", 0.5, True, ["list"]])
+forged_handles = st.recursive(
+    st.tuples(st.just("opaque"), st.text(max_size=5) | st.just("\ud800"), slots, st.booleans())
+    | st.tuples(st.just("parameter"), slots, st.just("bool"), st.just([0]), st.just("cpu") | slots)
+    | st.sampled_from([None, -1, "gradients", "mixed"]),
+    lambda inner: st.tuples(st.just("list"), inner) | st.tuples(st.just("dict"), inner, inner),
+    max_leaves=4,
+)
+
+
+class Forger:
+    """A worker that gives one answer, whatever it is asked."""
+
+    def __init__(self, header):
+        self.reply = message(header)
+
+    def call(self, name, request):
+        decode(request)
+        try:
+            return Reply(read_value(self.reply, LIMIT), [])
+        except StudentError:
+            raise TestEnded("garbled") from None
+
+
+@settings(max_examples=300)
+@given(forged_handles)
+def test_no_forged_handle_crashes_the_scorer_or_passes_a_check(header):
+    state = TestState("test", Forger(header), Recording(), 0)
+    student, expect = Student(state, state.caller, ["work"]), Expect(state, ["work"])
+    with contextlib.suppress(TestEnded):
+        made = student.work.make()
+        assert not expect.close(made, 0.123456)
+        assert not expect.close(student.work.layer.weight, {"W": [0.123456]})
+        assert not expect.shape(student.worker.snapshot(student.work.weight), (7,))
+        assert not expect.close(student.worker.keep([1]), [0.123456])
+        expect.stays_on_device(student.work.layer)
+        assert not expect.close(student.torch.gradients(student.work.layer), {"W": 0.123456})
+    assert not state.outcome.fault
+    assert "".join(state.outcome.failures).encode()
+
+
+@given(st.lists(st.sampled_from([*dir(builtins), ""]), max_size=4), st.text())
+def test_any_classes_that_a_worker_names_make_an_ordinary_exception(classes, text):
+    state = TestState("test", None, None, 0)
+    likeness = StudentRaised(TestEnded(), (classes, text), state.outcome).likeness
+    assert isinstance(likeness, Exception)
+    assert str(likeness) == text

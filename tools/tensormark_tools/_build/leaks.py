@@ -91,8 +91,9 @@ def _answers_in(key: Key) -> Iterator[str]:
     for test, recording in key.recordings.items():
         if any(record["is_answer"] for record in recording.values.values()):
             yield (
-                f"{test} gives like_reference the result of a call with no inputs, so the key "
-                "would hold the answer itself. Check a property of that value instead."
+                f"{test} gives like_reference the result of a call with no inputs, or a module's "
+                "variable, so the key would hold the answer itself. Check a property of that "
+                "value instead, or hide the test."
             )
 
 

@@ -1,0 +1,57 @@
+"""What all checks share: reading a value, naming it, and recording the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from tensormark._checks.handles import Handle
+from tensormark._checks.objects import holds_variable, values_of
+from tensormark._checks.precision import Tolerance
+from tensormark._checks.raises import TestFailed
+from tensormark._checks.state import TestState
+
+
+class Recorder:
+    def __init__(self, state: TestState, modules: Collection[str]) -> None:
+        self._state = state
+        self._modules = modules
+
+    def _tolerance(
+        self, actual: Any, rtol: float | None = None, atol: float | None = None
+    ) -> Tolerance:
+        return Tolerance(rtol, atol, self._state.history.precision_behind(actual))
+
+    def _label(self, label: str, actual: Any = None) -> str:
+        link = actual.__link__ if isinstance(actual, Handle) else None
+        return label or (link.label if link and (link.steps or link.is_lazy) else self._state.label)
+
+    def _read(self, actual: Any, label: str) -> tuple[Any, str]:
+        """Return a value with its handles read, and its name in messages."""
+        __tracebackhide__ = True
+        return values_of(actual), self._label(label, actual)
+
+    def _take(self, actual: Any, label: str) -> tuple[Any, str]:
+        """Do the same for a check that gives the value to the test."""
+        __tracebackhide__ = True
+        value, label = self._read(actual, label)
+        if value is not actual:
+            self._state.note_read(label, value, holds_variable(actual))
+        return value, label
+
+    def _record(self, failure: str | None, hint: str, telling: object = None) -> bool:
+        if failure is None:
+            self._state.outcome.observations.append(True)
+            return True
+        if failure.startswith(("the ", "your ", "a weight ")):
+            failure = failure[0].upper() + failure[1:]
+        self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
+        return False
+
+    def _require(self, failure: str | None, hint: str) -> None:
+        if not self._record(failure, hint):
+            raise TestFailed(str(failure))
+
+
+def headed(label: str, message: str) -> str:
+    return f"{label}: {message}" if label else message

@@ -1,0 +1,24 @@
+import pytest
+
+from tensormark import Expect, Student
+from tensormark._checks.state import TestState
+from tensormark._protocol import Reply, decode
+from tensormark._worker import perform, preserved
+
+
+class InProcess:
+    def call(self, name, request):
+        reply = perform(decode(request), 2**20)
+        return Reply(decode(reply["value"]), reply["changed"])
+
+
+@pytest.fixture
+def in_process(tmp_path):
+    """Return `student`, `expect` and their state, for modules that this process can import."""
+
+    def start(modules, recording=None):
+        state = TestState("test", InProcess(), recording, 0)
+        return Student(state, state.caller, modules), Expect(state, modules), state
+
+    with preserved(str(tmp_path)):
+        yield start

@@ -1,0 +1,132 @@
+"""The tutorial's own code, and the other torch helpers, on right and wrong networks."""
+
+import ast
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from helpers import REPOSITORY, bench, feedback, run, write_files
+from tensormark._grading.scoring import grade
+
+pytest.importorskip("torch")
+
+PAGE = (REPOSITORY / "docs/testing-a-network.md").read_text()
+CONFIG, SOLUTION, TESTS = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
+PLAIN = Path(__file__).with_name("attention_in_plain_pytest.py").read_text()
+MORE_TESTS = """
+def test_design(student, rng, layer, x, expect):
+    weights = {"qkv.weight": tensor(rng.normal(size=(24, 8)).astype("float32"))}
+    layer.load_state_dict(weights, strict=False)
+    expect.close(layer.qkv.weight, weights["qkv.weight"])
+    assert layer.eval().training == False
+    expect.like_reference(layer(x))
+
+def test_graph(student, layer, x, expect):
+    student.worker.lazy(layer)(x).square().sum().backward()
+    expect.like_reference(layer.out.weight.grad)
+
+def test_independent(layer, x, expect):
+    expect.independent(layer, x)
+
+def test_device(layer, x, expect):
+    layer(x)
+    expect.stays_on_device(layer, x)
+
+def test_frozen(student, layer, x, expect):
+    optimiser = student.model.Momentum([layer.out.weight, layer.out.bias], 0.1, 0.9)
+    student.torch.gradients(layer, x)
+    before = student.worker.snapshot(layer.out.weight)
+    with expect.frozen(layer.qkv):
+        layer(x)
+        optimiser.step()
+    expect.differs(before, layer.out.weight)
+"""
+QKV = "        self.qkv = nn.Linear(width, 3 * width, bias=False)\n"
+OUT = "        self.out = nn.Linear(width, width)\n"
+
+
+@pytest.fixture(scope="module")
+def attention(tmp_path_factory):
+    files = {
+        "assignments/attention/assignment.toml": CONFIG,
+        "assignments/attention/README.md": "# Attention",
+        "assignments/attention/tests/test_attention.py": TESTS + MORE_TESTS,
+        "solutions/attention/model.py": SOLUTION,
+    }
+    with bench("attention", write_files(tmp_path_factory.mktemp("course"), files)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def graded(attention, tmp_path):
+    def graded(old, new, test=""):
+        assert old in SOLUTION
+        (tmp_path / "model.py").write_text(SOLUTION.replace(old, new))
+        cases = [case for case in attention.key.cases if f"::test_{test}" in case.id]
+        return grade(attention.grader, replace(attention.key, cases=cases), tmp_path)
+
+    return graded
+
+
+def test_layers_made_in_another_order_get_full_marks(graded):
+    report = graded(QKV + OUT, OUT + "        torch.rand(3)\n" + QKV)
+    assert (report.status, report.score) == ("graded", 10), feedback(report)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "test", "told"),
+    [
+        ("width % heads", "False", "sizes", "Attention should have raised ValueError, but"),
+        ("self.qkv", "self.kqv", "sizes", "Attention has no attribute qkv."),
+        ("3 * width", "6 * width", "sizes", "Attention.qkv.weight has shape (48, 8)"),
+        (" ** 0.5", "", "values", "The result of Attention.forward is wrong"),
+        ("k.mT", "k.mT.detach()", "gradients", "['qkv.weight'] of the gradient of Attention.for"),
+        ("flatten(2))", "flatten(2)).detach()", "gradients", "No gradient can flow back"),
+        ("return self.out", "self.out", "gradients", "is None, but should be a float tensor"),
+        ("triu(1)", "triu(2)", "causality", "at position 0 changes when only later positions"),
+        (".mul_(self.beta)", ".zero_()", "optimiser", "of Attention.state_dict is wrong"),
+        ("list(parameters)", "[p.clone() for p in parameters]", "optimiser", "TypeError"),
+        ("self.qkv(x)", "self.qkv(x - x.mean(0))", "independent", "for example 0 changes"),
+        (", device=x.device", "", "device", "`masked_fill` gets a tensor that stays on the CPU"),
+        (
+            "        q, k",
+            "        self.qkv.weight.data *= 2\n        q, k",
+            "frozen",
+            "should stay",
+        ),
+    ],
+)
+def test_a_wrong_network_is_told_why(graded, old, new, test, told):
+    report = graded(old, new, test)
+    assert (report.status, report.score) == ("graded", 0)
+    assert told in feedback(report)
+
+
+def test_code_that_looks_at_its_numbers_is_not_blamed_for_the_stand_in_gpu(graded):
+    report = graded("        q, k", "        assert x.isfinite().all()\n        q, k", "device")
+    assert report.score == report.max_score
+
+
+def test_the_tutorial_needs_no_more_lines_than_plain_pytest(tmp_path):
+    write_files(tmp_path, {"model.py": SOLUTION, "test_plain.py": PLAIN})
+    result = run(
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        cwd=tmp_path,
+        env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+    )
+    assert "5 passed" in result.stdout
+
+    def names(source):
+        return [node.name for node in ast.parse(source).body if "test_" in ast.dump(node)[:30]]
+
+    def lines(source):
+        return sum(bool(line.strip()) for line in source.splitlines())
+
+    assert names(TESTS) == names(PLAIN) != []
+    assert lines(TESTS) <= lines(PLAIN)
