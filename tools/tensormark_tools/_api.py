@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tensormark._grading import DEVICES
-from tensormark._model import Report, cents_of, exact, to_cents, total
+from tensormark._model import Report, exact, to_cents, total
 from tensormark._support import CourseError
 from tensormark_tools._course import Layout, assignment_names, find_assignments, require_course
 from tensormark_tools._runs import grade_in_course
@@ -75,7 +75,7 @@ class Course:
             student, autograder = zips
             build = Build(
                 name,
-                max_score=cents_of(key.cases) / 100,
+                max_score=to_cents(release.assignment.maximum(key.cases)) / 100,
                 tests=len(key.cases),
                 student_zip=student,
                 autograder_zip=autograder,
@@ -119,6 +119,7 @@ class Course:
         gradebook: StrPath | None = None,
         column: str | None = None,
         regrade: bool = False,
+        final: bool | None = None,
         earlier: StrPath | Iterable[StrPath] = (),
         device: str = "auto",
         on_progress: Callable[[int, int], None] | None = None,
@@ -141,6 +142,7 @@ class Course:
             gradebook=None if gradebook is None else _existing(gradebook),
             column=column,
             regrade=regrade,
+            final=final,
             earlier=[_existing(path) for path in paths],
             on_progress=on_progress or _ignore,
             on_message=on_message or _ignore,

@@ -20,13 +20,12 @@ def charge_lateness(
 
     The notice gives a percentage: an amount in points would tell how the hidden tests went.
     """
-    deadline = _deadline(policy, metadata)
+    deadline = deadline_of(metadata.members, policy, metadata.due)
     if deadline is None or metadata.submitted is None:
         results["extra_data"]["late"] = {"not_checked": "The metadata lacks dates or students."}
         return ""
-    overdue = metadata.submitted - deadline - timedelta(minutes=policy.grace_minutes)
-    days = max(0, -(-overdue // _DAY))
-    percent = min(days * policy.percent_per_day, policy.max_percent)
+    days = days_late(policy, metadata.submitted, deadline)
+    percent = percent_for(policy, days)
     results["extra_data"]["late"] = {
         "deadline": deadline.isoformat(),
         "days": days,
@@ -43,19 +42,29 @@ def charge_lateness(
     )
 
 
+def days_late(policy: Late, submitted: datetime, deadline: datetime) -> int:
+    """A day that has begun counts whole."""
+    overdue = submitted - deadline - timedelta(minutes=policy.grace_minutes)
+    return max(0, -(-overdue // _DAY))
+
+
+def percent_for(policy: Late, days: int) -> float:
+    return min(days * policy.percent_per_day, policy.max_percent)
+
+
 def cents_after_penalty(earned: Fraction, percent: float) -> int:
     """Round up to a hundredth of a point, in the student's favour."""
     return math.ceil(earned * (100 - exact(percent)))
 
 
-def _deadline(policy: Late, metadata: Metadata) -> datetime | None:
+def deadline_of(members: list[Submitter], policy: Late, due: datetime | None) -> datetime | None:
     """A group has its most favoured member's deadline, so all of theirs must be known."""
-    deadlines = [_deadline_of(member, policy, metadata.due) for member in metadata.members]
+    deadlines = [_own_deadline(member, policy, due) for member in members]
     known = [deadline for deadline in deadlines if deadline]
     return max(known) if known and len(known) == len(deadlines) else None
 
 
-def _deadline_of(member: Submitter, policy: Late, due: datetime | None) -> datetime | None:
+def _own_deadline(member: Submitter, policy: Late, due: datetime | None) -> datetime | None:
     usual = due or member.due
     if usual is None or not member.readable or (policy.extension_hours and not member.names):
         return None

@@ -21,9 +21,9 @@ from tensormark._model import (
     Key,
     Policies,
     Report,
-    cents_of,
     load_policies,
     load_release,
+    to_cents,
 )
 from tensormark._render import summary, to_results, tolerate_any_console
 from tensormark._support import CourseError, json_bytes, points, printable, write_atomically
@@ -52,7 +52,7 @@ def results_for(root: Path) -> dict[str, Any]:
     start = time.monotonic()
     assignment, key = load_release(root / "source")
     policies, metadata = load_policies(root / "source"), read_metadata(root / METADATA_NAME)
-    for warning in _mismatches(key, policies, metadata):
+    for warning in _mismatches(assignment, key, policies, metadata):
         print(f"Warning: {warning}")
     history = policies.attempts and AttemptHistory(policies.attempts, metadata)
     seconds = seconds_for(assignment.limits.total_seconds, os.environ.get("TIMEOUT_SECONDS"))
@@ -96,8 +96,10 @@ def seconds_for(total_seconds: float, hint: str | None) -> float:
     return min(total_seconds, max(timeout - reserve, timeout / 4))
 
 
-def _mismatches(key: Key, policies: Policies, metadata: Metadata) -> Iterator[str]:
-    tests = cents_of(key.cases)
+def _mismatches(
+    assignment: Assignment, key: Key, policies: Policies, metadata: Metadata
+) -> Iterator[str]:
+    tests = to_cents(assignment.maximum(key.cases))
     manual = round(policies.manual.points * 100) if policies.manual else 0
     for what, entered, cents in (
         ("autograder points", metadata.autograder_points, tests),

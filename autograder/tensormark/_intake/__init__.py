@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
-    from tensormark._intake.answers import find_answers
+    from tensormark._intake.answers import Answer, find_answers
     from tensormark._intake.cells import join_cells
     from tensormark._intake.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
     from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
@@ -31,6 +31,7 @@ __all__ = [
     "PLACEHOLDER",
     "QUESTION_MARKER",
     "REDEFINED",
+    "Answer",
     "Budget",
     "File",
     "Intake",

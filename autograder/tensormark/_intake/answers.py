@@ -112,6 +112,7 @@ def _answers_for(
             reading.file is graded,
             -len(reading.file.parts),
             reading.is_named,
+            reading.file.name == name,
             copy_number(reading.file.name),
             states.count("answered"),
         )

@@ -5,10 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from tensormark._model.rounding import total
 from tensormark._support import import_name, json_bytes, read_versioned
+
+if TYPE_CHECKING:
+    from tensormark._model.key import Case
 
 FORMAT = 1
 GRADER_FOLDER = "_grader"
@@ -63,6 +68,11 @@ class Problem:
     covers: list[str]
     needs: list[str]
     forbidden: list[str] = field(default_factory=list)  # Libraries' functions and classes.
+    extra_credit: bool = False  # Its points count for the score, and not for the maximum.
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} (extra credit)" if self.extra_credit else self.title
 
 
 @dataclass(frozen=True)
@@ -116,6 +126,11 @@ class Assignment:
     @property
     def modules(self) -> list[str]:
         return [import_name(file) for file in self.stubs]
+
+    def maximum(self, cases: Iterable[Case]) -> Fraction:
+        """Return what these tests are out of, which leaves out extra credit."""
+        extra = {problem.id for problem in self.problems if problem.extra_credit}
+        return total(case.points for case in cases if case.problem not in extra)
 
     def prerequisites(self, problem_ids: Iterable[str]) -> list[Problem]:
         """Return all that these problems build on, directly or not, in the handout's order."""

@@ -127,7 +127,7 @@ class Report(_Scored):
 
     Attributes:
         score: The points earned, rounded once from the exact sum.
-        max_score: The points to be had.
+        max_score: The points to be had, without extra credit.
         status: "graded", "no_submission", or "grader_error" if the score is not final.
         problems: Each with `id`, `title`, `score`, `max_score`, `mistake` and `tests`.
         notes: What the student is told about the files that they handed in.
@@ -156,12 +156,14 @@ class Report(_Scored):
 
     @property
     def possible(self) -> Fraction:
-        return total(problem.possible for problem in self.problems)
+        return total(one.possible for one in self.problems if not one.problem.extra_credit)
 
     @property
     def withheld_cents(self) -> int:
         """What a release's missing tests hold: with `max_cents`, the assignment's total."""
-        withheld = total(problem.withheld_points for problem in self.problems)
+        withheld = total(
+            one.withheld_points for one in self.problems if not one.problem.extra_credit
+        )
         return to_cents(self.possible + withheld) - self.max_cents
 
     @property

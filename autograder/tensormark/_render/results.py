@@ -56,7 +56,9 @@ def to_results(report: Report) -> dict[str, Any]:
 def _overview(report: Report) -> str:
     """Students always read this, so it says nothing of how hidden tests went."""
     visible = [result for result in report.results if result.case.visibility == "visible"]
-    earned, possible = total(r.earned for r in visible), total(r.possible for r in visible)
+    extra = {one.id for one in report.problems if one.problem.extra_credit}
+    earned = total(result.earned for result in visible)
+    possible = total(result.possible for result in visible if result.case.problem not in extra)
     lines = [_FAULT] if report.faults else []
     cents, max_cents = score_cents(earned, possible), to_cents(possible)
     lines.append(f"Visible tests: {points(cents)} / {points(max_cents)}.")
@@ -71,7 +73,7 @@ def _overview(report: Report) -> str:
 def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str, Any]:
     case = result.case
     entry: dict[str, Any] = {
-        "name": _text(f"{problem.problem.title}: {case.name}"),
+        "name": _text(f"{problem.problem.label}: {case.name}"),
         "number": case.number,
         "score": share.cents / 100,
         "max_score": share.max_cents / 100,

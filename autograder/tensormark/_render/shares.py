@@ -11,10 +11,11 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from tensormark._model import CaseResult, Report, score_cents, total
+from tensormark._model import CaseResult, Report, score_cents, to_cents, total
 
 
 class Share(NamedTuple):
@@ -23,7 +24,25 @@ class Share(NamedTuple):
 
 
 def shares_of(report: Report) -> dict[str, Share]:
-    """Return each test's share, by its id."""
+    """Return each test's share, by its id. One of extra credit has a maximum of 0."""
+    regular, extra = (
+        replace(report, problems=[p for p in report.problems if p.problem.extra_credit == kind])
+        for kind in (False, True)
+    )
+    shares = _regular_shares(regular)
+    if extra.problems:
+        usual, bonus = (total(one.earned for one in part.results) for part in (regular, extra))
+        rest = score_cents(usual + bonus, report.possible) - score_cents(usual, report.possible)
+        earned = _deal(
+            extra,
+            lambda one: one.earned,
+            lambda so_far: rest if so_far == bonus else min(to_cents(so_far), rest),
+        )
+        shares |= {one.case.id: Share(earned[one.case.id], 0) for one in extra.results}
+    return shares
+
+
+def _regular_shares(report: Report) -> dict[str, Share]:
     possible, max_cents = report.possible, report.max_cents
     # Each side is rounded as the total would be if all later tests fell on the other side.
     earned = _deal(report, lambda one: one.earned, lambda so_far: score_cents(so_far, possible))

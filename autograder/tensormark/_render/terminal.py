@@ -61,7 +61,7 @@ def summary(
 
 
 def _heading(problem: ProblemResult) -> str:
-    return f"{problem.problem.id}: {problem.problem.title}"
+    return f"{problem.problem.id}: {problem.problem.label}"
 
 
 def _problem(problem: ProblemResult, width: int, everything: bool, command: str) -> Iterator[str]:

@@ -15,6 +15,7 @@ from tensormark_tools._course import (
     Files,
     definitions,
     marker_lines,
+    read_model_answers,
     resembles_marker,
 )
 
@@ -55,6 +56,7 @@ def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: F
     scanned = {name: one for name, one in autograder.items() if not name.startswith(CARRY_FOLDER)}
     solutions = [*find_solutions(source, student), *find_solutions(source, scanned)]
     leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key)]
+    leaks += _model_figures_in(source, student | autograder)
     return list(dict.fromkeys(leaks))
 
 
@@ -85,6 +87,13 @@ def _strings(value: object) -> str:
     if isinstance(value, dict):  # The source goes first, so that its line numbers are true.
         return "\n".join(_strings(value[key]) for key in sorted(value, key="source".__ne__))
     return "".join(map(_strings, value)) if isinstance(value, list) else str(value)
+
+
+def _model_figures_in(source: AssignmentSource, files: Files) -> Iterator[str]:
+    for id_, (_, answer, figures) in read_model_answers(source.assignment).items():
+        secret = [content for name, content in figures.items() if f"({name})" in answer]
+        for name in (name for name, content in files.items() if content in secret):
+            yield f"{name} is a figure of the model answer to {id_}."
 
 
 def _answers_in(key: Key) -> Iterator[str]:

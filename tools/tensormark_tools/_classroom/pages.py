@@ -1,17 +1,17 @@
-"""The class report and the feedback pages. Jinja escapes every value."""
+"""The class report, and how any page is rendered. Jinja escapes every value."""
 
 from __future__ import annotations
 
 import statistics
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from tensormark._model import Assignment, Case, Report, cents_of
+from tensormark._model import Assignment, Case, to_cents
 from tensormark._support import points, printable, shorten
 from tensormark_tools._classroom.notices import Notice
-from tensormark_tools._classroom.roster import Handin, Person, Roster
+from tensormark_tools._classroom.roster import Roster
 from tensormark_tools._classroom.similarity.findings import Similarities
 from tensormark_tools._classroom.tally import Board, Tally
 from tensormark_tools._course import TOOLS_FOLDER
@@ -29,30 +29,17 @@ class _Bin:
     count: int
 
 
-def feedback(student: Person, handin: Handin, report: Report) -> bytes:
-    """The template is given the visible tests alone, so it cannot show any other."""
-    problems = [
-        replace(one, results=[r for r in one.results if r.case.visibility == "visible"])
-        for one in report.problems
-    ]
-    visible = replace(report, problems=problems, faults=[], leaderboard=[])
-    withheld = report.max_cents - visible.max_cents
-    return render_page(
-        "feedback", student=student, handin=handin, report=visible, withheld=withheld
-    )
-
-
 def class_report(
     assignment: Assignment,
     cases: list[Case],
     roster: Roster,
     tally: Tally,
     notices: list[Notice],
-    similar: Similarities,
+    similar: Similarities | None,
 ) -> bytes:
-    scores = [row.cents or 0 for row in tally.with_status("graded")]
-    max_cents = cents_of(cases)
-    failed = [case for case in cases if tally.passes[case.id] < len(scores)]
+    scores, graded, first = tally.scores, len(tally.with_status("graded")), tally.rows[0].total
+    max_cents = first.max_cents if tally.is_marked else to_cents(first.tests_maximum)
+    failed = [case for case in cases if tally.passes[case.id] < graded]
     return render_page(
         "report",
         assignment=assignment,
@@ -62,14 +49,11 @@ def class_report(
         notices=notices,
         similar=similar,
         rows={row.student.id: row for row in tally.rows},
-        scores=scores,
+        graded=graded,
+        first=first,
         mean=round(statistics.fmean(scores)) if scores else None,
         median=round(statistics.median(scores)) if scores else None,
         max_cents=max_cents,
-        problem_cents=[
-            cents_of(case for case in cases if case.problem == problem.id)
-            for problem in assignment.problems
-        ],
         bins=_histogram(scores, max_cents),
         hardest=sorted(failed, key=lambda case: tally.passes[case.id])[:_HARDEST],
         mistakes=sorted(tally.mistakes.values(), key=lambda one: (-len(one.ids), one.name)),
@@ -79,10 +63,10 @@ def class_report(
 
 
 def _histogram(scores: list[int], max_cents: int) -> list[_Bin]:
-    """Each bin holds its lower edge. Full marks have a bin of their own."""
+    """Each bin holds its lower edge. Full marks, and more, have a bin of their own."""
     counts = [0] * (_BINS + 1)
     for cents in scores:
-        counts[cents * _BINS // max(max_cents, 1)] += 1
+        counts[min(cents * _BINS // max(max_cents, 1), _BINS)] += 1
     return [_Bin(points(max_cents * at // _BINS), count) for at, count in enumerate(counts)]
 
 

@@ -1,4 +1,4 @@
-"""Score the stored runs, and write the grades, the pages and the gradebook."""
+"""Write a class's grades, pages and gradebook, from what its folder holds."""
 
 from __future__ import annotations
 
@@ -8,19 +8,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from tensormark._grading import make_report
-from tensormark._model import Assignment, Key, Report, cents_of
-from tensormark._render import to_results
-from tensormark._support import CourseError, json_bytes, points, printable
+from tensormark._model import to_cents
+from tensormark._support import CourseError, points, printable
 from tensormark_tools._classroom import pages
-from tensormark_tools._classroom.gradebook.filling import Gradebook
+from tensormark_tools._classroom.adjustments import read_adjustments
+from tensormark_tools._classroom.folder import (
+    GIVEN_GRADEBOOK,
+    ClassFolder,
+    open_class,
+    read_choices,
+    save_choices,
+    save_class,
+)
+from tensormark_tools._classroom.gradebook.filling import Filled, read_gradebook
 from tensormark_tools._classroom.grades import grades_csv
 from tensormark_tools._classroom.notices import Notice, listed
-from tensormark_tools._classroom.roster import Handin, Roster
-from tensormark_tools._classroom.similarity.findings import SIMILAR_TABLE, Similarities
-from tensormark_tools._classroom.store import Store, refresh
-from tensormark_tools._classroom.tally import Tally, final_cents
+from tensormark_tools._classroom.returning import FEEDBACK_ZIP
+from tensormark_tools._classroom.scoring import ClassScoring
+from tensormark_tools._classroom.similarity.findings import (
+    SIMILAR_TABLE,
+    Similarities,
+    stored_similar,
+)
+from tensormark_tools._classroom.store import Store, open_store, refresh
+from tensormark_tools._classroom.tally import Tally
 from tensormark_tools._classroom.wrong_answers import SharedAnswer
+
+_GRADEBOOK = "gradebook.csv"
 
 
 @dataclass(frozen=True)
@@ -31,7 +45,7 @@ class StudentGrade:
         id: As the download gives it.
         name: Empty if the download gives none.
         status: "graded", "no_submission", or "grader_error".
-        score: In points. None after a "grader_error".
+        score: In points. None after a "grader_error", and while an answer is unmarked.
     """
 
     id: str
@@ -46,7 +60,7 @@ class ClassResult:
 
     Attributes:
         students: A `StudentGrade` for each.
-        max_score: The points to be had.
+        max_score: The points to be had, with those marked by hand.
         warnings: What staff should read before they use the grades. The wording may change.
         written: The paths of `grades.csv`, `report.html`, `gradebook.csv` if it was asked for,
             and `similar.csv`.
@@ -60,46 +74,59 @@ class ClassResult:
     summary: str
 
 
+def update_class(path: Path, final: bool | None = None) -> ClassResult:
+    """Bring the totals up to date with the marks and adjustments. No test runs.
+
+    `final` says whether students' pages show their totals. With None, that stays as it is.
+    """
+    folder = open_class(path)
+    with open_store(path, folder.assignment.name, folder.roster) as store:
+        folder = open_class(path)  # A run may have ended while this waited for the lock.
+        if not folder.stamps:  # Format 1's roster is in grades.csv, which is about to be replaced.
+            if (path / _GRADEBOOK).exists() and not (path / GIVEN_GRADEBOOK).exists():
+                refresh(path / GIVEN_GRADEBOOK, (path / _GRADEBOOK).read_bytes())
+            save_class(folder)
+        return publish(folder, store, final, [], lambda _: stored_similar(path))
+
+
 def publish(
-    assignment: Assignment,
-    key: Key,
+    folder: ClassFolder,
     store: Store,
-    roster: Roster,
-    gradebook: Gradebook | None,
-    graded_now: int,
-    compare: Callable[[list[SharedAnswer]], Similarities],
+    final: bool | None,
+    lines: list[str],
+    compare: Callable[[list[SharedAnswer]], Similarities | None],
 ) -> ClassResult:
-    tally, notices = _score(assignment, key, store, roster)
-    notices = [*_about_scores(tally), *roster.notices, *notices]
+    """`lines` are for the summary."""
+    choices = read_choices(folder.path)
+    if final is not None:
+        save_choices(folder.path, choices := replace(choices, final=final))
+    scoring = ClassScoring(folder, read_adjustments(folder), choices.final)
+    tally, notices = scoring.tally, scoring.notices()
     similar = compare(tally.wrong_answers.shared())
-    notices += listed("Not wholly compared for similar.csv", similar.unread)
-    max_cents = cents_of(key.cases)
-    lines = [
-        f"Layout: {roster.platform}. Students: {len(tally.rows)}.",
-        f"Submissions: {graded_now} graded now, {len(roster.handins) - graded_now} unchanged.",
-    ]
-    if scores := [row.cents or 0 for row in tally.with_status("graded")]:
-        mean, median = (points(round(of(scores))) for of in (statistics.fmean, statistics.median))
-        lines.append(f"Mean {mean} and median {median}, out of {points(max_cents)}.")
-    filled = gradebook.fill(tally.cents, max_cents) if gradebook else None
-    if filled:
+    notices += listed("Not wholly compared for similar.csv", similar.unread if similar else ())
+    lines = [f"Layout: {folder.roster.platform}. Students: {len(tally.rows)}.", *lines]
+    lines += _about_totals(tally, choices.final)
+    if filled := _fill(folder, scoring, choices.column, notices):
         lines.append(
             f'Gradebook: filled {filled.count} of {filled.rows} rows of "{filled.column}".'
         )
         notices += filled.notices
+    cases, roster = folder.key.cases, scoring.roster
     files = {
-        "grades.csv": grades_csv(tally.rows, assignment.problems, max_cents),
-        "report.html": pages.class_report(assignment, key.cases, roster, tally, notices, similar),
-        **({"gradebook.csv": filled.content} if filled else {}),
+        "grades.csv": grades_csv(tally),
+        "report.html": pages.class_report(
+            folder.assignment, cases, roster, tally, notices, similar
+        ),
+        **({_GRADEBOOK: filled.content} if filled else {}),
     }
-    for name, content in files.items():
-        refresh(store.folder / name, content)
+    for name, content in (files | {FEEDBACK_ZIP: scoring.feedback.content()}).items():
+        refresh(folder.path / name, content)
     store.remember(tally.cents)
     # These depend on earlier runs, so they stay out of the report.
-    notices = _about_earlier_runs(tally, store, bool(filled)) + notices
-    written = [store.folder / name for name in (*files, SIMILAR_TABLE)]
+    notices = _about_earlier_runs(tally, store) + notices
+    written = [folder.path / name for name in (*files, *([SIMILAR_TABLE] if similar else []))]
     lines += [notice.text(brief=True) for notice in notices]
-    lines += ["Wrote:", *(f"  {path}" for path in written)]
+    lines += ["Wrote:", *(f"  {path}" for path in (*written, folder.path / FEEDBACK_ZIP))]
     students = [
         StudentGrade(
             row.student.id,
@@ -109,68 +136,46 @@ def publish(
         )
         for row in tally.rows
     ]
-    warnings = [notice.text() for notice in notices]
-    return ClassResult(students, max_cents / 100, warnings, written, printable("\n".join(lines)))
+    warnings, maximum = [notice.text() for notice in notices], to_cents(scoring.totaller.maximum)
+    return ClassResult(students, maximum / 100, warnings, written, printable("\n".join(lines)))
 
 
-def _score(
-    assignment: Assignment, key: Key, store: Store, roster: Roster
-) -> tuple[Tally, list[Notice]]:
-    """Read the records back in a fixed order, so that the output is the same however it was run."""
-    tally = Tally()
-    passed_over, left_out, penalties, superseded = [], [], [], list(roster.superseded)
-    for handin in roster.handins:
-        student = handin.students[0]
-        if (record := store.load(student)) is None:
-            folder = store.folder_of(student)
-            raise CourseError(f"{folder} changed during the run. Run the same command again.")
-        report = make_report(assignment, key, record.run)
-        report = replace(report, notes=list(dict.fromkeys(report.notes + record.left_out[:10])))
-        attempt = handin.attempts[record.attempt]
-        tally.add(handin, attempt, report, store.names)
-        _write_feedback(store, handin, report)
-        if record.attempt:
-            passed_over.append(f"{student.label}: that of {attempt.submitted} was graded")
-        earlier = handin.attempts[record.attempt + 1 :]
-        superseded += [item.shown for one in earlier for _, item in one.items]
-        notes = (note for note in record.left_out if note not in record.run.arrival.notes)
-        left_out += [f"{student.id}: {note}" for note in notes]
-        if handin.late_percent and report.status == "graded":
-            after = points(final_cents(handin, report))
-            change = f"{points(report.cents)} -> {after}, less {handin.late_percent:g}%"
-            penalties += [f"{one.label}: {change}" for one in handin.students]
-    return tally, [
-        *listed("Late penalties that Gradescope charged, taken off here too", penalties),
-        *listed("The latest attempt holds no work that can be read", passed_over, whole=True),
-        *listed("Graded without a file of the download", left_out),
-        *listed("Not assigned to any student", roster.unassigned),
-        *listed("Replaced by a later attempt", superseded),
-    ]
+def _about_totals(tally: Tally, final: bool) -> list[str]:
+    first, lines = tally.rows[0].total, []
+    tests = to_cents(first.tests_maximum)
+    if scores := tally.scores:
+        mean, median = (points(round(of(scores))) for of in (statistics.fmean, statistics.median))
+        scale = points(first.max_cents) if tally.is_marked else f"{points(tests)} for the tests"
+        lines.append(f"Mean {mean} and median {median}, out of {scale}.")
+    if by_hand := first.max_cents - tests:
+        lines.append(f"Of {points(first.max_cents)} points, staff grade {points(by_hand)} by hand.")
+    if not final:
+        return [*lines, "Students' pages show no total until you say that grades are --final."]
+    blank = len(tally.rows) - len(tally.cents)
+    but = f", but for the {blank} whose score is blank" if blank else ""
+    return [*lines, f"Grades are final: students' pages show totals and hidden tests{but}."]
 
 
-def _write_feedback(store: Store, handin: Handin, report: Report) -> None:
-    results = to_results(report)
-    if handin.late_percent:
-        late = {"percent": handin.late_percent, "score_before": results["score"]}
-        results["score"], results["extra_data"]["late"] = final_cents(handin, report) / 100, late
-    content = json_bytes(results)
-    for student in handin.students:
-        refresh(store.folder_of(student) / "results.json", content)
-        refresh(store.folder_of(student) / "feedback.html", pages.feedback(student, handin, report))
+def _fill(
+    folder: ClassFolder, scoring: ClassScoring, column: str | None, notices: list[Notice]
+) -> Filled | None:
+    """Fill in the gradebook that was last given, or add to `notices` why not."""
+    given, filled = folder.path / GIVEN_GRADEBOOK, folder.path / _GRADEBOOK
+    stale = f"{filled.name} is from an earlier run. Pass --gradebook to bring it up to date."
+    if not given.exists():
+        notices += [Notice(stale)] if filled.exists() else []
+        return None
+    titles, tally = (folder.assignment.name, folder.assignment.title), scoring.tally
+    try:
+        gradebook = read_gradebook(given, column, titles, scoring.roster)
+    except CourseError as error:
+        notices.append(Notice(f"Warning: {stale} The one that was given no longer fits: {error}"))
+        return None
+    unmarked = {row.student.id for row in tally.rows if row.total.unmarked}
+    return gradebook.fill(tally.cents, to_cents(scoring.totaller.maximum), unmarked)
 
 
-def _about_scores(tally: Tally) -> list[Notice]:
-    notices = []
-    for status, heading in (
-        ("no_submission", "Nothing to grade, so the score is 0"),
-        ("grader_error", "The grader failed, so the score is blank until another run succeeds"),
-    ):
-        rows = tally.with_status(status)
-        notices += listed(heading, [f"{row.student.id}: {row.remark}" for row in rows])
-    return notices
-
-
-def _about_earlier_runs(tally: Tally, store: Store, filled: bool) -> list[Notice]:
+def _about_earlier_runs(tally: Tally, store: Store) -> list[Notice]:
     before = store.last_cents
     moved = [
         f"{id_}: {points(before[id_])} -> {points(cents)}"
@@ -180,8 +185,4 @@ def _about_earlier_runs(tally: Tally, store: Store, filled: bool) -> list[Notice
     gone = sorted(before.keys() - {row.student.id for row in tally.rows})
     notices = listed("Scores that moved", moved, whole=True)
     notices += listed("Not in this download, so kept only under students/", gone, whole=True)
-    if not filled and (earlier := store.folder / "gradebook.csv").exists():
-        notices.append(
-            Notice(f"{earlier} is from an earlier run. Pass --gradebook to bring it up to date.")
-        )
     return notices

@@ -44,6 +44,9 @@ class Handin:
     group: str = ""
     late: bool = False
     late_percent: float = 0  # What Gradescope took off, under the assignment's policy.
+    late_days: int | None = None  # As Gradescope counted them, if it did.
+    # What feedback is returned to: Brightspace's folder, or Canvas's attachment with any ".zip".
+    upload: str = ""
 
 
 @dataclass(frozen=True)

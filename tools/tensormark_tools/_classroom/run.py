@@ -11,8 +11,18 @@ from pathlib import Path, PurePosixPath
 
 from tensormark._model import Run
 from tensormark._support import CourseError, digest
+from tensormark_tools._classroom.adjustments import read_adjustments
+from tensormark_tools._classroom.answers import keep_answers
 from tensormark_tools._classroom.batch import DISK_FULL, Batch, Finished
 from tensormark_tools._classroom.download import open_download
+from tensormark_tools._classroom.folder import (
+    GIVEN_GRADEBOOK,
+    ClassFolder,
+    current_terms,
+    read_choices,
+    save_choices,
+    save_class,
+)
 from tensormark_tools._classroom.gradebook.filling import read_gradebook
 from tensormark_tools._classroom.local import run_locally
 from tensormark_tools._classroom.platforms import read_roster
@@ -38,6 +48,7 @@ class Options:
     gradebook: Path | None = None
     column: str | None = None
     regrade: bool = False
+    final: bool | None = None  # Whether students' pages show totals. None leaves that as it was.
     earlier: Sequence[Path] = ()  # Downloads whose code the class is compared with.
     # Called with the submissions that are done, and all of them, before and after each is graded.
     on_progress: Callable[[int, int], None] = lambda done, total: None
@@ -88,10 +99,12 @@ def _one_pass(
     earlier = open_earlier(options.earlier, download, modules, assignment.name)
     with open_download(download) as root, earlier as earlier_rosters:
         roster = read_roster(root, modules, assignment.name, str(download))
-        gradebook = None
-        if options.gradebook:  # Now, so that a wrong file is refused before hours of grading.
+        folder = ClassFolder(out, assignment, key, current_terms(layout, out), roster, {})
+        # Now, so that a wrong file is refused before hours of grading.
+        everyone = read_adjustments(folder).with_partners(roster)
+        if options.gradebook:
             titles = (assignment.name, assignment.title)
-            gradebook = read_gradebook(options.gradebook, options.column, titles, roster)
+            read_gradebook(options.gradebook, options.column, titles, everyone)
         with open_store(out, assignment.name, roster) as store:
             secrets = (*layout.secrets, download, out, *options.earlier)
             batch = Batch(layout, assignment, key, options.device, secrets, store.scratch)
@@ -100,9 +113,29 @@ def _one_pass(
             graded.update(handin.students[0].id for handin in missing)
             if not grading.grade(missing) and not last:
                 return None
-            graded_now = sum(handin.students[0].id in graded for handin in roster.handins)
+            folder = _keep(folder, grading, options)
+            now = sum(handin.students[0].id in graded for handin in roster.handins)
             compare = partial(find_similar, batch, store, roster, earlier_rosters)
-            return publish(assignment, key, store, roster, gradebook, graded_now, compare)
+            line = f"Submissions: {now} graded now, {len(roster.handins) - now} unchanged."
+            return publish(folder, store, options.final, [line], compare)
+
+
+def _keep(folder: ClassFolder, grading: _Grading, options: Options) -> ClassFolder:
+    """Store all that marking and totals need of the course, the download and the gradebook."""
+    stamps, superseded = dict[str, str](), list(folder.roster.superseded)
+    for handin in folder.roster.handins:
+        keep_answers(grading.batch, grading.store, handin, grading.snapshots[handin].fingerprint)
+        stamp, attempt = grading.kept[handin]
+        stamps |= {student.id: stamp for student in handin.students}
+        superseded += [
+            item.shown for one in handin.attempts[attempt + 1 :] for _, item in one.items
+        ]
+    folder = replace(folder, roster=replace(folder.roster, superseded=superseded), stamps=stamps)
+    save_class(folder)
+    if options.gradebook:
+        refresh(folder.path / GIVEN_GRADEBOOK, options.gradebook.read_bytes())
+        save_choices(folder.path, replace(read_choices(folder.path), column=options.column))
+    return folder
 
 
 class _Grading:
@@ -111,6 +144,7 @@ class _Grading:
     def __init__(self, batch: Batch, store: Store, handins: list[Handin], options: Options) -> None:
         self.batch, self.store, self.options = batch, store, options
         self.snapshots = {handin: Snapshot(handin) for handin in handins}
+        self.kept: dict[Handin, tuple[str, int]] = {}  # Each record's stamp and attempt.
         tests = batch.key.tests_digest or batch.key.sources
         self.conditions = digest([tests, own_digest(), packages_digest(), *_device(batch.device)])
 
@@ -123,6 +157,7 @@ class _Grading:
                 codes = (load_code(self.store.folder_of(one)) for one in handin.students)
                 if any(other != record for other in records) or None in codes:
                     self._save(handin, record)
+                self.kept[handin] = record.stamp, record.attempt
                 return True
         return False
 
@@ -134,6 +169,7 @@ class _Grading:
         with closing(self._records(handins)) as records:
             for done, (handin, record) in enumerate(records, total - len(handins) + 1):
                 self._save(handin, record)
+                self.kept[handin] = record.stamp, record.attempt
                 final &= record.is_final
                 self.options.on_progress(done, total)
         return final

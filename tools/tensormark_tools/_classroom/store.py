@@ -21,6 +21,8 @@ from tensormark_tools._classroom.records import (
 )
 from tensormark_tools._classroom.roster import Person, Roster, folder_names
 
+_WAIT_SECONDS = 3  # The marking page holds the lock while it brings the totals up to date.
+
 
 @dataclass(frozen=True)
 class Store:
@@ -62,7 +64,7 @@ def open_store(folder: Path, assignment: str, roster: Roster) -> Iterator[Store]
     with ExitStack() as cleanup:
         try:  # The system releases this lock however the process ends, so it is never stale.
             with suppress(NotImplementedError):  # Some network file systems have no locks.
-                cleanup.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
+                cleanup.enter_context(filelock.FileLock(folder / ".lock", timeout=_WAIT_SECONDS))
         except filelock.Timeout as error:
             raise CourseError(
                 f"Another grade-class is writing to {folder}. Wait for it, or use another --out."

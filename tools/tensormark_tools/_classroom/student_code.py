@@ -26,7 +26,9 @@ def read_code(batch: Batch, attempt: Attempt) -> dict[str, str]:
         cleanup.callback(remove_tree, staged)
         try:
             path = path_on_disk(attempt) or cleanup.enter_context(batch.unpacked(attempt))[0]
-            intake = take_in(path, batch.assignment.hand_in, staged, RELEASE_NAMES)
+            intake = take_in(
+                path, batch.assignment.hand_in, staged, RELEASE_NAMES, batch.assignment.name
+            )
         except (Refusal, OSError) as error:  # Grading meets these too, and reports them.
             if isinstance(error, OSError) and error.errno in DISK_FULL:
                 raise

@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tensormark._gradescope import cents_after_penalty
-from tensormark._model import Report
-from tensormark_tools._classroom.roster import Attempt, Handin, Person
+from tensormark._model import ProblemResult, Report
+from tensormark_tools._classroom.roster import Handin, Person
+from tensormark_tools._classroom.totals import Total
 from tensormark_tools._classroom.wrong_answers import WrongAnswers
 
 
@@ -19,10 +19,42 @@ class Row:
     submitted: str
     folder: str
     status: Literal["graded", "no_submission", "grader_error"]
-    cents: int | None  # None when the grader failed, as each of `problem_cents` then is.
-    problem_cents: list[int | None]
+    total: Total
     mistakes: list[str]
     remark: str  # Why there is no score, or nothing to grade.
+
+    @classmethod
+    def of(
+        cls,
+        student: Person,
+        handin: Handin,
+        submitted: str,
+        folder: str,
+        report: Report,
+        total: Total,
+    ) -> Row:
+        remarks = report.notes if report.status == "no_submission" else report.faults
+        remark = remarks[0].strip().rpartition("\n")[2][:300] if remarks else ""
+        mistakes = [] if report.status == "grader_error" else list(_by_mistake(report))
+        return cls(student, handin, submitted, folder, report.status, total, mistakes, remark)
+
+    @property
+    def cents(self) -> int | None:
+        return self.total.cents
+
+    @property
+    def problem_cents(self) -> list[int | None]:
+        is_lost = self.status == "grader_error" and self.total.tests_cents is None
+        return [None if is_lost else part.cents for part in self.total.problems]
+
+    @property
+    def is_late(self) -> bool:
+        days = self.total.lateness.days
+        return self.handin.late if days is None else days > 0
+
+
+def _by_mistake(report: Report) -> dict[str, ProblemResult]:
+    return {problem.mistake: problem for problem in report.problems if problem.mistake}
 
 
 @dataclass(frozen=True)
@@ -39,10 +71,6 @@ class Board:
     entries: list[tuple[float | str, list[str]]] = field(default_factory=list)  # Value and ids.
 
 
-def final_cents(handin: Handin, report: Report) -> int:
-    return min(cents_after_penalty(report.earned, handin.late_percent), report.cents)
-
-
 class Tally:
     def __init__(self) -> None:
         self.rows: list[Row] = []
@@ -52,32 +80,15 @@ class Tally:
         self.boards: dict[str, Board] = {}
         self.conditions: Counter[str] = Counter()
 
-    def add(
-        self, handin: Handin, attempt: Attempt, report: Report, folders: dict[str, str]
-    ) -> None:
-        final = report.status != "grader_error"
-        named = {problem.mistake: problem for problem in report.problems if problem.mistake}
-        remarks = report.notes if report.status == "no_submission" else report.faults
-        for student in handin.students:
-            self.rows.append(
-                Row(
-                    student,
-                    handin,
-                    attempt.submitted,
-                    folders[student.id],
-                    report.status,
-                    final_cents(handin, report) if final else None,
-                    [problem.cents if final else None for problem in report.problems],
-                    list(named) if final else [],
-                    remarks[0].strip().rpartition("\n")[2][:300] if remarks else "",
-                )
-            )
+    def add(self, rows: list[Row], report: Report) -> None:
+        """`rows` are those of one hand-in's students."""
+        self.rows += rows
         if report.status != "graded":
             return
-        ids = [student.id for student in handin.students]
+        ids = [row.student.id for row in rows]
         self.conditions[report.conditions] += len(ids)
         self.passes.update({result.case.id: len(ids) for result in report.results if result.passed})
-        for name, problem in named.items():
+        for name, problem in _by_mistake(report).items():
             mistake = MistakeTally(name, problem.problem.title, problem.hint)
             self.mistakes.setdefault(name, mistake).ids.extend(ids)
         for problem in report.problems:
@@ -87,6 +98,32 @@ class Tally:
 
     def with_status(self, status: str) -> list[Row]:
         return [row for row in self.rows if row.status == status]
+
+    @property
+    def is_itemised(self) -> bool:
+        """Whether any score is more than the sum of its tests."""
+        totals = (row.total for row in self.rows)
+        return any(
+            one.by_hand
+            or one.lateness.days
+            or one.lateness.percent
+            or one.adjustments
+            or one.unmarked
+            for one in totals
+        )
+
+    @property
+    def is_marked(self) -> bool:
+        return not any(row.total.unmarked for row in self.rows)
+
+    @property
+    def scores(self) -> list[int]:
+        """Of those whose work was graded: their totals, or their tests' until all is marked."""
+        totals = [row.total for row in self.with_status("graded")]
+        scores = (
+            [one.cents for one in totals] if self.is_marked else [one.tests_cents for one in totals]
+        )
+        return [cents for cents in scores if cents is not None]
 
     @property
     def cents(self) -> dict[str, int]:

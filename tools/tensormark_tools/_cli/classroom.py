@@ -41,6 +41,11 @@ _LOGGED_STEPS = 10
     metavar="DOWNLOAD",
     help="An earlier year's hand-ins, to compare code with. They get no grade. Can be repeated.",
 )
+@click.option(
+    "--final/--not-final",
+    default=None,
+    help="Whether students' pages show totals, hidden tests and marks.  [default: as before]",
+)
 @device_option
 @course_option
 def grade_class(
@@ -52,6 +57,7 @@ def grade_class(
     gradebook: Path | None,
     column: str | None,
     regrade: bool,
+    final: bool | None,
     earlier: tuple[Path, ...],
     device: str,
     course: Path,
@@ -73,6 +79,7 @@ def grade_class(
                 gradebook=gradebook,
                 column=column,
                 regrade=regrade,
+                final=final,
                 earlier=earlier,
                 device=device,
                 on_progress=show,

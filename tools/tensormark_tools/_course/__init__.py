@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         parse,
         resembles_marker,
     )
+    from tensormark_tools._course.questions import read_model_answers
     from tensormark_tools._course.scaffold import init_course, new_assignment
     from tensormark_tools._course.source import AssignmentSource, qualified_stubs, read_source
     from tensormark_tools._course.suites import for_students
@@ -73,6 +74,7 @@ __all__ = [
     "parse",
     "qualified_stubs",
     "read_config",
+    "read_model_answers",
     "read_source",
     "read_text",
     "read_toml",

@@ -6,6 +6,7 @@ import difflib
 import re
 import sys
 from dataclasses import fields
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -92,6 +93,12 @@ def _quoted_names(extensions: object) -> object:
     return extensions
 
 
+def _moment(due: object) -> object:
+    if not (isinstance(due, datetime) and due.tzinfo):
+        raise ValueError("should be a time with its offset, unquoted: 2026-03-02T23:59:00-05:00")
+    return due
+
+
 def _format(version: int) -> int:
     if version != FORMAT:
         raise ValueError(f"this tensormark reads format {FORMAT}, not {version}")
@@ -128,6 +135,7 @@ class ProblemConfig(Table):
     points: Points
     covers: list[str]
     needs: list[str] = []
+    extra_credit: bool = False
     tests: list[str] = []
     forbidden: list[
         Annotated[str, _matching(r"\w+(\.\w+)*", 'a name such as "torch.optim.AdamW"')]
@@ -151,6 +159,8 @@ class LateConfig(Table):
     grace_minutes: Duration = 0
     max_percent: Percent = 100
     extension_hours: Annotated[dict[str, Duration], BeforeValidator(_quoted_names)] = {}
+    # For grade-class alone: Gradescope has its own, so this is no part of the policy.
+    due: Annotated[datetime | None, BeforeValidator(_moment), Field(exclude=True)] = None
 
 
 class AttemptsConfig(Table):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensormark._intake import PLACEHOLDER, QUESTION_MARKER, cell_signs
-from tensormark._model import Question
+from tensormark._intake import PLACEHOLDER, QUESTION_MARKER, cell_signs, find_answers
+from tensormark._model import Assignment, Question
 from tensormark._support import CourseError
 from tensormark_tools._course.config import Config, suggestion
 from tensormark_tools._course.layout import Layout, read_text
@@ -16,6 +16,7 @@ from tensormark_tools._course.markers import marked_spans
 
 Cells = list[tuple[str, str]]  # Each one's type and text. A Markdown file is a single cell.
 _HTML_COMMENT = re.compile(r"\s*<!--(.*?)-->\s*")
+_REGION_MARKER = re.compile(r"(?m)^[ \t]*(?:<!--|#)[# \t]*(?:BEGIN|END)\s+SOLUTION[-#> \t]*$")
 _FEWEST_LETTERS = 16  # A table's rule or a short formula turns up anywhere.
 
 
@@ -91,6 +92,16 @@ def read_questions(layout: Layout, config: Config, starters: Mapping[str, Cells]
                 f"has <!-- QUESTION {id_} -->."
             )
     return [found[id_] for id_ in tables]
+
+
+def read_model_answers(assignment: Assignment) -> dict[str, tuple[str, str, dict[str, bytes]]]:
+    """Return each question's prompt, its model answer, and the figures of both, by id."""
+    whole = [replace(question, given="") for question in assignment.questions]
+    models = {}
+    for id_, found in find_answers(assignment.supplied_folder, whole, assignment.hand_in).items():
+        prompt, *rest = _REGION_MARKER.split(found.text)
+        models[id_] = prompt.strip(), "".join(rest[:-1]).strip(), found.figures
+    return models
 
 
 def _sections(cells: Cells) -> Iterator[tuple[str, str, list[str]]]:

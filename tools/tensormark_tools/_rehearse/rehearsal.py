@@ -14,7 +14,7 @@ from typing import Any
 
 from tensormark._gradescope import METADATA_NAME, RESULTS_PATH
 from tensormark._grading import make_workspace
-from tensormark._model import Assignment, Key, cents_of, load_policies, load_release
+from tensormark._model import Assignment, Key, load_policies, load_release, to_cents
 from tensormark._support import CourseError, json_bytes, remove_tree
 from tensormark_tools._course import Layout, read_source
 from tensormark_tools._rehearse.container import (
@@ -97,7 +97,7 @@ def _checked(metadata: Path) -> bytes:
 
 def _usual_metadata(root: Path, assignment: Assignment, key: Key) -> bytes:
     manual = load_policies(root / "source").manual
-    test_points = cents_of(key.cases) / 100
+    test_points = to_cents(assignment.maximum(key.cases)) / 100
     return json_bytes(
         first_submission(assignment.title, test_points, manual.points if manual else 0)
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +47,9 @@ class Gradebook:
     column: Column
     warnings: list[str]
 
-    def fill(self, cents: Mapping[str, int], max_cents: int) -> Filled:
+    def fill(
+        self, cents: Mapping[str, int], max_cents: int, unmarked: Collection[str] = ()
+    ) -> Filled:
         """Students without a score, and those marked as excused, keep what they have."""
         people, sheet, mark = self.people, self.people.sheet, self._decimal_mark()
         owners = {row: id_ for id_, rows in self.matching.rows.items() for row in rows}
@@ -58,6 +60,7 @@ class Gradebook:
                 unfilled.append(f"{who}: excused")
             elif owners.get(row) not in cents:
                 reason = "the grader failed" if row in owners else "no hand-in was matched"
+                reason = "not wholly marked" if owners.get(row) in unmarked else reason
                 unfilled.append(f"{who}: {reason}" + f", so {before} stays" * holds_grade(before))
             else:
                 score = cents[owners[row]]

@@ -57,10 +57,10 @@ class Sheet:
         return text.getvalue().encode(self.encoding)
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, advice: str = "Pass the gradebook as your platform exports it") -> Sheet:
     content = path.read_bytes()
     if content.startswith(_WORKBOOK_MARKS):
-        raise CourseError(f"{path} is a workbook. Save it as CSV, and pass that.")
+        raise CourseError(f"{path} is a workbook. Save it as CSV, and use that.")
     text, encoding = decode_text(content)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle includes typed answers.
     splits = (_split(path, text, delimiter) for delimiter in _DELIMITERS)
@@ -68,7 +68,7 @@ def read_sheet(path: Path) -> Sheet:
     if sheet is None:
         raise CourseError(
             f"{path} has no column that identifies students, such as ID, Username, Identifier or "
-            "Email address. Pass the gradebook as your platform exports it."
+            f"Email address. {advice}."
         )
     for number, cells in enumerate(sheet.rows[sheet.header :], sheet.header + 1):
         if any(map(str.strip, cells[len(sheet.headings) :])):

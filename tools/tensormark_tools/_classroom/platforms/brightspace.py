@@ -57,7 +57,7 @@ def read(items: list[Item]) -> Roster:
                 f'{student.label} has several attempts, and the time "{odd}" is not understood. '
                 "Download with Brightspace set to English, or remove the earlier attempts."
             )
-        handins.append(Handin([student], [own[time] for time in times]))
+        handins.append(Handin([student], [own[time] for time in times], upload=min(folders)))
     return Roster(PLATFORM, handins, unassigned)
 
 

@@ -44,12 +44,15 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
     for upload, item in sorted(uploads, key=lambda pair: -pair[0].attachment):
         handin = handins.setdefault(upload.student.id, Handin([upload.student], [Attempt()]))
         plain = _CLASH_SUFFIX.sub("", upload.file)
-        name = plain if plain in modules else upload.file
+        name = plain if plain in modules or plain.endswith(".md") else upload.file
         if any(name == taken for taken, _ in handin.attempts[0].items):
             superseded.append(item.shown)
         else:
             handin.attempts[0].items.append((name, item))
             handin.late |= upload.late
+            suffix = ".zip" if name.lower().endswith(".zip") else ""
+            if upload.attachment and not handin.upload:
+                handin.upload = f"{upload.attachment}{suffix}"
     assigned = {item for _, item in uploads}
     unassigned = [item.shown for item in items if item not in assigned]
     anonymous = all(_ANONYMOUS.match(item.name) for item in assigned)

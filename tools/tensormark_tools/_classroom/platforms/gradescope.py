@@ -52,8 +52,8 @@ def read(items: list[Item]) -> Roster | None:
             late = _policy(records[folder], "late")
             percent = min(max(as_number(late.get("percent")) or 0, 0), 100)
             attempt = Attempt(named, _time(records[folder]))
-            is_late = bool(percent or as_number(late.get("days")))
-            handins.append(Handin(students, [attempt], group, is_late, percent))
+            days = None if (number := as_number(late.get("days"))) is None else int(number)
+            handins.append(Handin(students, [attempt], group, bool(percent or days), percent, days))
             if "kept_from" in _policy(records[folder], "attempts"):
                 refused += [student.label for student in students]
         else:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from tensormark._support import digest, json_bytes
 from tensormark_tools._classroom.batch import Batch
@@ -53,8 +54,7 @@ def find_similar(
     stamp = digest([own_digest(), batch.key.sources, ascii((inputs, len(works), wrong))])
     with suppress(OSError, ValueError, KeyError, TypeError):
         state = json.loads((store.folder / _STATE).read_bytes())
-        kept = state["found"]
-        found = Similarities(**kept | {"closest": [SimilarPair(**one) for one in kept["closest"]]})
+        found = _found_in(state)
         if state["format"] == _FORMAT and state["stamp"] == _sealed(stamp, store.folder, found):
             return found
 
@@ -66,6 +66,18 @@ def find_similar(
     state = {"format": _FORMAT, "stamp": _sealed(stamp, store.folder, found)}
     refresh(store.folder / _STATE, json_bytes(state | {"found": asdict(found)}))
     return found
+
+
+def stored_similar(folder: Path) -> Similarities | None:
+    """Return what the last comparison found, if there was one."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return _found_in(json.loads((folder / _STATE).read_bytes()))
+    return None
+
+
+def _found_in(state: dict[str, Any]) -> Similarities:
+    kept = state["found"]
+    return Similarities(**kept | {"closest": [SimilarPair(**one) for one in kept["closest"]]})
 
 
 def _sealed(stamp: str, folder: Path, found: Similarities) -> str:
