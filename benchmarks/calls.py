@@ -3,7 +3,7 @@
     python benchmarks/calls.py [--baseline PATH/TO/ANOTHER/tensormark]
 
 A test times its own calls while it is graded. The two kinds take turns, so that both meet the same
-load. With a baseline, its adapter is timed too.
+load. With a baseline, its adapter is timed too. Each figure is the first decile of its calls.
 """
 
 from __future__ import annotations
@@ -71,18 +71,16 @@ def test_calls(student, rng, expect):
 @click.option("--baseline", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--calls", default=1000, show_default=True, help="Of each kind.")
 def main(baseline: Path | None, calls: int) -> None:
-    medians = _measure(TENSORMARK, ["adapter", "handle"], calls)
+    costs = _measure(TENSORMARK, ["adapter", "handle"], calls)
     if baseline:
         before = _measure([str(baseline.absolute())], ["adapter"], calls)
-        medians["the baseline's adapter"] = before["adapter"]
-    for way, seconds in medians.items():
-        click.echo(
-            f"{way}: {seconds * 1e6:.0f} µs, {seconds / medians['handle']:.2f} of a handle's"
-        )
+        costs["the baseline's adapter"] = before["adapter"]
+    for way, seconds in costs.items():
+        click.echo(f"{way}: {seconds * 1e6:.0f} µs, {seconds / costs['handle']:.2f} of a handle's")
 
 
 def _measure(tensormark: list[str], ways: list[str], calls: int) -> dict[str, float]:
-    """Return the median seconds for a call of each kind."""
+    """Return the seconds for a call of each kind: the first decile, which load disturbs least."""
     with tempfile.TemporaryDirectory(prefix="tensormark-calls-") as folder:
         course, log = Path(folder, "course"), Path(folder, "times.json")
         test = _TEST.format(ways=ways, calls=calls, log=str(log))
@@ -92,7 +90,7 @@ def _measure(tensormark: list[str], ways: list[str], calls: int) -> dict[str, fl
         write(course / "work/work.py", _FILES["solutions/calls/work.py"] + "AUTHOR = 1\n")
         run([*tensormark, "grade", "calls", "work"], course)
         times = json.loads(log.read_text("utf-8"))
-    return {way: statistics.median(times[way]) for way in ways}
+    return {way: statistics.quantiles(times[way], n=10)[0] for way in ways}
 
 
 if __name__ == "__main__":

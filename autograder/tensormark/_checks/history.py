@@ -22,6 +22,7 @@ from tensormark._protocol import TORCH_HELPERS, WORKER_HELPERS, decode
 
 _MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
 _MAX_SCALARS = 16  # In each result, of those that are traced back to their call.
+_SMALL_BYTES = 4096
 _WITH_STATE = ("adapters", WORKER_HELPERS, TORCH_HELPERS)
 
 
@@ -30,7 +31,13 @@ class _Call:
     name: str
     request: bytes
     precision: str  # As in RecordedCall.
-    result: Fingerprint | None
+    # A small result is kept, and gets its fingerprint only if the test goes wrong.
+    returned: Fingerprint | tuple[Any] | None
+
+    @cached_property
+    def result(self) -> Fingerprint | None:
+        kept = self.returned
+        return kept if kept is None or isinstance(kept, Fingerprint) else fingerprint(kept[0])
 
     @cached_property
     def inputs(self) -> Fingerprint:
@@ -59,7 +66,7 @@ class History:
     ) -> None:
         """Only for the reference are its numpy scalars' types known, and whether it drew."""
         if recorded := self._recorded(len(self.calls)):
-            found = fingerprint(result) if recorded["result"] else None
+            found = _summary(result) if recorded["result"] else None
             call = _Call(name, request, recorded["precision"], found)
         else:
             asked = _asked(request)
@@ -174,6 +181,12 @@ class History:
         if recorded is None:
             return False
         return not recorded["inputs"] or self.calls[index].inputs.matches(recorded["inputs"])
+
+
+def _summary(result: Any) -> Fingerprint | tuple[Any]:
+    if isinstance(result, np.ndarray) and result.nbytes <= _SMALL_BYTES:
+        return (result.copy(),)  # The test may write to its own.
+    return (result,) if result is None or isinstance(result, (int, float)) else fingerprint(result)
 
 
 def _asked(request: bytes) -> dict[str, Any]:

@@ -146,11 +146,9 @@ class ObjectSpace:
         return link
 
     def _adopt(self, result: Any, called: str, noun: str, is_lazy: bool) -> Any:
-        if not isinstance(result, _MAY_HOLD_OBJECTS):
+        if not isinstance(result, _MAY_HOLD_OBJECTS) or not any(map(_is_kept, leaves(result))):
             return result
         history = self.state.history
-        if not any(map(_is_kept, leaves(result))):
-            return result
         result = self._with_handles(result, f"#{len(history.calls)}", noun, is_lazy)
         history.note_objects(called, result)
         return result

@@ -41,6 +41,7 @@ _DTYPES = {
     )
 }
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+_TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class CodecError(Exception):
@@ -83,7 +84,7 @@ def encode(
     `keep` gives a slot to each object that is not plain data, and if asked to each parameter.
     """
     encoder = _Encoder(limit, with_flags, keep, keeps_parameters)
-    header = json.dumps(encoder.node(value, 0), separators=(",", ":")).encode()
+    header = _TO_JSON(encoder.node(value, 0)).encode()
     if len(header) * _JSON_SHARE > limit or len(header) + encoder.blob_bytes + 4 > limit:
         raise CodecError("it is too large")
     return b"".join([len(header).to_bytes(4, "little"), header, *encoder.blobs])
@@ -128,10 +129,19 @@ class _Encoder:
     def node(self, value: Any, depth: int) -> Any:
         if depth > _MAX_DEPTH:
             raise CodecError("it is nested too deeply, or it contains itself")
-        self.spend(2)
         kind = type(value)  # Not isinstance: an object may claim any `__class__`.
+        if kind is str:  # The commonest types go first: every call encodes several.
+            self.spend(2 + len(value))
+            return value
+        self.spend(2)
         if value is None or kind is bool:
             return value
+        if kind is tuple or kind is list:
+            return [kind.__name__, *[self.node(item, depth + 1) for item in value]]
+        if kind is np.ndarray:
+            return self.array(value, depth)
+        if kind is dict:
+            return self.mapping(value, depth)
         if issubclass(kind, float):  # The base classes' methods ignore what a subclass overrides.
             return float.__float__(value)
         if issubclass(kind, int):
@@ -145,8 +155,6 @@ class _Encoder:
             self.spend(8, content.nbytes)
             self.blobs.append(content.tobytes())
             return ["bytes", content.nbytes]
-        if kind is tuple or kind is list:  # Common, and the abstract classes below are slow.
-            return [kind.__name__, *[self.node(item, depth + 1) for item in value]]
         if issubclass(kind, Remote):
             return self.opaque(value, "handle")
         if issubclass(kind, np.ndarray):
@@ -160,8 +168,7 @@ class _Encoder:
         if is_torch_tensor(value):
             return self.tensor(value, depth)
         if issubclass(kind, Mapping):
-            pairs = ((self.key(k, depth + 1), self.node(v, depth + 1)) for k, v in value.items())
-            return ["dict", *(part for pair in pairs for part in pair)]
+            return self.mapping(value, depth)
         if issubclass(kind, (Sequence, Iterator, MappingView)):
             tag = "tuple" if issubclass(kind, tuple) else "list"
             return [tag, *(self.node(item, depth + 1) for item in value)]
@@ -171,6 +178,13 @@ class _Encoder:
         if kind is Opaque and not self.keep and value.slot is not None:
             return ["opaque", value.type_name, value.slot, value.has_forward]
         return self.opaque(value, value.type_name if kind is Opaque else kind.__name__)
+
+    def mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
+        node = ["dict"]
+        for key, item in value.items():
+            encode_key = self.node if type(key) is str else self.key
+            node += encode_key(key, depth + 1), self.node(item, depth + 1)
+        return node
 
     def opaque(self, value: object, type_name: str) -> Any:
         if self.keep is None:
@@ -267,7 +281,9 @@ class _Decoder:
                 raise ValueError("parameter")
             parameter.tensor_slot = _slot(slot)
             return parameter
-        items = [self.value(part, depth + 1) for part in parts]
+        if parts and depth == _MAX_DEPTH:
+            raise ValueError("structure")
+        items = [part if type(part) is str else self.value(part, depth + 1) for part in parts]
         if tag == "dict":
             return dict(zip(items[::2], items[1::2], strict=True))
         return {"list": list, "tuple": tuple}[tag](items)
@@ -278,7 +294,7 @@ class _Decoder:
         dtype = _DTYPES[name]
         raw = self.take(math.prod(shape) * dtype.itemsize)
         flat = np.frombuffer(raw, np.uint8) != 0 if name == "bool" else np.frombuffer(raw, dtype)
-        array = flat.reshape(shape).astype(name)
+        array = flat.reshape(shape).astype(dtype.type)
         if device is None:
             return array
         tensor = array.view(TensorArray)

@@ -177,6 +177,8 @@ def _field_types(kind: type) -> Any:
 
 def fits(value: Any, hint: Any) -> bool:
     """Tell whether plain data has a type such as `list[tuple[str, int]] | None`."""
+    if type(value) is hint:
+        return True
     origin, parts = getattr(hint, "__origin__", None), getattr(hint, "__args__", [])
     if isinstance(hint, types.UnionType):
         return any(fits(value, part) for part in parts)
@@ -189,4 +191,4 @@ def fits(value: Any, hint: Any) -> bool:
         return isinstance(value, dict) and all(
             fits(key, parts[0]) and fits(item, parts[1]) for key, item in value.items()
         )
-    return hint is object or type(value) is hint or (hint is float and type(value) is int)
+    return hint is object or (hint is float and type(value) is int)

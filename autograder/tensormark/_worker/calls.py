@@ -47,8 +47,7 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     before = {key: encode(value, with_flags=False) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
     args = [given.pop(number) for number in range(len(request["args"]))]
-    with contextlib.ExitStack() as stack:
-        draws = stack.enter_context(watching_draws(owner)) if recording else []
+    with watching_draws(owner) if recording else contextlib.nullcontext() as draws:
         result = function(*args, **given)
         if keep == "whole" or (keep and isinstance(function, type)):
             result, keep = placeholder_for(result, objects.keep(result)), ""
