@@ -147,7 +147,7 @@ def _copydetect(given: Code) -> Callable[[list[Code]], Scores]:
     fingerprint = partial(library.CodeFingerprint, "work.py", library.defaults.NOISE_THRESHOLD, 1)
     # Disguising also reformats the starter's lines, which must not count against copydetect.
     texts = [*given.values(), *(ast.unparse(ast.parse(text)) for text in given.values())]
-    boilerplate = [one for text in texts for one in fingerprint(fp=io.StringIO(text)).hashes]
+    boilerplate = [*{one for text in texts for one in fingerprint(fp=io.StringIO(text)).hashes}]
     printed = cache(lambda text: fingerprint(boilerplate=boilerplate, fp=io.StringIO(text)))
     share = cache(lambda *pair: float(max(library.compare_files(*map(printed, pair))[1])))
 

@@ -25,7 +25,8 @@ from tensormark_tools._classroom.similarity.works import Code, Work
 from tensormark_tools._classroom.store import refresh
 from tensormark_tools._course import Cache, Layout, own_digest, read_source, read_text
 
-_MOST_PAGES = 50
+_FEWEST_PAGES, _MOST_PAGES = 15, 50  # Each costs the parsing of two hand-ins.
+_HANDINS_PER_PAGE = 4
 _LISTED_CHARACTERS = 100_000  # Of one hand-in's whole files, on a pair's page.
 
 
@@ -70,8 +71,9 @@ class Comparison:
         matches = self._ranking.matches([sorted(group) for _, group in answers])
         refresh(out / SIMILAR_TABLE, self._table(matches))
         side = lru_cache(maxsize=8)(lambda at: Side(self._starter, self._works[at].read()))
+        pages = min(max(self._in_class // _HANDINS_PER_PAGE, _FEWEST_PAGES), _MOST_PAGES)
         closest = []
-        for rank, match in enumerate(matches[:_MOST_PAGES], 1):
+        for rank, match in enumerate(matches[:pages], 1):
             both = match.first, match.second
             first, second = (_label(self._works[at]) for at in both)
             problems = [problem for problem, group in answers if group.issuperset(both)]
@@ -82,7 +84,7 @@ class Comparison:
                 title=title,
                 pair=pair,
                 rank=rank,
-                count=min(len(matches), _MOST_PAGES),
+                count=min(len(matches), pages),
                 rows=rows(left, right, self._ranking.shared_weights(match)),
                 listings=[self._listing(one.code) for one in (left, right)],
             )
