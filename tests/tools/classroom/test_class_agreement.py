@@ -73,14 +73,24 @@ def records(out):
     return list(out.glob("students/*/record.json"))
 
 
-def test_grade_class(class_course, graded_alone, tmp_path):
-    download, expected = graded_alone
-    class_course.grade_class(download, tmp_path, "--jobs", 2)
-    assert class_verdicts(tmp_path) == expected
+def similar(out):
+    return [(out / name).read_bytes() for name in ("similar.csv", "similar/1.html")]
+
+
+@pytest.fixture(scope="module")
+def plain(class_course, graded_alone, tmp_path_factory):
+    """The results of a run on this machine that nothing stopped."""
+    out = tmp_path_factory.mktemp("plain")
+    class_course.grade_class(graded_alone[0], out, "--jobs", 2)
+    return out
+
+
+def test_grade_class(graded_alone, plain):
+    assert class_verdicts(plain) == graded_alone[1]
 
 
 @pytest.mark.parametrize(("name", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
-def test_stopped_and_resumed(class_course, graded_alone, tmp_path, name, status):
+def test_stopped_and_resumed(class_course, graded_alone, plain, tmp_path, name, status):
     download, expected = graded_alone
     with start_grading(class_course, download, tmp_path, "--jobs", 1) as process:
         wait_for(lambda: len(records(tmp_path)) >= 2, process)
@@ -91,6 +101,7 @@ def test_stopped_and_resumed(class_course, graded_alone, tmp_path, name, status)
     printed = class_course.grade_class(download, tmp_path)
     assert f"{SIZE - kept} graded now, {kept} unchanged" in printed
     assert class_verdicts(tmp_path) == expected
+    assert similar(tmp_path) == similar(plain)
 
 
 def local_cluster(**options):
@@ -103,7 +114,7 @@ def local_cluster(**options):
     )
 
 
-def test_dask_cluster_that_loses_a_worker(class_course, graded_alone, tmp_path):
+def test_dask_cluster_that_loses_a_worker(class_course, graded_alone, plain, tmp_path):
     download, expected = graded_alone
     out = tmp_path / "out"
     with ExitStack() as stack:
@@ -128,6 +139,7 @@ def test_dask_cluster_that_loses_a_worker(class_course, graded_alone, tmp_path):
         assert process.returncode == 0, printed
         assert len(cluster.scheduler.workers) == 1
     assert class_verdicts(out) == expected
+    assert similar(out) == similar(plain)
     shipped = [path.read_text() for path in (tmp_path / "doomed").rglob("release/**/*.py")]
     assert shipped and not any("np.mean((predictions" in text for text in shipped)
     assert not list((tmp_path / "survivor").rglob("key.json"))
