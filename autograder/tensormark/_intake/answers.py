@@ -1,5 +1,6 @@
 """Find the written answers in a submission. docs/written-answers.md states the rules."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -185,7 +186,7 @@ def _read(
     places = {
         one.id: markers.get(one.id.lower()) or wording_place(document, one.given) for one in asked
     }
-    starts = sorted(at for own in places.values() for at in own)
+    starts = sorted([len(lines), *(at for own in places.values() for at in own)])
     answers = {}
     for question in asked:
         id_, own = question.id, places[question.id]
@@ -194,7 +195,7 @@ def _read(
             notes.append(f"{file.shown} has lost the line {marker} from above the question.")
         elif len(own) > 1:
             notes.append(f"{file.shown} has the line {marker} {len(own)} times. All were read.")
-        sections = [lines[at : next((end for end in starts if end > at), None)] for at in own]
+        sections = [lines[at : starts[bisect_right(starts, at)]] for at in own]
         parts = (own_text(one, document, question.given, question.later_cells) for one in sections)
         text = "\n\n---\n\n".join(dict.fromkeys(filter(None, parts)))
         state: AnswerState = "answered"

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .limits import MAX_DOCUMENT_LINES, Unreadable
 from .notebooks import looks_like_notebook, read_cells
 
 PLACEHOLDER = "*Your answer here.*"
@@ -17,6 +19,7 @@ QUESTION_MARKER = re.compile(
 _PLACEHOLDER = re.compile(r"^\s*[*_]*Your answer here(?:[.:][*_]*|[*_]+\.?|\s*$)\s*", re.IGNORECASE)
 _DEFINITION = re.compile(r"^(?:def|class) \w+", re.MULTILINE)
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_SET_UP = "def _set_up(name"  # In the cell that the build adds, which is no part of any question.
 _LONGEST_OUTPUT = 2000
 
 
@@ -47,11 +50,15 @@ def cell_signs(is_code: bool, source: str) -> list[str]:
 def read_document(name: str, text: str) -> Document:
     """This can raise Unreadable."""
     document = Document([], {}, set(), {})
+    if text.count("\n") + text.count("\\n") > MAX_DOCUMENT_LINES:
+        raise Unreadable(f"it is past the limit of {MAX_DOCUMENT_LINES:,} lines")
     if not looks_like_notebook(name, text):
         document.lines.extend(_prose(text, 0))
         return document
     for cell in read_cells(text):
         number, source, stored = cell.number, cell.source, cell.stored or {}
+        if _SET_UP in source:
+            continue
         if cell.is_code:
             document.code_cells.add(number)
             fenced = f"```python\n{source}\n```" if source.strip() else ""
@@ -125,13 +132,22 @@ def own_text(section: Sequence[Line], document: Document, given: str, later: Seq
     Only what matches the starter at either end is dropped, so an edit anywhere is kept.
     """
     cells = list(dict.fromkeys(line.cell for line in section))
-    known = {cell for cell in cells[1:] if set(document.signs[cell]).intersection(later)}
+    known, unmet = set(), Counter(later)
+    for cell in reversed(cells[1:]):  # Of two cells that start alike, the answer is the earlier.
+        if met := Counter(document.signs[cell]) & unmet:
+            known.add(cell)
+            unmet -= met
     end = min(known, default=float("inf"))
-    if text := _less_given([line for line in section if line.cell < end], given):
-        return text
-    # The answer may be further down, past a cell of the starter.
-    others = set(cells) - known - document.code_cells
-    return _text([line for line in section if line.cell > end and line.cell in others])
+    near = _less_given([line for line in section if line.cell < end], given)
+    # Past a cell of the starter, prose and plots may still be the answer, but mere code is not.
+    plots = {line.cell for line in section if _is_plot(line)}
+    others = set(cells) - known - (document.code_cells - plots)
+    far = _text([line for line in section if line.cell > end and line.cell in others])
+    return "\n\n".join(filter(None, [near, far]))
+
+
+def _is_plot(line: Line) -> bool:
+    return line.is_output and line.text.startswith("![](embedded:")
 
 
 def _less_given(lines: list[Line], given: str) -> str:
@@ -153,7 +169,7 @@ def _less_given(lines: list[Line], given: str) -> str:
             for at, line in enumerate(lines)
             if at not in dropped
             # Of what the question's own cells give, a plot is part of the answer.
-            and not (line.is_output and line.cell in given_cells and "](embedded:" not in line.text)
+            and not (line.is_output and line.cell in given_cells and not _is_plot(line))
         ]
     )
 

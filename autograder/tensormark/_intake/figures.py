@@ -16,7 +16,8 @@ from .names import without_copy_mark
 from .notes import printable
 
 _LINK = re.compile(
-    r"!\[\[(?P<wiki>[^\]|\n]{1,300})[^\]\n]{0,99}\]\]"
+    r"(?P<code>`[^`\n]{1,300}`)"  # A link in there is only quoted.
+    r"|!\[\[(?P<wiki>[^\]|\n]{1,300})[^\]\n]{0,99}\]\]"
     r"|(?P<bang>!?)\[(?P<alt>[^\[\]\n]{0,300})\]"
     r"(?:\((?P<inline>(?:[^()\n]+(?![^()\n])|\([^()\n]*\))*)\)|\[(?P<label>[^\[\]\n]{0,300})\])"
     r"""|<img\b[^<>]{0,300}?\bsrc\s*=\s*(?P<tag>"[^"]*"|'[^']*'|[^\s<>]+)[^<>]{0,300}>""",
@@ -44,6 +45,8 @@ def with_figures(
     labels = {label.lower(): link for label, link in _DEFINITION.findall(document.text)}
 
     def replace(match: re.Match[str]) -> str:
+        if match["code"] or len(result.notes) >= MAX_FIGURES:
+            return match[0]
         label = (match["label"] or match["alt"] or "").lower()
         link = _bare(match["wiki"] or match["inline"] or match["tag"] or labels.get(label, ""))
         is_link = match["bang"] == ""
@@ -103,10 +106,10 @@ def _content(link: str, document: Document, folder: Parts, files: Sequence[File]
 def _add(content: bytes, result: Illustrated) -> str:
     kind = next((kind for magic, kind in _MAGIC.items() if content.startswith(magic)), "")
     kind = kind or ("svg" if b"<svg" in content[:2000] else "")
-    if not kind or len(content) > MAX_FIGURE_BYTES:
+    if not kind or len(content) + sum(map(len, result.figures.values())) > MAX_FIGURE_BYTES:
         result.unshown.append(digest([content]))
         raise Unreadable(
-            f"it is past the limit of {MAX_FIGURE_BYTES // MB} MB"
+            f"an answer's figures can have {MAX_FIGURE_BYTES // MB} MB"
             if kind
             else "it is not a PNG, JPEG, GIF, WebP or SVG image"
         )

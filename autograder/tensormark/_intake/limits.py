@@ -15,9 +15,10 @@ MAX_CODE_BYTES = 8 * MB
 MAX_CANDIDATES = 200
 MAX_KEPT_FILES = 5000
 MAX_KEPT_BYTES = 256 * MB
-MAX_ANSWER_LENGTH = 100_000  # In characters. docs/written-answers.md states these three.
+MAX_ANSWER_LENGTH = 100_000  # In characters. docs/written-answers.md states these four.
+MAX_DOCUMENT_LINES = 500_000
 MAX_FIGURES = 20
-MAX_FIGURE_BYTES = 5 * MB
+MAX_FIGURE_BYTES = 20 * MB  # For all of one answer's figures.
 
 
 class Refusal(Exception):

@@ -18,6 +18,7 @@ from tensormark._grading import DEVICES, Grader
 from tensormark._intake import REDEFINED, is_named_for
 from tensormark._model import Report, load_release
 from tensormark._render import summary
+from tensormark._student.answers import about_answers
 from tensormark._student.check import check_problems, show_warnings
 from tensormark._student.forecast import forecast
 from tensormark._student.pack import own_files
@@ -56,7 +57,8 @@ class Checker:
         grader = self._graders[device]
         if not self.assignment.notebook:
             report = check_problems(grader, self.key, self.folder, problems)
-            return report, forecast(self.assignment, self.folder)
+            unanswered = about_answers(self.assignment, self.folder)
+            return report, forecast(self.assignment, self.folder) + unanswered
         with tempfile.TemporaryDirectory() as scratch:
             self._write_live_work(Path(scratch))
             report = check_problems(grader, self.key, Path(scratch), problems)

@@ -269,7 +269,8 @@ def test_canvas_to_gradebook(class_course, tmp_path):
     assert (out / "gradebook.csv").read_text() == gradebook.replace("1001,A,", "1001,A,50")
     assert (tmp_path / "book.csv").read_text() == gradebook
     assert class_course.grades(out)["1001"]["late"] == "yes"
-    assert "is from an earlier run" in class_course.grade_class(tmp_path / "in", out)
+    (tmp_path / "book.csv").unlink()
+    assert "filled 1 of 2 rows" in class_course.grade_class(tmp_path / "in", out)
 
 
 def test_a_second_run_on_one_folder_is_refused(class_course, places):

@@ -6,12 +6,13 @@ import base64
 import json
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tensormark._intake import Answer, Refusal, find_answers
 from tensormark._model import RELEASE_NAMES
 from tensormark._support import CourseError, digest
-from tensormark_tools._classroom.batch import Batch
+from tensormark_tools._classroom.batch import DISK_FULL, Batch
 from tensormark_tools._classroom.roster import Attempt, Handin
 from tensormark_tools._classroom.store import Store, refresh
 from tensormark_tools._classroom.unpacking import path_on_disk
@@ -34,7 +35,8 @@ def keep_answers(batch: Batch, store: Store, handin: Handin, fingerprint: str) -
         return
     answers: dict[str, Answer] = {}
     for attempt in handin.attempts:  # Code and answers may have been uploaded apart.
-        found = _find(batch, attempt)
+        found, is_whole = _find(batch, attempt, fingerprint)
+        stamp = stamp if is_whole else ""  # The next copy of the download may be whole.
         answers = found | {id_: one for id_, one in answers.items() if one.state != "missing"}
         if all(answer.state != "missing" for answer in answers.values()):
             break
@@ -54,16 +56,27 @@ def _stamp_of(path: Path) -> str:
     return ""
 
 
-def _find(batch: Batch, attempt: Attempt) -> dict[str, Answer]:
-    assignment = batch.assignment
+def _find(batch: Batch, attempt: Attempt, fingerprint: str) -> tuple[dict[str, Answer], bool]:
+    """Also tell whether all of the attempt's files got out of the download."""
+    assignment, questions = batch.assignment, batch.assignment.questions
     with ExitStack() as cleanup:
         try:
-            path = path_on_disk(attempt) or cleanup.enter_context(batch.unpacked(attempt))[0]
+            on_disk = path_on_disk(attempt)
+            path, notes = (
+                (on_disk, []) if on_disk else cleanup.enter_context(batch.unpacked(attempt))
+            )
         except Refusal as refusal:
-            return {one.id: Answer("missing", notes=[str(refusal)]) for one in assignment.questions}
-        return find_answers(
-            path, assignment.questions, assignment.hand_in, RELEASE_NAMES, assignment.name
-        )
+            return {one.id: Answer("missing", notes=[str(refusal)]) for one in questions}, True
+        except OSError as error:
+            if error.errno in DISK_FULL:
+                raise
+            unread = Answer("unclear", hash=fingerprint, notes=[str(error)])
+            return {one.id: unread for one in questions}, False
+        found = find_answers(path, questions, assignment.hand_in, RELEASE_NAMES, assignment.name)
+    for id_, answer in found.items():
+        if answer.state == "missing":
+            found[id_] = replace(answer, notes=answer.notes + notes[:3])
+    return found, not notes
 
 
 def load_answers(folder: Path) -> dict[str, Answer]:

@@ -208,7 +208,8 @@ class Totaller:
                 part = _marked(part, mark)
             elif is_empty:
                 part = replace(part, earned=Fraction())
-            by_hand.append(self._adjusted(part, ids, is_marked))
+            is_problem = any(one.id == part.id for one in problems)  # One may be called "manual".
+            by_hand.append(part if is_problem else self._adjusted(part, ids, is_marked))
         days = next((ruled.days_late[id_] for id_ in ids if id_ in ruled.days_late), None)
         lateness = lateness_of(handin, submitted, days, self._folder.terms, ruled)
         partner_of = owner.id if partner else ""

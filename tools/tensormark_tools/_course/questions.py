@@ -115,4 +115,4 @@ def _sections(cells: Cells) -> Iterator[tuple[str, str, list[str]]]:
         end = 1 + max((at for at, (_, text) in enumerate(own) if PLACEHOLDER in text), default=0)
         given = (f"```python\n{text}\n```" if kind == "code" else text for kind, text in own[:end])
         later = (sign for kind, text in own[end:] for sign in cell_signs(kind == "code", text))
-        yield id_, "\n\n".join(given).strip(), list(dict.fromkeys(later))
+        yield id_, "\n\n".join(given).strip(), list(later)

@@ -145,6 +145,8 @@ def read_source(layout: Layout) -> AssignmentSource:
     hidden_data = _listed(layout, "hidden_data", f"{HIDDEN_FOLDER}data/", config.hidden_data)
     _check_covers(assignment, layout)
     assignment, modules = with_suites(assignment, config, _under_tests(layout), hidden_data)
+    for id_ in {one.id for one in config.written} & {one.id for one in assignment.problems}:
+        raise CourseError(f'{layout.config}: written: "{id_}" is the id of a suite\'s problem too.')
     if not config.problems and (assignment.test_files or not assignment.suites):
         raise CourseError(f"{layout.config}: problems: this key is required.")
     if not assignment.test_files and not assignment.suites:
