@@ -36,6 +36,8 @@ class Job:
     # counts as handed in.
     assume_files: bool = False
     trace_calls: bool = False  # Fills in each outcome's `reached`.
+    # For the instructor's own code: tests share a process, and import anew in it, which is faster.
+    trusted: bool = False
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
 
 

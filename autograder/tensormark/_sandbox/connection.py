@@ -91,7 +91,7 @@ class Connection:
 
     def output(self) -> str:
         """Return what the student's code has printed since this was last asked."""
-        return self.worker.output.take() if self.worker else ""
+        return self.worker.take_output() if self.worker else ""
 
     def close(self) -> None:
         if self.worker:

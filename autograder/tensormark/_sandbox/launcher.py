@@ -186,6 +186,7 @@ def _environment(setup: Setup, hash_seed: int) -> dict[str, str]:
         "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # For conda's DLLs.
         "PYTHONHASHSEED": str(hash_seed),
         "MPLBACKEND": "Agg",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A heap of huge pages is quicker to fork.
         "TORCH_COMPILE_DISABLE": "1",  # `torch.compile` would need a compiler, and minutes.
         "TORCHDYNAMO_DISABLE": "1",
         "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # Older cuBLAS does not repeat itself without it.

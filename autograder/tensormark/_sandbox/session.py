@@ -65,7 +65,7 @@ class GradingSession:
             return self._kept[0]
         if self._kept:
             self.dismiss(self._kept[0])
-        forks = self.launcher.route == "fork"
+        forks = self.launcher.route == "fork" and not self.job.trusted
         worker = self._settle(self.launcher.launch(), limits, forks)
         self._kept = worker, sizes
         if self._imports_once:

@@ -23,11 +23,10 @@ from tensormark._protocol import (
     Settings,
     pack,
 )
-from tensormark._sandbox.channel import Channel
+from tensormark._sandbox.channel import PolledChannel, ThreadedChannel
 from tensormark._sandbox.hangs import PATIENCE, Hangs
 from tensormark._sandbox.launcher import Process
 from tensormark._sandbox.meter import POLL_SECONDS, Breach, HostError, Meter, TimeAccount
-from tensormark._sandbox.output import Output
 from tensormark._sandbox.replies import (
     Expected,
     StudentError,
@@ -53,7 +52,6 @@ class Worker:
         metered: bool,
     ) -> None:
         self.settings = settings
-        self.output = Output(process.output)
         self.status: int | None = None  # Set once it has ended.
         self.was_killed = False  # By something other than the scorer.
         self.statement: Running | None = None  # Where the latest import had got to.
@@ -62,7 +60,7 @@ class Worker:
         self._hangs = hangs
         self._metered = metered
         self._limit = settings.reply_bytes + _ENVELOPE_BYTES
-        self._channel = Channel(process, self._limit)
+        self._channel = (PolledChannel if metered else ThreadedChannel)(process, self._limit)
         self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
         self._test_pid: int | None = None  # Set from `begin` until the test has ended.
         self._own_threads = 1
@@ -73,7 +71,7 @@ class Worker:
             self._channel.send(pack(settings))
             confined = self._reply(Confined)
         except StudentError as error:  # No student code has run yet.
-            raise HostError(f"A worker did not start.\n{self.output.take()}") from error
+            raise HostError(f"A worker did not start.\n{self.take_output()}") from error
         self.guards = confined.guards
         self._own_threads = confined.threads  # A GPU's driver starts some.
 
@@ -81,7 +79,7 @@ class Worker:
         pids = [*dict.fromkeys(filter(None, [self._process.pid, self._test_pid]))]
         tasks, driver_mb = self._own_threads + len(pids) - 1, self.settings.driver_mb
         self.meter = Meter(pids if self._metered else [], limits, self._account, tasks, driver_mb)
-        self.output.kept_bytes = int(limits.output_kb * 1024)
+        self._channel.output.kept_bytes = int(limits.output_kb * 1024)
         self._sightings = 0
 
     def ask(self, request: tuple[Any, ...], kind: type[Expected]) -> Expected:
@@ -101,9 +99,12 @@ class Worker:
 
     def begin(self, test: Begin) -> None:
         self.start_meter(_HOUSEKEEPING)
-        self.output.take()
+        self.take_output()
         self.was_killed = False
         self._test_pid = self.ask(test, Begun).pid
+
+    def take_output(self) -> str:
+        return self._channel.take_output()
 
     def finish(self) -> None:
         """End the test. The reply is awaited only when the worker is needed again."""
@@ -130,8 +131,8 @@ class Worker:
 
     def end(self) -> int:
         if self.status is None:
-            self._channel.close()
             self.status = self._process.end()
+            self._channel.close()
         return self.status
 
     def _send(self, request: tuple[Any, ...]) -> None:
@@ -146,8 +147,9 @@ class Worker:
         asked = time.monotonic()
         try:
             while (message := self._channel.receive(POLL_SECONDS)) is None:
-                breach = self._watch(asked)
-                if breach and not self._channel.has_reply():
+                if breach := self._watch(asked):
+                    if (message := self._channel.receive(0)) is not None:
+                        break  # It came just in time.
                     raise self._stop(breach)
         except EOFError:
             raise self._stop("died") from None

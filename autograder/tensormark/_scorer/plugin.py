@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -86,6 +87,8 @@ class _Scorer:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if self.error:
             return True
+        gc.freeze()
+        gc.enable()
         try:
             self.items = {id_of(item, self.assignment.folder): item for item in session.items}
             for job in self.jobs:

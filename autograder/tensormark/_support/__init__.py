@@ -5,7 +5,13 @@ from tensormark._support.decorators import Decorations, clear_scores, layers_of,
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, read_versioned, remove_tree, write_atomically
-from tensormark._support.frames import FrameTooLargeError, read_frame, write_frame
+from tensormark._support.frames import (
+    PREFIX_BYTES,
+    FrameTooLargeError,
+    as_frame,
+    read_frame,
+    write_frame,
+)
 from tensormark._support.interpreter import (
     ONE_THREAD,
     RUNTIME_FOLDER,
@@ -28,6 +34,7 @@ from tensormark._support.text import decode_text, listing, points, printable, sh
 
 __all__ = [
     "ONE_THREAD",
+    "PREFIX_BYTES",
     "RUNTIME_FOLDER",
     "Confinement",
     "CourseError",
@@ -35,6 +42,7 @@ __all__ = [
     "FrameTooLargeError",
     "Usage",
     "adopt_orphans",
+    "as_frame",
     "children_of",
     "claim_standard_streams",
     "clear_scores",

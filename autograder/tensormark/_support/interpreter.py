@@ -20,9 +20,10 @@ def command_for(
 ) -> list[str]:
     """Return a command that runs a module's `main()`, with no current folder on its path.
 
-    With a `path`, packages come from those folders alone.
+    With a `path`, packages come from those folders alone. Importing makes no garbage, but a sixth
+    of its time would go on looking for some, so it is for `main` to turn the collector on.
     """
-    runtime, steps = str(RUNTIME_FOLDER), ["import sys"]
+    runtime, steps = str(RUNTIME_FOLDER), ["import gc, sys", "gc.disable()"]
     steps += ["sys.path[:] = [sys.argv[1], *(sys.argv[2:] or filter(None, sys.path))]"]
     steps += ["import tensormark", "sys.argv[2:] and sys.path.pop(0)"]
     if confinement := confinement or next(iter(in_force), None):

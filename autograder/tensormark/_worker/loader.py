@@ -144,6 +144,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def compile(self, source: str, filename: str) -> tuple[list[Statement], list[Incident]]:
         if filename == os.path.join(self.home, "adapters.py"):
             return [Statement(1, compile(source, filename, "exec", dont_inherit=True), None)], []
+        # Compiling is much of the time that a small submission takes, so most do it only once.
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return compile_statements(source, filename), []
         repaired, damage = repair(source, filename)
         incidents = []
         for found in damage:

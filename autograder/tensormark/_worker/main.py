@@ -16,10 +16,10 @@ from tensormark._worker.guards import Guards
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.serve import serve
 from tensormark._worker.template import run_template
+from tensormark._worker.warmup import warm_up
 
 
 def main() -> None:
-    gc.disable()  # Importing torch makes no garbage, but a sixth of its time goes on looking.
     requests, replies = claim_standard_streams()
     with contextlib.suppress(EOFError, BrokenPipeError):  # The scorer has gone.
         _run(requests, replies)
@@ -35,6 +35,8 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
         write_frame(replies, pack(Raised("course", str(error), [])))
         return
     guards = Guards(start.secrets, device, start.user) if start.guarded else None
+    if start.control is not None:
+        warm_up()
     gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
     gc.enable()
     write_frame(replies, pack(Started(device, guards.user if guards else None)))

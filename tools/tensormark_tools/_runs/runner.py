@@ -111,6 +111,7 @@ class Runner:
         if not pending or (stop and not all(outcome.passed for outcome in known.values())):
             return known
         options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
+        options["trusted"] = implementation.should_fail
         fresh = self._outcomes(
             self._execute(implementation.sources, pending, recordings, **options)
         )
