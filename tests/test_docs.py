@@ -9,7 +9,7 @@ import pytest
 
 from helpers import REPOSITORY, named_mistakes, run
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 def test_the_tutorial_runs(tmp_path):
