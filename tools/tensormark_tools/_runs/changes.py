@@ -36,10 +36,10 @@ class Change:
 
 
 @dataclass(frozen=True)
-class _Statement:
+class _TopLevel:
     node: ast.stmt
     syntax: str  # A hash of its tree.
-    members: list[_Statement]  # Of a class.
+    members: list[_TopLevel]  # Of a class.
 
 
 class _WiderChangeError(Exception):
@@ -73,20 +73,20 @@ def function_starts(text: str) -> set[int]:
 
 
 @lru_cache(32)
-def _statements(text: str) -> list[_Statement]:
+def _statements(text: str) -> list[_TopLevel]:
     try:
         return _described(ast.parse(text).body, text.split("\n"))
     except (SyntaxError, ValueError):  # An alternative may be broken. Its tests then say so.
-        return [_Statement(ast.Pass(), digest([text]), [])]
+        return [_TopLevel(ast.Pass(), digest([text]), [])]
 
 
-def _described(body: list[ast.stmt], lines: list[str]) -> list[_Statement]:
+def _described(body: list[ast.stmt], lines: list[str]) -> list[_TopLevel]:
     described = []
     for node in body:
         if isinstance(node, ast.ClassDef):
             members = _described(node.body, lines)
             syntax = digest([repr(_heading(node)), *(member.syntax for member in members)])
-            described.append(_Statement(node, syntax, members))
+            described.append(_TopLevel(node, syntax, members))
             continue
         text = (
             *lines[first_line(node) - 1 : node.end_lineno],
@@ -95,7 +95,7 @@ def _described(body: list[ast.stmt], lines: list[str]) -> list[_Statement]:
         )
         if text not in _SYNTAX_BY_TEXT:
             _SYNTAX_BY_TEXT[text] = digest([ast.dump(node)])
-        described.append(_Statement(node, _SYNTAX_BY_TEXT[text], []))
+        described.append(_TopLevel(node, _SYNTAX_BY_TEXT[text], []))
     return described
 
 
@@ -104,7 +104,7 @@ def _words(texts: tuple[str, ...]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _changed(before: list[_Statement], after: list[_Statement]) -> Iterator[_Function]:
+def _changed(before: list[_TopLevel], after: list[_TopLevel]) -> Iterator[_Function]:
     if len(before) != len(after):
         raise _WiderChangeError
     for first, second in zip(before, after, strict=True):
