@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import stat
@@ -23,6 +24,7 @@ class WorkingFolder:
         self._temporary = os.path.join(settings.scratch, "tmp")
         self._stamps: dict[str, Stamp] = {}
         self._originals: dict[str, str] = {}  # What each file is restored from.
+        self._positions: dict[int, int] = {}  # In the files that importing left open.
         self._remembered = False
 
     def enter(self) -> None:
@@ -45,6 +47,7 @@ class WorkingFolder:
         if self._remembered:
             return
         self._remembered = True
+        self._positions = _open_files(self._settings.scratch) if self._settings.forks else {}
         copied, self._stamps = self._stamps, {}
         pending = [self._settings.root, self._temporary]
         while pending:
@@ -60,6 +63,8 @@ class WorkingFolder:
 
     def restore(self) -> None:
         """Undo a test's changes. Most tests make none, and then this only reads."""
+        for descriptor, position in self._positions.items():  # A fork shares these.
+            os.lseek(descriptor, position, os.SEEK_SET)
         changed = []
         for path, stamp in self._stamps.items():  # A folder comes before its contents.
             if _stamp(path) != stamp:
@@ -83,6 +88,17 @@ class WorkingFolder:
                 self._stamps[path] = _stamp(path)
         if paths and self._stamps[paths[-1]][2] != 10**18:  # The guards may not allow that.
             time.sleep(_CLOCK_TICK)
+
+
+def _open_files(folder: str) -> dict[int, int]:
+    """Return the position of each descriptor that is open on a file under `folder`."""
+    positions = {}
+    with contextlib.suppress(OSError):
+        for descriptor in map(int, os.listdir("/proc/self/fd")):
+            with contextlib.suppress(OSError):
+                if os.readlink(f"/proc/self/fd/{descriptor}").startswith(folder):
+                    positions[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return positions
 
 
 def _stamp(path: str) -> Stamp:

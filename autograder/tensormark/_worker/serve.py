@@ -201,9 +201,12 @@ class _Server:
     def is_alone(self) -> bool:
         """Tell whether student code left no thread or process running."""
         # A progress bar leaves a thread that only ever redraws bars.
-        threads = (one for one in threading.enumerate() if type(one).__module__ != "tqdm._monitor")
+        threads = threading.enumerate()
+        bars = {one for one in threads if type(one).__module__ == "tqdm._monitor"}
+        if self.settings.forks and thread_count(os.getpid()) > 1 + len(bars):
+            return False  # A library's own threads, such as OpenMP's, are unknown to `threading`.
         children = [] if self.watchdog else children_of(os.getpid())
-        return not children and self.own_threads.issuperset(threads)
+        return not children and (self.own_threads | bars).issuperset(threads)
 
     def announce(self, statement: Running) -> None:
         """Leave word of the running statement, in case it never returns."""

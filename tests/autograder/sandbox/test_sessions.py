@@ -92,6 +92,26 @@ def test_threads_and_processes_that_importing_starts_serve_the_tests(forked, poo
     assert passes(report) == [True] * 4
 
 
+def test_a_file_that_importing_left_open_is_read_from_the_same_place_in_each_test(forked):
+    report = forked.grade({"work.py": work("F = open('a')", "assert F.read() == 'a'"), "a": "a"})
+    assert passes(report) == [True] * 4
+
+
+def test_torch_may_train_on_several_threads_and_compile_at_the_top_level(tmp_path):
+    top = """
+        import torch, tqdm
+        torch.set_num_threads(2)
+        W = torch.ones(300, 300, requires_grad=True)
+        @torch.compile
+        def step(): (W @ W).exp().sum().backward()
+        for _ in tqdm.trange(2): step()
+    """
+    course = small_course(tmp_path, SOLUTION, TESTS, 'preload = ["torch", "torch.optim"]')
+    with bench("small", course) as opened:
+        report = opened.grade({"work.py": work(top, "step()")})
+    assert (passes(report), report.notes) == ([True] * 4, [])
+
+
 @pytest.mark.parametrize("hang", HANGS)
 def test_a_hang_on_one_input_takes_no_time_from_the_others(forked, hang):
     body = f"if x == 1:\n{textwrap.indent(HANGS[hang], '    ')}\n{BUSY.format(0.25)}"
