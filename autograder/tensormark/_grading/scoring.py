@@ -116,13 +116,15 @@ def _carried(
         f"This builds on {listing(chance.earlier)}, where your code fails. So its failed tests ran "
         "again with the reference's code for that, and each kept its better result."
     ]
-    lines += [f"Regained: {one.name}" for one, gain in zip(second, gains, strict=True) if gain]
+    pairs = zip(second, gains, strict=True)
+    shown = [(one, gain) for one, gain in pairs if one.case.visibility != "hidden"]
+    lines += [f"Regained: {one.name}" for one, gain in shown if gain]
     # The earlier problems are right now, so they no longer stand in the way of a diagnosis.
     earlier = {problem.id for problem in assignment.prerequisites([chance.problem.id])}
     passing = {case.id: Outcome(case.id, 1.0) for case in key.cases if case.problem in earlier}
     known = diagnose(chance.problem.id, assignment, key, outcomes | passing)
     lines += [f"Recognised mistake: {known.mistake}\n{known.hint}"] if known else []
-    lines += [f"Still fails: {one.name}\n{one.message}" for one in second if not one.passed][:3]
+    lines += [f"Still fails: {one.name}\n{one.message}" for one, _ in shown if not one.passed][:3]
     return CarriedCredit(total(gains), "\n".join(lines), known.mistake if known else None)
 
 

@@ -102,7 +102,9 @@ def _answers_for(
                 listing.open_archive(file, may_refuse=False)
         readings = list(_readings(name, asked, listing.files(), graded))
     if not readings:
-        return {question.id: Answer("missing") for question in asked}
+        others = [f.shown for f in listing.files() if f.name.lower().endswith(_OTHER_DOCUMENTS)]
+        notes = [f"{name} is missing, and {listed(others)} cannot stand for it."] if others else []
+        return {question.id: Answer("missing", notes=notes) for question in asked}
 
     def rank(reading: _Reading) -> tuple[int, ...]:
         states = [answer.state for answer in reading.answers.values()]

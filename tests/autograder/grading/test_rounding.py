@@ -34,7 +34,7 @@ def random_cases(rng):
     return cases
 
 
-def report_of(cases, credits):
+def report_of(cases, credits, extra=()):
     results = [
         CaseResult(case, case.points * credit, credit == 1, "", "", "")
         for case, credit in zip(cases, credits, strict=True)
@@ -42,7 +42,7 @@ def report_of(cases, credits):
     problems = []
     for name in dict.fromkeys(case.problem for case in cases):
         own = [result for result in results if result.case.problem == name]
-        problem = Problem(name, name, 0, [], [])
+        problem = Problem(name, name, 0, [], [], extra_credit=name in extra)
         problems.append(ProblemResult(problem, own, Fraction(0), "", None, "", {}))
     return Report("", "graded", problems, [], "cpu", [], 0)
 
@@ -51,6 +51,18 @@ def added(tests, field):
     numbers = [Fraction(str(test[field])) for test in tests]
     assert all(number >= 0 and (number * 100).denominator == 1 for number in numbers)
     return sum(numbers)
+
+
+def test_extra_credit_adds_to_the_score_and_not_to_the_maximum():
+    rng = random.Random(1)
+    for _ in range(200):
+        cases = random_cases(rng)
+        report = report_of(cases, [rng.choice(CREDITS) for _ in cases], extra="bd")
+        results = to_results(report)
+        assert report.possible == sum(case.points for case in cases if case.problem not in "bd")
+        assert report.earned == sum(result.earned for result in report.results)
+        assert float(added(results["tests"], "score")) == results["score"]
+        assert float(added(results["tests"], "max_score")) == report.max_score
 
 
 def test_the_tests_add_up_to_the_score_and_tell_nothing_of_hidden_ones():

@@ -78,7 +78,8 @@ def test_another_assignments_answers_are_not_taken(find, source, starter):
 
 
 def test_no_answer_is_told_from_one_that_cannot_be_read(find, starter):
-    assert find({"notes.md": "Hello"})["why"].state == "missing"
+    why = find({"notes.md": "Hello", "report.pdf": b"%PDF-"})["why"]
+    assert (why.state, "report.pdf" in why.notes[0]) == ("missing", True)
     first, second = (find({"answers.pdf": b"%PDF-" + end})["why"] for end in (b"1", b"2"))
     assert (first.state, first.is_empty) == ("unclear", False)
     assert first.hash != second.hash

@@ -68,6 +68,15 @@ def test_a_broken_question_is_refused(course, file, old, new, message):
         read_source(Layout(course, "demo"))
 
 
+def test_a_figure_of_a_model_answer_is_not_supplied(course):
+    add_questions(course, "demo")
+    edit(
+        course / "assignments/demo/assignment.toml", "files =", 'supplied = ["curve.png"]\nfiles ='
+    )
+    with pytest.raises(CourseError, match=r"curve\.png is a figure of the model answer to plot"):
+        Course(course).build()
+
+
 def test_a_model_answer_in_the_handout_is_a_leak(course):
     add_questions(course, "demo")
     (course / "assignments/demo/README.md").write_text(

@@ -108,11 +108,11 @@ def test_report_in_a_browser(out, tmp_path):
     seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
 
     assert seen["scoreInView"]
-    assert seen["up"] == "#7 #3 #4 #5 #6 #2 #1"
-    assert seen["down"] == "#1 #2 #4 #5 #6 #3 #7"
+    assert seen["up"] == "#7 #4 #5 #6 #3 #2 #1"
+    assert seen["down"] == "#1 #2 #3 #4 #5 #6 #7"
     assert seen["found"] == ["#1", "#3", ""]
     assert (seen["title"], seen["images"]) == ("hw: class report", 0) and MARKUP in seen["names"]
-    assert seen["bins"] == ["1", "", "1", "", "", "3", "", "", "1", "", "1"]
+    assert seen["bins"] == ["1", "", "", "", "", "4", "", "", "1", "", "1"]
     assert seen["rates"][0] == "71%"
     assert seen["mistakes"] == ["sum_for_mean Mean squared error 1"]
     assert seen["shared"] == ["Its gradient 2"]

@@ -142,7 +142,7 @@ def test_a_record_keeps_all_that_a_report_is_made_from():
     dropped = {one.name for one in fields(Outcome)} - {
         one.name for one in fields(records.StoredOutcome)
     }
-    assert dropped == {"margins", "recording", "reached"}
+    assert dropped == {"margins", "recording", "reached", "fed_back"}
 
 
 def test_results_of_format_1_are_regraded_and_compared(class_course, places):

@@ -249,6 +249,30 @@ def test_extra_credit_is_left_out_of_the_maximum(class_course, tmp_path):
     assert "Score: 100 / 50" in course.invoke("grade", "hw", download / "a").output
 
 
+_MORE = """
+from gradescope_utils.autograder_utils.decorators import visibility
+
+@tags("gradient")
+@visibility("hidden")
+def test_never_shown(student, expect):
+    \"\"\"A secret for good.\"\"\"
+    import numpy as np
+    expect.like_reference(student.losses.squared_error(np.ones(3), np.zeros(3)))
+"""
+
+
+def test_a_test_that_is_hidden_for_good_stays_so(class_course, tmp_path):
+    course = class_course.copy(tmp_path / "course")
+    tests = course.folder / "assignments/hw/tests/hidden/test_other_batches.py"
+    tests.write_text(tests.read_text() + _MORE)
+    download = write_files(tmp_path / "download", {"a/losses.py": course.summed, "b/losses.py": ""})
+    course.grade_class(download, tmp_path / "out", "--final")
+    assert "A secret for good" in (tmp_path / "out/students/a/results.json").read_text()
+    page = (tmp_path / "out/students/a/feedback.html").read_text()
+    assert "Regained" in page and "tests that are not shown" in page
+    assert "A secret for good" not in page
+
+
 def test_results_of_format_1_can_be_marked(class_course, tmp_path):
     out = unzip(REPOSITORY / "tests/released/format_1.zip", tmp_path) / "results"
     assert totals(out) == {"ann": 115, "bo": 109, "cy": 39.99}

@@ -235,10 +235,10 @@ def _bare(test: str) -> str:
 def _number(text: str, column: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise _BadRow(f'"{text}" in {column} could be read in two ways. Give two decimals at most')
-    whole, mark, decimals = re.sub(r"^'", "", text).replace(",", ".").partition(".")
-    if not re.fullmatch(r"\d{0,9}", whole) or not re.fullmatch(r"\d+", whole + decimals):
+    number = text.removeprefix("'").replace(",", ".")
+    if not re.fullmatch(r"(?:\d{1,9}\.?|\d{0,9}\.\d+)(?:[eE][-+]?0?\d)?", number):
         raise _BadRow(f'"{text}" in {column} should be a number, 0 or more, with no sign or unit')
-    return float(whole + mark + decimals)
+    return float(number)
 
 
 def _rule(
