@@ -50,9 +50,17 @@ def signature(actual: Any, expected: Any, tolerance: Tolerance) -> dict[str, Any
     if not numbers.any() or not (np.abs(numbers) < 1e300).all():
         return None
     rtol, atol = tolerance.bounds(expected)
+    found = {"size": numbers.size, "values": _sample(numbers), "rtol": rtol, "atol": atol}
+    right = numbers_in([expected])
+    if right.size == numbers.size and (np.abs(right) < 1e300).all():
+        found["expected"] = _sample(right)
+    return found
+
+
+def _sample(numbers: Array) -> list[float]:
+    """Return evenly spaced numbers, and last the mean size of all."""
     picked = np.linspace(0, numbers.size - 1, min(numbers.size, _SAMPLED)).round().astype(int)
-    values = [*numbers[picked], np.abs(numbers).mean()]
-    return {"size": numbers.size, "values": [*map(_rounded, values)], "rtol": rtol, "atol": atol}
+    return [*map(_rounded, [*numbers[picked], np.abs(numbers).mean()])]
 
 
 def _rounded(number: float) -> float:

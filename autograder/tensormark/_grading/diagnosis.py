@@ -22,17 +22,22 @@ def is_telling(failures: Mapping[str, Observations]) -> bool:
     return any(isinstance(seen, dict) for checks in failures.values() for seen in checks)
 
 
+def fails_by_itself(
+    problem: str, assignment: Assignment, key: Key, outcomes: Mapping[str, Outcome]
+) -> bool:
+    """A bug in an earlier problem can give the very values that one here gives."""
+    earlier = assignment.prerequisites([problem])
+    fails = bool(failures_in(problem, key, outcomes))
+    return fails and all(failures_in(other.id, key, outcomes) == {} for other in earlier)
+
+
 def diagnose(
     problem: str, assignment: Assignment, key: Key, outcomes: Mapping[str, Outcome]
 ) -> KnownMistake | None:
     failures = failures_in(problem, key, outcomes)
     if not failures or not is_telling(failures):
         return None
-    # A bug further up can give the very values that a mistake here gives.
-    if any(
-        failures_in(earlier.id, key, outcomes) != {}
-        for earlier in assignment.prerequisites([problem])
-    ):
+    if not fails_by_itself(problem, assignment, key, outcomes):
         return None
     candidates = (signature for signature in key.signatures if signature.problem == problem)
     matches = [signature for signature in candidates if _fits(failures, signature.failures)]

@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from tensormark._model import Arrival, Assignment, Case, Job, Outcome, Route, Run, Setup
+from tensormark._model import Arrival, Assignment, Case, Job, Outcome, Route, Run, Setup, Suspect
 from tensormark._support import (
     ONE_THREAD,
     Confinement,
@@ -109,6 +109,8 @@ class Grader:
                     run.arrival = event
                 elif isinstance(event, Outcome):
                     run.outcomes[event.test] = event
+                elif isinstance(event, Suspect):
+                    run.suspects[event.problem] = event
         except (RuntimeError, OSError) as error:
             return error
         return None

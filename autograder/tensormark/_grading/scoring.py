@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from tensormark._grading.carry import SecondChance, run_again, second_chances
 from tensormark._grading.diagnosis import diagnose
 from tensormark._grading.grader import Grader
+from tensormark._grading.suspects import find_suspects
 from tensormark._model import (
     VISIBILITIES,
     Assignment,
@@ -37,7 +39,11 @@ def grade(grader: Grader, key: Key, submission: Path, seconds: float | None = No
 def run_tests(grader: Grader, key: Key, submission: Path, seconds: float | None = None) -> Run:
     """Return all that a report is made from."""
     job = Job(submission, [case.id for case in key.cases], key.recordings, seconds)
+    start = time.monotonic()
     run = grader.run(job)
+    # Before the second run, whose length could otherwise decide what a student is shown.
+    run.suspects = find_suspects(grader.assignment, key, job, run, grader.run)
+    run.seconds = time.monotonic() - start
     run.carried = run_again(grader.assignment, key, job, run, grader.run)
     return run
 
@@ -66,6 +72,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
                 hint=signature.hint if signature else "",
                 wrong_values={t: run.outcomes[t].observations for t in failed if t in run.outcomes},
                 carried=_carried(chances.get(problem.id), own, assignment, key, run),
+                suspect=None if signature else run.suspects.get(problem.id),
             )
         )
     faults = [fault for fault in (run.fault, *(o.fault for o in run.outcomes.values())) if fault]

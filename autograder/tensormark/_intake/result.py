@@ -21,9 +21,14 @@ class Origin:
 
     def locate(self, line: int) -> str:
         """Describe a line of the staged module so that the student can find it."""
+        line, cell = self.place(line)
+        return f"{self.name}, {'' if cell is None else f'cell {cell}, '}line {line}"
+
+    def place(self, line: int) -> tuple[int, int | None]:
+        """Return the student's own number for a staged line, and its cell if it has one."""
         if self.cells:
-            return "{}, cell {}, line {}".format(self.name, *self.cell_and_line(line))
-        return f"{self.name}, line {self.lines[line - 1] if 0 < line <= len(self.lines) else line}"
+            return self.cell_and_line(line)[::-1]
+        return self.lines[line - 1] if 0 < line <= len(self.lines) else line, None
 
     def cell_and_line(self, line: int) -> tuple[int, int]:
         index = max(bisect_right(self.cells, line, key=lambda cell: cell[0]) - 1, 0)

@@ -16,7 +16,18 @@ from tensormark._model.assignment import (
     selects,
     suite_problem,
 )
-from tensormark._model.jobs import Arrival, Cause, Job, Margin, Outcome, Route, Run, Setup
+from tensormark._model.jobs import (
+    Arrival,
+    Cause,
+    Job,
+    LineSearch,
+    Margin,
+    Outcome,
+    Route,
+    Run,
+    Setup,
+    Suspect,
+)
 from tensormark._model.key import (
     VISIBILITIES,
     Case,
@@ -79,6 +90,7 @@ __all__ = [
     "KnownMistake",
     "Late",
     "Limits",
+    "LineSearch",
     "Margin",
     "Observations",
     "Outcome",
@@ -93,6 +105,7 @@ __all__ = [
     "Run",
     "Setup",
     "Shipment",
+    "Suspect",
     "carry_files",
     "dump_assignment",
     "dump_key",

@@ -112,6 +112,9 @@ class Assignment:
     questions: list[Question] = field(default_factory=list)
     manual_points: float = 0  # Of `[manual]`.
     carry_forward: bool = False
+    find_line: bool = False
+    # With `find_line`, the functions that the starter has whole, named as in `covers`.
+    given: list[str] = field(default_factory=list)
 
     @property
     def points_by_hand(self) -> float:

@@ -24,6 +24,34 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class LineSearch:
+    """The public tests that an edit must pass, if its line is to be pointed at."""
+
+    problem: str
+    failed: list[str]
+    passed: list[str]
+    nearby: list[str]  # Other problems' passed tests, which an edit to a helper could break.
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """The one line on which a small edit makes a problem's public tests pass."""
+
+    problem: str
+    file: str  # As the student named it.
+    line: int
+    cell: int | None = None  # In a notebook, where `line` counts from the top of this cell.
+
+    @property
+    def advice(self) -> str:
+        cell = "" if self.cell is None else f"cell {self.cell}, "
+        return (
+            f"Look at {self.file}, {cell}line {self.line}: a small change there makes this "
+            "problem's public tests pass."
+        )
+
+
+@dataclass(frozen=True)
 class Job:
     submission: Path
     tests: list[str]  # In the order to run them.
@@ -39,6 +67,7 @@ class Job:
     # For the instructor's own code: tests share a process, and import anew in it, which is faster.
     trusted: bool = False
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
+    searches: list[LineSearch] = field(default_factory=list)  # They follow the tests.
 
 
 @dataclass(frozen=True)
@@ -92,3 +121,4 @@ class Run:
     fault: str = ""
     seconds: float = 0.0  # Without the second run, whose length could tell a student something.
     carried: dict[str, Outcome] = field(default_factory=dict)  # The second run's outcomes.
+    suspects: dict[str, Suspect] = field(default_factory=dict)  # By problem.

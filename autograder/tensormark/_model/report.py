@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from tensormark._model.assignment import Problem
+from tensormark._model.jobs import Suspect
 from tensormark._model.key import (
     Case,
     Observations,
@@ -95,6 +96,7 @@ class ProblemResult(_Scored):
     hint: str
     wrong_values: dict[str, Observations]  # Of the failed public tests.
     carried: CarriedCredit | None = None
+    suspect: Suspect | None = None
 
     @property
     def id(self) -> str:
@@ -191,10 +193,11 @@ def _problem_from_json(stored: dict[str, Any]) -> ProblemResult:
         CaseResult(**one | {"case": case_from_json(one["case"]), "points": Fraction(one["points"])})
         for one in stored["results"]
     ]
-    carried = stored.get("carried")
+    carried, suspect = stored.get("carried"), stored.get("suspect")
     return replace(
         ProblemResult(**stored),
         carried=carried and CarriedCredit(**carried | {"points": Fraction(carried["points"])}),
+        suspect=suspect and Suspect(**suspect),
         problem=Problem(**stored["problem"]),
         results=results,
         withheld_points=Fraction(stored["withheld_points"]),

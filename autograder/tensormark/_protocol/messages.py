@@ -7,6 +7,9 @@
                                 Begin            Begun
                                 Call             Returned
                                 ListReached      Reached
+                                TryEdit          Ready
+                                ListEdits        Edits
+                                Screen           Screened
                                 Finish           Ended
 
 After `Confined`, student code may be writing the replies. Any of them may be `Raised`, or `Ended`
@@ -23,6 +26,7 @@ from tensormark._protocol.codec import CodecError, decode, encode
 OUT_OF_TIME = 97  # The exit statuses with which a worker's own watchdog ends it.
 OUT_OF_MEMORY = 98
 SUITE_RUNNER = "tensormark._worker.suites.runner"
+UNSURE = "?"  # In `Screened`: an edit that must be tried, whatever others did.
 
 Place = tuple[str, int]  # A file, relative to the submission, and a line.
 Message = TypeVar("Message", bound=tuple[Any, ...])
@@ -136,6 +140,64 @@ class ListReached(NamedTuple):
 
 class Reached(NamedTuple):
     functions: list[Place] | None
+
+
+class Edit(NamedTuple):
+    """A small change to one statement of the student's. It travels inside other messages."""
+
+    file: str
+    line: int  # From here to `last_line` is where it could be typed.
+    last_line: int
+    effect: str  # Whether it "adds" to the code, "removes" some or "changes" some.
+    is_own: bool  # Whether the problem covers its function, which may instead be a helper.
+    statement_line: int
+    column: int
+    text: str  # The new statement.
+
+
+_PlainEdit = tuple[str, int, int, str, bool, int, int, str]
+
+
+class TryEdit(NamedTuple):
+    """Starts a test anew in the same process. Without an edit, the lines that run are noted."""
+
+    edit: _PlainEdit | None
+    files: list[str]  # The student's own.
+    steps: int  # How many lines of those may run, or 0 for any number.
+    seed: int
+
+
+class Ready(NamedTuple):
+    """The edit is in place."""
+
+
+class ListEdits(NamedTuple):
+    covers: list[str]
+    others: list[str]  # What other problems cover, which is no helper.
+    given: list[str]
+    most: int
+
+
+class Edits(NamedTuple):
+    edits: list[_PlainEdit]
+    lines: list[Place]  # Those that ran.
+    steps: int
+
+
+class Screen(NamedTuple):
+    """Asks what a failing test's calls give under each edit. The rest is as in `TryEdit`."""
+
+    edits: list[_PlainEdit]
+    calls: list[bytes]
+    misses: list[tuple[float, float, float]]  # A wrong number, the right one, and its tolerance.
+    files: list[str]
+    steps: int
+    seed: int
+
+
+class Screened(NamedTuple):
+    # For each edit, "" if it cannot pass the test, UNSURE, or a text that equal results share.
+    marks: list[str] | None
 
 
 class Finish(NamedTuple):

@@ -85,9 +85,15 @@ def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str,
         named = problem.mistake and f"Recognised mistake: {problem.mistake}\n{problem.hint}"
         printed = result.output and f"Your code printed:\n{result.output}"
         advice = "" if result.cause == "unimplemented" else problem.advice
+        suspect = problem.suspect
+        if suspect:
+            named = suspect.advice
         entry["output"] = _text("\n\n".join(filter(None, [named, advice, result.message, printed])))
         if problem.mistake:
             entry["extra_data"] = {"mistake": problem.mistake}
+        elif suspect:
+            cell = {} if suspect.cell is None else {"cell": suspect.cell}
+            entry["extra_data"] = {"suspect": {"file": suspect.file, "line": suspect.line, **cell}}
     return entry
 
 

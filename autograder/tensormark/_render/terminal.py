@@ -81,6 +81,8 @@ def _problem(problem: ProblemResult, width: int, everything: bool, command: str)
     if problem.mistake:
         yield from _block(f"Recognised mistake: {problem.mistake}", 6, fg="cyan", bold=True)
         yield from _block(problem.hint, 6, fg="cyan")
+    if problem.suspect:
+        yield from _block(problem.suspect.advice, 6, fg="cyan", bold=True)
     if problem.advice and not unwritten:
         yield from _block(problem.advice, 6, fg="yellow")
     by_message: dict[str, list[CaseResult]] = {}

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tensormark._sandbox.meter import HostError
     from tensormark._sandbox.replies import StudentError, clean, read_reply
     from tensormark._sandbox.session import GradingSession
+    from tensormark._sandbox.trials import Trials
 else:
     __getattr__ = import_on_use(__name__)
 
@@ -20,6 +21,7 @@ __all__ = [
     "HostError",
     "Launcher",
     "StudentError",
+    "Trials",
     "clean",
     "explain",
     "read_reply",

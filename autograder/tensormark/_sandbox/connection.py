@@ -65,9 +65,7 @@ class Connection:
 
     @contextlib.contextmanager
     def elsewhere(self) -> Iterator[Connection]:
-        other = Connection(
-            self.session, self.limits, self._seed ^ 0x5EED, self._problem, unrelated=True
-        )
+        other = self._unrelated_connection(self._seed ^ 0x5EED)
         try:
             yield other
         finally:
@@ -96,6 +94,9 @@ class Connection:
     def close(self) -> None:
         if self.worker:
             self.worker.finish()
+
+    def _unrelated_connection(self, seed: int) -> Connection:
+        return Connection(self.session, self.limits, seed, self._problem, unrelated=True)
 
     @contextlib.contextmanager
     def _explained(self, name: str) -> Iterator[None]:

@@ -35,7 +35,7 @@ from tensormark._sandbox.replies import (
     read_stack,
 )
 from tensormark._sandbox.traces import Traces
-from tensormark._support import children_of, thread_count
+from tensormark._support import children_of, thread_count, usage_of
 
 _ENVELOPE_BYTES = 2**20  # A reply holds a value of up to `reply_mb`, and a little more.
 _SIGHTINGS = 4  # Stack samples in a row that must find a test in a stuck function.
@@ -75,6 +75,15 @@ class Worker:
         self.guards = confined.guards
         self._own_threads = confined.threads  # A GPU's driver starts some.
 
+    @property
+    def is_in_a_test(self) -> bool:
+        return self.status is None and bool(self._test_pid) and not self._channel.awaits_reply
+
+    def cpu_seconds(self) -> float:
+        """Return the CPU time of the worker and all its tests so far, or 0 once it has ended."""
+        is_known = self._metered and self.status is None
+        return usage_of(self._process.pid, ()).cpu_seconds if is_known else 0.0
+
     def start_meter(self, limits: Limits) -> None:
         pids = [*dict.fromkeys(filter(None, [self._process.pid, self._test_pid]))]
         tasks, driver_mb = self._own_threads + len(pids) - 1, self.settings.driver_mb
@@ -108,7 +117,7 @@ class Worker:
 
     def finish(self) -> None:
         """End the test. The reply is awaited only when the worker is needed again."""
-        if self.status is None and self._test_pid and not self._channel.awaits_reply:
+        if self.is_in_a_test:
             self.start_meter(_HOUSEKEEPING)
             self._send(Finish())
 

@@ -8,14 +8,16 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pytest
 
 from tensormark._checks import FIXTURE_SCOPE, FixtureScope, TestState, register_fixtures, seed_for
 from tensormark._model import Job, Outcome
-from tensormark._sandbox import Connection, GradingSession, Launcher
+from tensormark._sandbox import Connection, GradingSession, Launcher, Trials
 from tensormark._scorer.collect import id_of, limits_of, make_cases, problem_of
 from tensormark._scorer.imports import open_to_tests
+from tensormark._scorer.search import LineFinder, Setting
 from tensormark._scorer.suites.discovery import Discovery
 from tensormark._scorer.suites.grading import SuiteRun
 from tensormark._scorer.verdict import decide, forget_scores
@@ -126,6 +128,10 @@ class _Scorer:
                 self.send(outcome)
                 if job.stop_at_failure and not outcome.passed:
                     break
+            if job.searches and not arrival.empty:
+                finder = LineFinder(Trials(session), partial(self.setting_of, job), self.run_test)
+                for suspect in filter(None, map(finder.find, job.searches)):
+                    self.send(suspect)
 
     def heartbeat(self) -> None:
         """Tell the grader that it is student code that takes the time, and not a test's own."""
@@ -134,20 +140,23 @@ class _Scorer:
             self.send("running")
 
     def outcome_of(self, test: str, session: GradingSession) -> Outcome:
-        item = self.items.get(test)
-        if item is None:
+        if test not in self.items:
             return Outcome(test, fault=f"{test} is in the key, but not among the tests.")
-        outcome, was_killed = self.run_test(test, item, session)
-        if was_killed:  # The host kills when its memory runs out, perhaps through another's doing.
-            outcome, _ = self.run_test(test, item, session)
+        setting = self.setting_of(session.job, test)
+        connection = Connection(session, *setting)
+        outcome = self.run_test(test, connection)
+        # The host kills when its memory runs out, perhaps through another's doing.
+        if connection.worker and connection.worker.was_killed:
+            return self.run_test(test, Connection(session, *setting))
         return outcome
 
-    def run_test(
-        self, test: str, item: pytest.Item, session: GradingSession
-    ) -> tuple[Outcome, bool]:
+    def setting_of(self, job: Job, test: str) -> Setting:
+        item, seed = self.items[test], seed_for(test, job.input_seed)
+        return limits_of(item, self.assignment.limits), seed, problem_of(item, self.assignment)
+
+    def run_test(self, test: str, connection: Connection) -> Outcome:
+        item, session = self.items[test], connection.session
         job, seed = session.job, seed_for(test, session.job.input_seed)
-        limits, problem = limits_of(item, self.assignment.limits), problem_of(item, self.assignment)
-        connection = Connection(session, limits, seed, problem)
         expected = None if job.recordings is None else job.recordings[test]
         state = TestState(test, connection, expected, seed)
         item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)
@@ -166,4 +175,4 @@ class _Scorer:
         outcome.reached = connection.reached()
         session.rule_out_a_full_disk("\n".join(outcome.failures))
         connection.close()
-        return outcome, bool(connection.worker and connection.worker.was_killed)
+        return outcome

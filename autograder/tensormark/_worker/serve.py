@@ -23,13 +23,17 @@ from tensormark._protocol import (
     Confined,
     Ended,
     Finish,
+    ListEdits,
     ListReached,
     Load,
     Loaded,
     Reached,
+    Ready,
     Returned,
     Running,
+    Screen,
     Settings,
+    TryEdit,
     decode,
     pack,
     unpack,
@@ -37,16 +41,19 @@ from tensormark._protocol import (
 from tensormark._support import children_of, read_frame, thread_count, write_frame
 from tensormark._worker import state
 from tensormark._worker.calls import perform
+from tensormark._worker.edits.editor import Editor
+from tensormark._worker.edits.screening import screen
 from tensormark._worker.errors import describe
 from tensormark._worker.folder import WorkingFolder
 from tensormark._worker.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
 from tensormark._worker.loader import Loader
+from tensormark._worker.objects import forget_objects
 from tensormark._worker.packages import start_accelerator
 from tensormark._worker.tracing import CallTracer
 from tensormark._worker.watchdog import Watchdog
 
-_REQUESTS = (Allowance, Load, Begin, Call, ListReached, Finish)
+_REQUESTS = (Allowance, Load, Begin, Call, ListReached, TryEdit, ListEdits, Screen, Finish)
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
 
@@ -99,6 +106,7 @@ class _Server:
         memory_mb = settings.memory_mb + settings.driver_mb
         self.watchdog = Watchdog(self.trace, settings.root, memory_mb) if watched else None
         self.tracer = CallTracer(settings.root)
+        self.editor = Editor(settings)
         self.loader = Loader(
             settings.root,
             settings.home,
@@ -147,7 +155,15 @@ class _Server:
             return Returned(**perform(decode(request.request), self.settings.reply_bytes))
         if isinstance(request, ListReached):
             return Reached(self.tracer.reached())
+        if isinstance(request, TryEdit):
+            return self.try_edit(request)
+        if isinstance(request, Screen):
+            with self.silenced():
+                return screen(request, self.try_edit, self.settings.reply_bytes)
+        if isinstance(request, ListEdits):
+            return self.editor.edits(request)
         self.seed = None
+        self.editor.stop()
         self.forbidden.begin([], [])
         self.undo.close()
         self.folder.restore()
@@ -160,6 +176,13 @@ class _Server:
             self.undo.enter_context(state.preserved(self.settings.root))
         state.seed_generators(seed, self.device)
         return Begun(os.getpid())
+
+    def try_edit(self, request: TryEdit) -> Ready:
+        forget_objects()
+        sys.modules.pop("adapters", None)  # They may keep a test's objects too.
+        state.seed_generators(request.seed, self.device)
+        self.editor.start(request)
+        return Ready()
 
     def load(self, request: Load) -> Loaded:
         """Import the submission: once for all tests, or else within each."""

@@ -13,7 +13,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tensormark._support import import_name
-from tensormark_tools._audit.operators import AXIS_KEYWORDS, Edit, detached, edits
+from tensormark._worker import AXIS_KEYWORDS, Mutation, detached, mutations
 from tensormark_tools._course import AssignmentSource, Format, Table, definitions, read_toml
 
 # Keywords whose values have operators of their own, or only check or move data.
@@ -101,8 +101,8 @@ def _walk(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
 
 def _edits_at(
     node: ast.expr | ast.stmt, function: str, uses_torch: bool
-) -> Iterator[tuple[ast.expr | ast.stmt, Edit]]:
-    yield from ((node, edit) for edit in edits(node))
+) -> Iterator[tuple[ast.expr | ast.stmt, Mutation]]:
+    yield from ((node, edit) for edit in mutations(node))
     in_graph = uses_torch and function.endswith(".forward")
     if in_graph and isinstance(node, (ast.Assign, ast.Return)) and node.value:
         yield node.value, detached(node.value)

@@ -7,7 +7,16 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from tensormark._model import Arrival, Cause, Observations, Outcome, Report, Run, report_from_json
+from tensormark._model import (
+    Arrival,
+    Cause,
+    Observations,
+    Outcome,
+    Report,
+    Run,
+    Suspect,
+    report_from_json,
+)
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -54,6 +63,7 @@ class _StoredRecord:
     fault: str
     seconds: float
     carried: list[StoredOutcome] = field(default_factory=list)
+    suspects: list[Suspect] = field(default_factory=list)
 
 
 def dump_record(record: Record) -> bytes:
@@ -66,6 +76,7 @@ def dump_record(record: Record) -> bytes:
         "arrival": asdict(run.arrival),
         "outcomes": [{name: getattr(one, name) for name in names} for one in run.outcomes.values()],
         "carried": [{name: getattr(one, name) for name in names} for one in run.carried.values()],
+        "suspects": [asdict(one) for one in run.suspects.values()],
         "fault": run.fault,
         "seconds": run.seconds,
     }
@@ -77,7 +88,8 @@ def load_record(content: bytes) -> Record:
     stored = _reader().validate_python(json.loads(content))
     outcomes = {one.test: Outcome(**vars(one)) for one in stored.outcomes}
     carried = {one.test: Outcome(**vars(one)) for one in stored.carried}
-    run = Run(stored.arrival, outcomes, stored.fault, stored.seconds, carried)
+    suspects = {one.problem: one for one in stored.suspects}
+    run = Run(stored.arrival, outcomes, stored.fault, stored.seconds, carried, suspects)
     return Record(stored.stamp, stored.attempt, stored.left_out, run)
 
 

@@ -146,7 +146,8 @@ class _Grading:
         self.snapshots = {handin: Snapshot(handin) for handin in handins}
         self.kept: dict[Handin, tuple[str, int]] = {}  # Each record's stamp and attempt.
         tests = batch.key.tests_digest or batch.key.sources
-        self.conditions = digest([tests, own_digest(), packages_digest(), *_device(batch.device)])
+        setting = [*_device(batch.device), *["find_line"] * batch.assignment.find_line]
+        self.conditions = digest([tests, own_digest(), packages_digest(), *setting])
 
     def reuse(self, handin: Handin) -> bool:
         """Keep the stored record, if it is what grading again would give."""

@@ -187,6 +187,7 @@ class Config(Table):
     leave_out: list[str] = []
     not_secret: list[str] = []
     carry_forward: bool = False
+    find_line: bool = False
     limits: Annotated[
         dict[str, Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]],
         AfterValidator(_limits),

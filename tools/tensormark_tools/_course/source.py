@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -21,7 +22,7 @@ from tensormark_tools._course.layout import (
     read_text,
     shipped_bytes,
 )
-from tensormark_tools._course.markers import Stripped, strip
+from tensormark_tools._course.markers import Stripped, definitions, strip
 from tensormark_tools._course.notebooks import Notebook, read_notebook
 from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
 from tensormark_tools._course.suites import with_suites
@@ -100,6 +101,15 @@ def qualified_stubs(assignment: Assignment) -> list[str]:
     return [f"{import_name(file)}.{stub}" for file, stubs in by_file for stub in stubs]
 
 
+def _given(stripped: dict[str, Stripped]) -> list[str]:
+    return [
+        f"{import_name(file)}.{name}"
+        for file, one in stripped.items()
+        for name, _ in definitions(ast.parse(one.starter))
+        if name not in one.stubs
+    ]
+
+
 def read_source(layout: Layout) -> AssignmentSource:
     config = read_config(layout.config)
     for key, names in (("files", config.files), ("supplied", config.supplied)):
@@ -138,6 +148,8 @@ def read_source(layout: Layout) -> AssignmentSource:
         limits=Limits(**config.limits),
         read_only=config.read_only,
         carry_forward=config.carry_forward,
+        find_line=config.find_line,
+        given=_given(stripped) if config.find_line else [],
         notebook=notebook.name if notebook else "",
         questions=read_questions(layout, config, cells),
         manual_points=config.manual.points if config.manual else 0,

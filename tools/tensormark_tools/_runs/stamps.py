@@ -110,6 +110,8 @@ class Stamps:
             problems=bans,
             test_files=[],
             carry_forward=False,
+            find_line=False,
+            given=[],
             questions=[],
             manual_points=0,
         )

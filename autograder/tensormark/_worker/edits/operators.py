@@ -7,7 +7,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-Edit = tuple[str, ast.AST]  # The operator's name, and what replaces the node.
+Mutation = tuple[str, ast.AST]  # The operator's name, and what replaces the node.
 Node = TypeVar("Node", bound=ast.AST)
 
 _ARITHMETIC: dict[type, type] = {
@@ -45,11 +45,11 @@ _ACTIVATIONS = {"tanh", "relu", "gelu", "sigmoid", "softmax", "log_softmax", "dr
 _DROPPABLE = _ACTIVATIONS | {"exp", "log", "log1p", "sqrt", "abs", "square", "sorted", "reversed"}
 _COPIES = {"copy", "deepcopy", "clone", "detach"}
 _TRANSPOSES = {"transpose", "t", "permute", "swapaxes"}
-_MODULES = {"np", "numpy", "torch", "F", "functional", "math", "copy", "self"}
+MODULES = {"np", "numpy", "torch", "F", "functional", "math", "copy", "self"}
 AXIS_KEYWORDS = ("axis", "dim")
 
 
-def edits(node: ast.AST) -> Iterator[Edit]:
+def mutations(node: ast.AST) -> Iterator[Mutation]:
     if isinstance(node, ast.BinOp):
         yield from _arithmetic(node)
     elif isinstance(node, ast.Call):
@@ -62,43 +62,43 @@ def edits(node: ast.AST) -> Iterator[Edit]:
         yield from _statement(node)
     elif isinstance(node, ast.Compare) and len(node.ops) == 1:
         for other in _COMPARISONS[type(node.ops[0])]:
-            yield "comparison", _with(node, ops=[other()])
+            yield "comparison", with_fields(node, ops=[other()])
     elif isinstance(node, ast.BoolOp):
-        yield "logic", _with(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
+        yield "logic", with_fields(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.USub, ast.Not)):
         yield "sign" if isinstance(node.op, ast.USub) else "logic", node.operand
     elif isinstance(node, ast.IfExp):
-        yield "logic", _with(node, body=node.orelse, orelse=node.body)
+        yield "logic", with_fields(node, body=node.orelse, orelse=node.body)
     elif isinstance(node, ast.Attribute) and node.attr in ("T", "mT"):
         yield "transpose", node.value
 
 
-def detached(node: ast.expr) -> Edit:
+def detached(node: ast.expr) -> Mutation:
     return "detach", ast.Call(ast.Attribute(node, "detach"), [], [])
 
 
-def _with(node: Node, **fields: Any) -> Node:
+def with_fields(node: Node, **fields: Any) -> Node:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
 
 
-def _plus(node: ast.expr, step: int) -> ast.expr:
+def plus(node: ast.expr, step: int) -> ast.expr:
     return ast.BinOp(node, ast.Add() if step > 0 else ast.Sub(), ast.Constant(1))
 
 
-def _arithmetic(node: ast.BinOp) -> Iterator[Edit]:
+def _arithmetic(node: ast.BinOp) -> Iterator[Mutation]:
     if swapped := _ARITHMETIC.get(type(node.op)):
-        yield "arithmetic", _with(node, op=swapped())
+        yield "arithmetic", with_fields(node, op=swapped())
     if isinstance(node.op, (ast.Add, ast.Sub, ast.Mult, ast.Div)):
         yield "dropped term", node.left
     if isinstance(node.op, (ast.Add, ast.Mult)):
         yield "dropped term", node.right
     if isinstance(node.op, ast.MatMult):
-        yield "transpose", _with(node, right=ast.Attribute(node.right, "T"))
+        yield "transpose", with_fields(node, right=ast.Attribute(node.right, "T"))
 
 
-def _constant(node: ast.Constant) -> Iterator[Edit]:
+def _constant(node: ast.Constant) -> Iterator[Mutation]:
     if isinstance(node.value, bool):
         yield "flag", ast.Constant(not node.value)
     elif isinstance(node.value, int):
@@ -108,18 +108,21 @@ def _constant(node: ast.Constant) -> Iterator[Edit]:
         yield "constant", ast.Constant(2 * node.value or 1.0)
 
 
-def _slice(node: ast.Subscript) -> Iterator[Edit]:
+def _slice(node: ast.Subscript) -> Iterator[Mutation]:
     if isinstance(node.slice, ast.Slice):
         for name, step in (("lower", 1), ("upper", -1)):
             bound = getattr(node.slice, name)
             if bound is not None and not isinstance(bound, ast.Constant):
-                yield "bounds", _with(node, slice=_with(node.slice, **{name: _plus(bound, step)}))
+                yield (
+                    "bounds",
+                    with_fields(node, slice=with_fields(node.slice, **{name: plus(bound, step)})),
+                )
 
 
-def _statement(node: ast.stmt) -> Iterator[Edit]:
+def _statement(node: ast.stmt) -> Iterator[Mutation]:
     if isinstance(node, ast.AugAssign):
         if swapped := _ARITHMETIC.get(type(node.op)):
-            yield "sign", _with(node, op=swapped())
+            yield "sign", with_fields(node, op=swapped())
         yield "no accumulation", ast.copy_location(ast.Assign([node.target], node.value), node)
     is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
     stores = isinstance(node, ast.Assign) and not isinstance(node.targets[0], (ast.Name, ast.Tuple))
@@ -127,19 +130,19 @@ def _statement(node: ast.stmt) -> Iterator[Edit]:
         yield "dropped statement", ast.Pass()
 
 
-def _call(node: ast.Call) -> Iterator[Edit]:
+def _call(node: ast.Call) -> Iterator[Mutation]:
     function = node.func
     name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
     if name in _CONFUSED and isinstance(function, ast.Attribute):
         yield (
             f"{_CONFUSED[name]} for {name}",
-            _with(node, func=_with(function, attr=_CONFUSED[name])),
+            with_fields(node, func=with_fields(function, attr=_CONFUSED[name])),
         )
     elif name in ("max", "min", "any", "all"):
-        yield f"{_CONFUSED[name]} for {name}", _with(node, func=ast.Name(_CONFUSED[name]))
+        yield f"{_CONFUSED[name]} for {name}", with_fields(node, func=ast.Name(_CONFUSED[name]))
 
     owner = function.value if isinstance(function, ast.Attribute) else None
-    is_method = owner is not None and ast.unparse(owner).rpartition(".")[2] not in _MODULES
+    is_method = owner is not None and ast.unparse(owner).rpartition(".")[2] not in MODULES
     subject = owner if is_method else next(iter(node.args), None)
     for names, operator in (
         (_ACTIVATIONS, "dropped activation"),
@@ -153,13 +156,13 @@ def _call(node: ast.Call) -> Iterator[Edit]:
     if name == "range" and node.args:
         stop = min(len(node.args) - 1, 1)
         for step in (-1, 1):
-            bounds = [_plus(arg, step) if i == stop else arg for i, arg in enumerate(node.args)]
-            yield "bounds", _with(node, args=bounds)
+            bounds = [plus(arg, step) if i == stop else arg for i, arg in enumerate(node.args)]
+            yield "bounds", with_fields(node, args=bounds)
     for keyword in node.keywords:
         others = [other for other in node.keywords if other is not keyword]
         if keyword.arg in AXIS_KEYWORDS:
             axis = ast.Constant(-1 if ast.unparse(keyword.value) == "0" else 0)
-            moved = [_with(k, value=axis) if k is keyword else k for k in node.keywords]
-            yield "axis", _with(node, keywords=moved)
+            moved = [with_fields(k, value=axis) if k is keyword else k for k in node.keywords]
+            yield "axis", with_fields(node, keywords=moved)
         elif keyword.arg in ("keepdims", "keepdim"):
-            yield "keepdims", _with(node, keywords=others)
+            yield "keepdims", with_fields(node, keywords=others)

@@ -1,0 +1,111 @@
+"""Run tests on edited code. Trials can share a test's process, which saves a fork or an import."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from tensormark._model import Limits, Problem
+from tensormark._protocol import Edit, Ready, Reply, TryEdit
+from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.replies import Expected, StudentError
+from tensormark._sandbox.session import GradingSession
+from tensormark._sandbox.worker import Worker
+
+_READING_SECONDS = 0.2
+
+
+class Trials:
+    """Makes the connections of one submission's trials, and adds up their CPU time."""
+
+    def __init__(self, session: GradingSession) -> None:
+        self.session = session
+        folders = session.folders
+        home = f"{folders.intake.home}/".lstrip("/")
+        supplied = {home + name for name in (*folders.assignment.supplied, "adapters.py")}
+        self.files = [file for file in folders.intake.origins if file not in supplied]
+        self.worker: Worker | None = None  # Set while its test's process can be used again.
+        self.calls: list[bytes] = []  # The requests of the latest trial.
+        self._latest: Worker | None = None
+        self._seconds: dict[Worker, float] = {}
+        self._next_reading = 0.0
+
+    def connect(
+        self, limits: Limits, seed: int, problem: Problem, edit: Edit | None, steps: int = 0
+    ) -> Connection:
+        """With `steps`, code that runs more lines than that is stopped."""
+        self.calls = []
+        request = TryEdit(edit and edit[:], self.files, steps, seed)
+        return _TrialConnection(self, limits, problem, request)
+
+    def ask(
+        self, request: tuple[Any, ...], kind: type[Expected], limits: Limits
+    ) -> Expected | None:
+        """Ask the process of the latest trial. If that fails, the next trial gets another."""
+        try:
+            if self.worker:
+                self.worker.start_meter(limits)
+                return self.worker.ask(request, kind)
+        except StudentError:
+            self.start_afresh()
+        return None
+
+    def keep(self, worker: Worker) -> None:
+        self.worker = worker if worker.is_in_a_test else None
+        self._latest = worker
+        self._seconds.setdefault(worker, 0.0)
+
+    def start_afresh(self) -> None:
+        """Give the next trial a process that no other has used."""
+        if self.worker:
+            self.worker.finish()
+        self.worker = None
+
+    def seconds(self) -> float:
+        """Return a count of the scorer's and the workers' CPU time, or else of the clock."""
+        if self.session.launcher.route == "portable":
+            return time.monotonic()
+        if self._latest and time.monotonic() > self._next_reading:
+            self._next_reading = (
+                time.monotonic() + _READING_SECONDS
+            )  # /proc is slower than a trial.
+            self._seconds[self._latest] = max(
+                self._latest.cpu_seconds(), self._seconds[self._latest]
+            )
+        # The account also has time asleep, and that of workers that were ended.
+        return time.process_time() + max(sum(self._seconds.values()), self.session.account.spent)
+
+
+class _TrialConnection(Connection):
+    def __init__(
+        self,
+        trials: Trials,
+        limits: Limits,
+        problem: Problem | None,
+        request: TryEdit,
+        unrelated: bool = False,
+    ) -> None:
+        super().__init__(trials.session, limits, request.seed, problem, unrelated)
+        self._trials = trials
+        self._request = request
+
+    def open(self) -> Worker:
+        if self.worker is None:
+            self.worker = None if self._unrelated else self._trials.worker
+            worker = super().open()
+            worker.start_meter(self.limits)
+            with self._explained("the edit"):
+                worker.ask(self._request, Ready)
+        return super().open()
+
+    def call(self, name: str, request: bytes) -> Reply:
+        self._trials.calls.append(request)
+        return super().call(name, request)
+
+    def close(self) -> None:
+        if self.worker:
+            self._trials.keep(self.worker)
+
+    def _unrelated_connection(self, seed: int) -> Connection:
+        request = self._request._replace(seed=seed)
+        return _TrialConnection(self._trials, self.limits, self._problem, request, unrelated=True)

@@ -1,0 +1,224 @@
+"""List the edits worth trying on the lines that ran in a problem's functions and their helpers."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import contextlib
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tensormark._protocol import Edit, ListEdits
+from tensormark._worker.edits.additions import additions
+from tensormark._worker.edits.repairs import Vocabulary, replacements
+from tensormark._worker.edits.scopes import Kinds
+
+_MAX_LINES = 150  # Of one function.
+_MAX_STRINGS = 8
+
+
+class Definition(NamedTuple):
+    """A function at the top of a module, or a method of a class there."""
+
+    file: str
+    name: str  # As `covers` has it.
+    owner: str  # The class, or "".
+    node: ast.FunctionDef
+    module: ast.Module
+
+    @property
+    def first_line(self) -> int:
+        return min([self.node.lineno, *(one.lineno for one in self.node.decorator_list)])
+
+
+def definitions_in(file: str, module_name: str, tree: ast.Module) -> Iterator[Definition]:
+    for top in tree.body:
+        owner = top.name if isinstance(top, ast.ClassDef) else ""
+        for node in top.body if isinstance(top, ast.ClassDef) else [top]:
+            if isinstance(node, ast.FunctionDef):
+                name = ".".join(filter(None, [module_name, owner, node.name]))
+                yield Definition(file, name, owner, node, tree)
+
+
+def list_edits(
+    definitions: list[Definition], scopes: Mapping[tuple[str, int], Kinds], request: ListEdits
+) -> list[Edit]:
+    """Return at most `request.most` + 1, so that the caller can tell if there are too many."""
+    own = [one for one in definitions if _is_in(one, request.covers, request.given)]
+    free = [one for one in definitions if not _is_in(one, [*request.others, *request.given], [])]
+    suspects = _with_helpers(own, free)
+    # A method may have stored the wrong thing for this one, and still pass its own tests.
+    classes = {(one.file, one.owner) for one in own if one.owner}
+    siblings = [
+        one
+        for one in definitions
+        if (one.file, one.owner) in classes
+        and one not in suspects
+        and one.name not in request.given
+    ]
+    read = {node.attr for one in own for node in ast.walk(one.node) if _is_of_self(node)}  # type: ignore[attr-defined]
+    edits = itertools.chain(
+        *(_edits_of(one, scopes, one in own, None) for one in suspects),
+        *(_edits_of(one, scopes, False, read) for one in siblings),
+    )
+    return list(itertools.islice(edits, request.most + 1))
+
+
+def _is_in(definition: Definition, names: list[str], but: list[str]) -> bool:
+    inside = any(f"{definition.name}.".startswith(f"{name}.") for name in names)
+    return inside and definition.name not in but
+
+
+def _is_of_self(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+
+
+def _with_helpers(own: list[Definition], free: list[Definition]) -> list[Definition]:
+    found = list(own)
+    for definition in found:  # It grows meanwhile.
+        nodes = list(ast.walk(definition.node))
+        named = {getattr(node, field, None) for node in nodes for field in ("id", "attr")}
+        found += [one for one in free if named & {one.node.name, one.owner} and one not in found]
+    return found
+
+
+def _edits_of(
+    definition: Definition,
+    scopes: Mapping[tuple[str, int], Kinds],
+    is_own: bool,
+    stored: set[str] | None,
+) -> Iterator[Edit]:
+    """With `stored`, only statements that store in one of these attributes of `self` change."""
+    function, file = definition.node, definition.file
+    ran = {line: scopes[file, line] for line in _lines(function) if (file, line) in scopes}
+    if not ran:
+        return
+    if len(_lines(function)) > _MAX_LINES:
+        raise ValueError(f"{definition.name} is too long to search")
+    for statement in ast.walk(function):
+        if not isinstance(statement, ast.stmt) or not _may_change(statement, stored):
+            continue
+        parts = list(_parts(statement, function))
+        lines = {getattr(node, "lineno", statement.lineno) for node, _ in parts} & ran.keys()
+        if not lines:
+            continue
+        # An inner function could also use the variables around it.
+        in_scope = sorted(lines) if _is_at_top(statement, function) else ran
+        words = _vocabulary(definition, {k: v for n in in_scope for k, v in ran[n].items()})
+        seen = {ast.unparse(statement)}
+        for node, parent in parts:
+            for new, effect in _changes(node, parent, statement, words):
+                with _replaced(parent, node, new):
+                    whole = ast.fix_missing_locations(new) if node is statement else statement
+                    text = ast.unparse(whole)
+                if text not in seen:
+                    seen.add(text)
+                    place = statement.lineno, statement.col_offset
+                    first, last = _changed_lines(node, new)
+                    yield Edit(file, first, last, effect, is_own, *place, text)
+
+
+def _lines(node: ast.stmt) -> range:
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _is_at_top(statement: ast.stmt, function: ast.FunctionDef) -> bool:
+    inner = (n for n in ast.walk(function) if isinstance(n, (ast.FunctionDef, ast.Lambda)))
+    return not any(n is not function and statement.lineno in _lines(n) for n in inner)  # type: ignore[arg-type]
+
+
+def _may_change(statement: ast.stmt, stored: set[str] | None) -> bool:
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef, ast.Raise, ast.Assert, ast.Try)):
+        return False
+    if isinstance(statement, ast.Expr):
+        is_print = ast.unparse(statement).startswith("print(")
+        if is_print or isinstance(statement.value, ast.Constant):
+            return False
+    if stored is None:
+        return True
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    targets = [statement.value] if isinstance(statement, ast.Expr) else targets
+    nodes = (node for target in targets if target for node in ast.walk(target))
+    return any(_is_of_self(node) and node.attr in stored for node in nodes)  # type: ignore[attr-defined]
+
+
+def _parts(statement: ast.stmt, function: ast.FunctionDef) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Yield a statement and its expressions, but not those of its body, each with its parent."""
+    parents = (n for n in ast.walk(function) if statement in ast.iter_child_nodes(n))
+    pending: list[tuple[ast.AST, ast.AST]] = [(statement, next(parents))]
+    while pending:
+        node, parent = pending.pop()
+        if isinstance(node, (ast.stmt, ast.expr)):
+            yield node, parent
+        for child in ast.iter_child_nodes(node):
+            is_text = isinstance(node, ast.JoinedStr) and isinstance(child, ast.Constant)
+            if not (isinstance(child, ast.stmt) or is_text):
+                pending += [(child, node)] * (child is not getattr(node, "annotation", None))
+
+
+def _changes(
+    node: ast.AST, parent: ast.AST, statement: ast.stmt, words: Vocabulary
+) -> Iterator[tuple[ast.AST, str]]:
+    """Yield each replacement, and whether it "adds" to the code, "removes" or "changes" some."""
+    is_called = node is getattr(parent, "func", None)
+    if isinstance(node, (ast.FormattedValue, ast.Starred)) or (
+        is_called and isinstance(node, ast.Attribute) and ast.unparse(node) not in words.kinds
+    ):
+        return
+    children = list(ast.iter_child_nodes(node))
+    for new in replacements(node, words):
+        undoes = isinstance(node, (ast.BinOp, ast.UnaryOp)) and new in children
+        yield new, "removes" if undoes else "changes"
+    is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    is_result = not isinstance(parent, ast.Expr)
+    if isinstance(node, ast.expr) and is_read and is_result and not is_called:
+        root = ast.unparse(node).partition(".")[0]
+        is_library = root in words.known and isinstance(node, (ast.Name, ast.Attribute))
+        if root in words.kinds or not is_library:
+            yield from ((new, "adds") for new in additions(node, parent, statement, words))
+
+
+@contextlib.contextmanager
+def _replaced(parent: ast.AST, old: ast.AST, new: ast.AST) -> Iterator[None]:
+    def swap(value: Any) -> Any:
+        return [*map(swap, value)] if isinstance(value, list) else new if value is old else value
+
+    before = dict(vars(parent))
+    vars(parent).update({field: swap(value) for field, value in before.items()})
+    try:
+        yield
+    finally:
+        vars(parent).update(before)
+
+
+def _changed_lines(node: Any, new: ast.AST) -> tuple[int, int]:
+    """Return the lines on which the edit could be typed: one, unless the node spans several."""
+    if isinstance(node, ast.stmt):
+        return node.lineno, node.lineno
+    if isinstance(node, ast.Call) and isinstance(new, ast.Call) and new.args is node.args:
+        if new.keywords is node.keywords:
+            return node.func.end_lineno or 0, node.func.end_lineno or 0
+    elif isinstance(node, ast.BinOp) and getattr(new, "right", None) is node.right:
+        return node.left.end_lineno or 0, node.right.lineno
+    return node.lineno, node.end_lineno
+
+
+def _vocabulary(definition: Definition, kinds: Kinds) -> Vocabulary:
+    known, functions, library = set(dir(builtins)), {}, ""
+    for top in definition.module.body:
+        if isinstance(top, (ast.Import, ast.ImportFrom)):
+            for alias in top.names:
+                known.add(name := (alias.asname or alias.name).partition(".")[0])
+                if alias.name == "torch" or (alias.name == "numpy" and not library):
+                    library = name
+        elif isinstance(top, (ast.FunctionDef, ast.ClassDef)):
+            known.add(top.name)
+            if isinstance(top, ast.FunctionDef) and top is not definition.node:
+                functions[top.name] = len(top.args.args)
+        else:
+            known |= {node.id for node in ast.walk(top) if isinstance(node, ast.Name)}
+    around = next(top for top in definition.module.body if definition.node.lineno in _lines(top))
+    texts = (node.value for node in ast.walk(around) if isinstance(node, ast.Constant))
+    keys = dict.fromkeys(text for text in texts if isinstance(text, str) and text.isidentifier())
+    return Vocabulary(kinds, known, functions, list(keys)[:_MAX_STRINGS], library)
