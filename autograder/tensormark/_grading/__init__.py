@@ -1,5 +1,6 @@
 """Grade a submission: run the tests on it, score the outcomes, and name known mistakes."""
 
+from tensormark._grading.carry import run_again
 from tensormark._grading.diagnosis import diagnose, failures_in, is_telling, same_observations
 from tensormark._grading.grader import DEVICES, Grader, make_workspace
 from tensormark._grading.scoring import grade, make_report, run_tests
@@ -13,6 +14,7 @@ __all__ = [
     "is_telling",
     "make_report",
     "make_workspace",
+    "run_again",
     "run_tests",
     "same_observations",
 ]

@@ -10,6 +10,7 @@ from typing import Any
 from tensormark._model import Key
 from tensormark_tools._audit.findings import Audit, Catch, Claim
 from tensormark_tools._audit.mutants import generate_mutants, read_waivers, waivers_for
+from tensormark_tools._audit.needs import missing_needs
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
 from tensormark_tools._build import autograder_files, find_leaks, student_files
@@ -68,7 +69,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     seeded = [submit(try_seed, runner, reference, alternatives, n + 1) for n in range(seeds)]
     right = {name: run_all(alternative) for name, alternative in alternatives.items()}
     shifted = run_all(reference, _SKIPPED_DRAWS)
-    starter = run_all(Implementation("the starter", source.starter, should_fail=True))
+    starter = submit(_starter_points, runner, key)
     mistakes = [submit(try_mistake, runner, key, mistake) for mistake in source.mistakes()]
     mutated = [submit(try_mutant, runner, key, mutant) for mutant in mutants]
     everything: list[Future[Any]] = [*seeded, *right.values(), shifted, starter]
@@ -85,7 +86,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
             f"The reference and {len(right)} alternatives get full marks",
             [line for name, one in of_right.items() for line in _losses(name, one, tests, key)],
         ),
-        Claim("The starter gets none", _starter_points(key, starter.result())),
+        Claim("The starter gets none", starter.result()),
         Claim("Every stub is covered by a problem", _uncovered(source)),
         Claim(f"{len(named)} mistakes lose points", _uncaught(named)),
         Claim("No mistake is named as another", list(_misnamed(named))),
@@ -100,6 +101,9 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
         ),
         Claim("Neither zip leaks", _leaks(source, key)),
     ]
+    if source.assignment.carry_forward:
+        missing = list(missing_needs(source, key, runner.baseline))
+        claims.append(Claim("Every problem needs those whose code its tests run", missing))
     if seeds:
         runs = [run for one in by_seed for run in one.items()]
         losses = [
@@ -109,11 +113,20 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     unused = sorted(set(waivers).difference(*map(waivers_for, generated)))
     remarks = [f"This waiver matches no mutant: {': '.join(filter(None, one))}" for one in unused]
     remarks += shortfall_warnings(source.layout.name, key)
+    remarks += _hidden_only(named)
     remarks += _less_protected(source, key)
     source.cache.forget_unused()
     pairs = list(zip(mutants, killed, strict=True))
     waived = len(generated) - len(mutants)
     return Audit(source.layout.name, claims, named, pairs, waived, spreads(by_seed), remarks)
+
+
+def _hidden_only(mistakes: list[Catch]) -> Iterator[str]:
+    if names := [one.name for one in mistakes if one.caught_by and not one.caught_by.public]:
+        yield (
+            "No public test catches these mistakes, so check.py shows full marks and the grade "
+            f"does not: {', '.join(names)}."
+        )
 
 
 def _less_protected(source: AssignmentSource, key: Key) -> Iterator[str]:
@@ -139,10 +152,17 @@ def _losses(who: str, outcomes: Outcomes, tests: list[str], key: Key) -> Iterato
             yield f"{who} fails {test}: {reason}"
 
 
-def _starter_points(key: Key, outcomes: Outcomes) -> list[str]:
-    ran = [(case, outcomes[case.id]) for case in key.cases if case.id in outcomes]
-    earned = [f"It earns points in {case.id}." for case, one in ran if case.points and one.credit]
-    return [*earned, *(outcome.fault for _, outcome in ran if outcome.fault)]
+def _starter_points(runner: Runner, key: Key) -> list[str]:
+    starter = Implementation("the starter", runner.source.starter, should_fail=True)
+    first = runner.run(starter, [case.id for case in key.cases], runner.recordings)
+    carried = runner.carry_forward(starter, key, first)
+    earned = [
+        f"It earns points in {case.id}{how}."
+        for how, outcomes in (("", first), (" by carry_forward, without its own code", carried))
+        for case in key.cases
+        if case.points and case.id in outcomes and outcomes[case.id].credit
+    ]
+    return [*earned, *(outcome.fault for outcome in first.values() if outcome.fault)]
 
 
 def _uncovered(source: AssignmentSource) -> list[str]:

@@ -15,7 +15,8 @@ def try_mistake(runner: Runner, key: Key, mistake: Variant) -> Catch:
     wrong, cases = as_implementation(mistake), _likeliest_first(runner, key, mistake.replaced)
     outcomes = runner.run_affected(wrong, [c.id for c in cases if c.public and not c.slow])
     if _first_loss(key, cases, outcomes) is None:
-        outcomes |= _until_caught(runner, key, wrong, cases)
+        public_first = sorted(cases, key=lambda case: not case.public)
+        outcomes |= _until_caught(runner, key, wrong, public_first)
     return _catch(runner, key, mistake.name, cases, outcomes)
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensormark._grading import Grader
-from tensormark._model import Case, Job, Outcome, Recording, Run, dump_assignment
+from tensormark._grading import Grader, run_again
+from tensormark._model import Case, Definitions, Job, Key, Outcome, Recording, Run, dump_assignment
 from tensormark._support import CourseError, digest
 from tensormark_tools._course import (
     AssignmentSource,
@@ -103,17 +103,20 @@ class Runner:
         stop: bool = False,
         seed: int = 0,
         shift: int = 0,
+        swaps: Definitions | None = None,
     ) -> Outcomes:
         """With `stop`, end at the first failure. Without `recordings`, record."""
         name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}"
+        if swaps:
+            name += f", swaps {digest([repr(swaps)])}"
         stamps = self._stamps(self._change(implementation).syntax, tests, recordings)
         known, pending = self._look_up(name, stamps)
         if not pending or (stop and not all(outcome.passed for outcome in known.values())):
             return known
         options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
-        options["trusted"] = implementation.should_fail
+        options["trusted"] = implementation.should_fail and not swaps
         fresh = self._outcomes(
-            self._execute(implementation.sources, pending, recordings, **options)
+            self._execute(implementation.sources, pending, recordings, swaps=swaps or {}, **options)
         )
         self._keep(
             name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
@@ -131,6 +134,16 @@ class Runner:
         affected = [t for t in tests if t in reaching or self.stamps.group_of(t) in groups]
         unaffected = {test: self.baseline[test] for test in set(tests).difference(affected)}
         return unaffected | self.run(implementation, affected, self.recordings, stop=stop)
+
+    def carry_forward(self, implementation: Implementation, key: Key, first: Outcomes) -> Outcomes:
+        """Return the outcomes of the second run that grading would make after `first`."""
+
+        def run(job: Job) -> Run:
+            outcomes = self.run(implementation, job.tests, self.recordings, swaps=job.swaps)
+            return Run(outcomes=outcomes)
+
+        job = Job(Path(), list(first), self.recordings)
+        return run_again(self.source.assignment, key, job, Run(outcomes=first), run)
 
     def _change(self, implementation: Implementation) -> Change:
         reference, sources = self.source.reference, implementation.sources
