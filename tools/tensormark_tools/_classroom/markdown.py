@@ -83,6 +83,7 @@ _PARSER = (
     .use(
         dollarmath_plugin,
         allow_labels=False,
+        allow_digits=False,  # So that "$5 and $10" are prices.
         double_inline=True,
         renderer=lambda tex, options: _formula(tex, options["display_mode"]),
     )

@@ -192,7 +192,8 @@ class Totaller:
         for one in report.problems:
             earned = None if is_lost or _has_fault(one) else one.earned
             part = TotalPart(one.id, one.problem.label, one.possible, earned)
-            if marks and (override := marks.override(owner.id, one.id, code)).state != "unmarked":
+            override = marks and marks.override(owner.id, one.id, code, one.possible)
+            if override and override.state != "unmarked":
                 part = replace(_marked(part, override), is_set=override.state == "marked")
             problems.append(self._adjusted(part, ids, is_marked=part.is_set))
         by_hand = []
@@ -202,7 +203,11 @@ class Totaller:
                 mark = marks and marks.answer(self._rubrics[part.id], answer.hash, owner.id)
             else:
                 is_empty = report.status == "no_submission" and part.id == MANUAL
-                mark = marks and marks.manual(owner.id, code) if part.id == MANUAL else None
+                mark = (
+                    marks.manual(owner.id, code, part.maximum)
+                    if marks and part.id == MANUAL
+                    else None
+                )
             is_marked = bool(mark and mark.state != "unmarked")
             if mark and is_marked:
                 part = _marked(part, mark)

@@ -9,7 +9,7 @@ import click
 from tensormark import __version__
 from tensormark._render import tolerate_any_console
 from tensormark._support import CourseError
-from tensormark_tools._cli import audit, authoring, classroom, grading, rehearse
+from tensormark_tools._cli import audit, authoring, classroom, grading, marking, rehearse
 from tensormark_tools._cli.options import FOLDER
 
 
@@ -42,3 +42,4 @@ for _command in (authoring.init, authoring.new, authoring.build, audit.audit, gr
     main.add_command(_command)
 main.add_command(rehearse.rehearse)
 main.add_command(classroom.grade_class)
+main.add_command(marking.mark)

@@ -141,18 +141,23 @@ class Marks:
         points = min(max(points, Fraction(0)), rubric.maximum)
         return HandMark("marked", points, items, adjustment, mark.comment, change.marker)
 
-    def override(self, student: str, problem: str, code_hash: str = "") -> HandMark:
+    def override(
+        self, student: str, problem: str, code_hash: str = "", maximum: Fraction | None = None
+    ) -> HandMark:
         """Points in place of a problem's tests, or "unmarked" where the tests stand.
 
-        Given the hash of the student's work, an override made on other work is a conflict.
+        Given the hash of the student's work, an override made on other work is a conflict. So is
+        one above `maximum`, which a regrade may have lowered.
         """
-        return self._points(("override", student, problem), code_hash)
+        return self._points(("override", student, problem), code_hash, maximum)
 
-    def manual(self, student: str, code_hash: str = "") -> HandMark:
+    def manual(
+        self, student: str, code_hash: str = "", maximum: Fraction | None = None
+    ) -> HandMark:
         """The student's points for `[manual]`."""
-        return self._points(("manual", student), code_hash)
+        return self._points(("manual", student), code_hash, maximum)
 
-    def _points(self, key: ChangeKey, code_hash: str) -> HandMark:
+    def _points(self, key: ChangeKey, code_hash: str, maximum: Fraction | None) -> HandMark:
         change, conflict = self._settled(key)
         if conflict:
             return HandMark("conflict", conflict=conflict)
@@ -160,20 +165,32 @@ class Marks:
             return HandMark("unmarked")
         if code_hash and given.code and code_hash != given.code:
             return HandMark("conflict", conflict="The work has changed since this was set.")
+        points = _exact(given.points)
+        if maximum is not None:
+            if points > round(maximum, 4):  # Markers type four decimals at most.
+                return HandMark("conflict", conflict="It is above the points to be had now.")
+            points = min(points, maximum)
         comment = given.reason if isinstance(given, OverrideValue) else given.comment
-        return HandMark("marked", _exact(given.points), comment=comment, marker=change.marker)
+        return HandMark("marked", points, comment=comment, marker=change.marker)
 
     def _settled(self, key: ChangeKey) -> tuple[MarkChange | None, str]:
         """The change that stands, or else the conflict."""
         changes = self.latest.get(key)
         if not changes:
             return None, ""
-        if all(change.value == changes[0].value for change in changes):
+        if all(_meaning(change) == _meaning(changes[0]) for change in changes[1:]):
             return changes[-1], ""
         markers = sorted({change.marker for change in changes})
         if len(markers) == 1:
             return None, f"{markers[0]} changed it in two windows at once."
         return None, f"{' and '.join(markers)} changed it without seeing each other's change."
+
+
+def _meaning(change: MarkChange) -> object:
+    """A mark's copies of its items do not count, since the rubric prices them."""
+    if isinstance(mark := change.value, MarkValue):
+        return set(mark.ticked), mark.award, mark.adjustment, mark.comment
+    return change.value
 
 
 def _exact(number: Number) -> Fraction:

@@ -1,0 +1,74 @@
+"""A graded class, indexed for marking: who gave which answer, without the answers themselves."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from tensormark._intake import Answer
+from tensormark._model import GRADER_FOLDER, exact, total
+from tensormark._support import CourseError, digest
+from tensormark_tools._classroom import (
+    ADJUSTMENTS,
+    Adjustments,
+    Marks,
+    Rubric,
+    open_class,
+    read_adjustments,
+)
+
+
+def class_version(folder: Path) -> str:
+    """A hash that changes with a regrade, or with adjustments.csv."""
+    stamps = []
+    for path in [*sorted((folder / GRADER_FOLDER).glob("*.json")), folder / ADJUSTMENTS]:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            stamps.append(f"{path.name} {status.st_size} {status.st_mtime_ns}")
+    return digest(stamps)
+
+
+class Cohort:
+    def __init__(self, path: Path) -> None:
+        self.version = class_version(path)  # First, so that a change while reading is noticed.
+        self.folder = folder = open_class(path)
+        self.adjustments = Adjustments()
+        with suppress(CourseError):  # Marking can go on, and updating the totals reports it.
+            self.adjustments = read_adjustments(folder)
+        self.guides = {guide.id: guide for guide in folder.terms.questions}
+        self.problems = {
+            problem.id: total(
+                case.points for case in folder.key.cases if case.problem == problem.id
+            )
+            for problem in folder.assignment.problems
+        }
+        # Somebody who was named as a partner has the grade of the other's hand-in.
+        counted = [one for one in folder.roster.students if one.id not in self.adjustments.partners]
+        # In the order of a hash, which gives no hint of a name and is the same for every marker.
+        self.aliases = {one.id: digest([folder.assignment.name, one.id]) for one in counted}
+        self.students = {one.id: one for one in sorted(counted, key=lambda s: self.aliases[s.id])}
+        self.code_hashes = {id_: folder.code_hash(one) for id_, one in self.students.items()}
+        self.without_work = {
+            id_
+            for id_, one in self.students.items()
+            if not self.code_hashes[id_] and folder.report(one).status == "no_submission"
+        }
+        self.groups: dict[str, dict[str, list[str]]] = {id_: {} for id_ in self.guides}
+        """For each question, the students who gave each answer, by its hash."""
+        self.blank: set[str] = set()  # The hashes of answers that score 0 with no marking.
+        for id_, student in self.students.items():
+            for question, answer in folder.answers(student).items():
+                self.groups.get(question, {}).setdefault(answer.hash, []).append(id_)
+                self.blank |= {answer.hash} if answer.is_empty else set()
+
+    def rubric(self, question: str, marks: Marks) -> Rubric:
+        guide = self.guides[question]
+        return marks.rubric(question, exact(guide.points), guide.rubric)
+
+    def answer(self, question: str, student: str, hash_: str) -> Answer:
+        """Never an answer other than the one whose hash a mark would be stored under."""
+        person = self.students.get(student)
+        answer = self.folder.answers(person).get(question) if person else None
+        if answer is None or answer.hash != hash_:
+            raise CourseError("This answer has changed. It will show when grade-class finishes.")
+        return answer

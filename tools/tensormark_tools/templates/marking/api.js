@@ -1,0 +1,39 @@
+// Requests to the server.
+
+// Shared by this server's tabs, so that an old tab works again once a restarted server is opened.
+localStorage.token = new URLSearchParams(location.search).get("token");
+
+/** The reply's data, or null if there is nothing new. A failure says why, as a sentence. */
+export async function request(path, query = {}, body = undefined) {
+  const address = `api/${path}?${new URLSearchParams({ ...query, token: localStorage.token })}`;
+  const post = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  let response;
+  try {
+    response = await fetch(address, { ...post, signal: AbortSignal.timeout(20000) });
+  } catch {
+    throw new Error("The server does not answer. If it has stopped, run tensormark mark again.");
+  }
+  if (!response.ok) throw new Error(await response.text());
+  return response.status === 204 ? null : response.json();
+}
+
+let fetched = new Map();
+
+/** Like `request`, but asks once. */
+export function cached(path, query) {
+  const name = JSON.stringify([path, query]);
+  if (!fetched.has(name)) {
+    const reply = request(path, query);
+    fetched.set(name, reply);
+    reply.catch(() => fetched.delete(name));
+  }
+  return fetched.get(name);
+}
+
+export function forgetCached() {
+  fetched = new Map();
+}
