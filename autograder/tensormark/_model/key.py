@@ -17,7 +17,6 @@ from tensormark._model.assignment import (
     Assignment,
     load_assignment,
 )
-from tensormark._model.rounding import to_cents, total
 from tensormark._support import read_versioned
 
 FORMAT = 2
@@ -123,11 +122,6 @@ class Key:
         cases = [case for case in self.cases if case.public]
         recordings = {case.id: self.recordings[case.id].for_students() for case in cases}
         return Key(self.sources, cases, recordings, self.signatures, withheld)
-
-
-def cents_of(cases: Iterable[Case]) -> int:
-    """Return what these tests are worth together, in hundredths of a point."""
-    return to_cents(total(case.points for case in cases))
 
 
 def dump_key(key: Key) -> bytes:
