@@ -311,3 +311,36 @@ def test_two_mistakes_in_one_function_get_neither_name(mlp):
 def test_four_in_five_mistakes_can_be_named(mlp):
     nameable = {signature.mistake for signature in mlp.key.signatures}
     assert len(nameable) >= 0.8 * len(mlp.source.mistakes())
+
+
+@pytest.mark.parametrize("floor", ["1e-9", "1e-20"])
+def test_a_capped_loss_is_named_whatever_the_cap(mlp, floor):
+    clipped = f"""
+        def cross_entropy(logits, targets):
+            grad = softmax(logits)
+            loss = -np.log(grad[range(len(grad)), targets].clip({floor})).mean()
+            grad[range(len(grad)), targets] -= 1
+            return loss, grad / len(grad)
+    """
+    report = grade_rewrite(mlp, Rewrite("cross_entropy", "loops", clipped))
+    assert named_mistakes(report) == {"cross_entropy_capped"}
+
+
+def test_a_loss_that_is_wrong_everywhere_gets_no_hint_about_rounding(mlp):
+    wrong = next(one for one in mlp.source.mistakes() if one.name == "cross_entropy_summed")
+    report = mlp.grade(wrong.sources, public_only=True, problems=["cross_entropy"])
+    messages = [result.message for result in report.results if not result.passed]
+    assert len(messages) == 2
+    assert not any("rounds towards" in message for message in messages)
+
+
+def test_a_fixed_eps_shows_in_a_public_test_and_is_charged_once(mlp):
+    fixed = """
+        class Adagrad:
+            def __init__(self, lr=0.01, eps=1e-8):
+                self.lr, self.eps, self.squares = lr, 1e-6, {}
+    """
+    report = mlp.grade(mlp.with_definitions(fixed), problems=["learning"])
+    failed = [result.case for result in report.results if not result.passed]
+    assert {case.problem for case in failed} == {"adagrad"}
+    assert any(case.public for case in failed)

@@ -13,7 +13,7 @@ def check_activation(student, rng, expect, name, *, upstream=False, hint=""):
     if upstream:
         given["grad_output"] = rng.normal(size=(3, 5))
     result, afterwards = student.adapters.call(name, *given.values())
-    expect.like_reference(result, f"{name} of a 3 by 5 matrix")
+    right_nearby = expect.like_reference(result, f"{name} of a 3 by 5 matrix")
     for (argument, before), after in zip(given.items(), afterwards, strict=True):
         expect.close(
             after,
@@ -23,7 +23,7 @@ def check_activation(student, rng, expect, name, *, upstream=False, hint=""):
         )
     far = [FAR, np.array([2.0, -3.0])] if upstream else [FAR]
     result = getattr(student.mlp, name)(*far)
-    expect.like_reference(result, f"{name} at -1000 and 1000", hint=hint)
+    expect.like_reference(result, f"{name} at -1000 and 1000", hint=hint if right_nearby else "")
 
 
 @tags("sigmoid")

@@ -54,3 +54,12 @@ def test_two_adagrads(student, rng, expect):
     paths = student.adapters.optimise_side_by_side("Adagrad", [[0.2], []], start, gradients[:1])
     check_path(expect, paths[0], start, "Adagrad(0.2)")
     check_path(expect, paths[1], start, "Adagrad()")
+
+
+@tags("adagrad")
+def test_given_eps(student, expect):
+    """Adagrad uses the eps that it is given."""
+    # At these sizes the divisor is 0.75, with eps inside the root or outside it.
+    start, gradients = {"theta": np.array([0.25, -0.25])}, [{"theta": np.array([0.25, 0.25])}]
+    path = student.adapters.optimise("Adagrad", {"lr": 0.3, "eps": 0.5}, start, gradients)
+    check_path(expect, path, start, "Adagrad(lr=0.3, eps=0.5)")

@@ -24,11 +24,7 @@ def test_gradients_reach_the_optimiser(student, rng, expect):
     run = student.adapters.watch_training(random_net(rng, [4, 3]), rng.normal(size=3), x, y, 2, 12)
     if not expect.close(len(run["grads"]), 2, "the number of steps in 2 epochs of one batch"):
         return
-    expect.like_reference(
-        run["grads"],
-        "Over two steps on the whole data, grads",
-        hint="Is each example still with its own label, and each step given its own gradients?",
-    )
+    expect.like_reference(run["grads"], "Over two steps on the whole data, grads")
     expect.like_reference(run["params"], "Afterwards, model.params")
     expect.unchanged_inputs()
 

@@ -15,6 +15,14 @@ def test_seed_fixes_both_generators(student, expect):
         expect.that(first != other, f"{generator} gives the same number for the seeds 7 and 8.")
 
 
+@tags("set_seed")
+def test_seed_zero(student, expect):
+    """0 is a seed like any other."""
+    for generator, (first, again) in student.adapters.draws_after_seeding([0, 0]).items():
+        label = f"the number of different draws from {generator} after set_seed(0), twice,"
+        expect.close(1 if first == again else 2, 1, label)
+
+
 @tags("minibatches")
 def test_batch_sizes(student, rng, expect):
     """Batches are full, except that the last takes what is left over."""

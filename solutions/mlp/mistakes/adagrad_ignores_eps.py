@@ -1,4 +1,4 @@
-"""eps is always 1e-8, whatever was asked for. Where does that argument go?"""
+"""The eps that was asked for has no effect. Where does that argument go?"""
 
 
 class Adagrad:

@@ -1,4 +1,4 @@
-"""An epsilon or a clip at 1e-12 caps each loss at 27.6. Can you simplify log(softmax) instead?"""
+"""An epsilon or a clip puts a cap on each loss. Can you simplify log(softmax) instead?"""
 
 
 def cross_entropy(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:

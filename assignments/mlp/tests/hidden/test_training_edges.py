@@ -61,14 +61,22 @@ def test_batches_are_dealt_anew(student, rng, expect):
 def test_training_resumes(student, rng, expect):
     """From given weights, training follows the exact path, also when split over two calls."""
     data = rng.normal(size=(9, 3)), rng.randint(4, size=9)
-    # One batch holds everything, so the shuffle does not matter; nor does so small an eps.
-    for optimizer in [("SGD", {"lr": 0.2}), ("Adagrad", {"lr": 0.1, "eps": 1e-24})]:
-        net = random_net(rng, [3, 6, 5, 4], "sigmoid")
-        run = student.adapters.fit(net, optimizer, data, [3, 2], 9, data[0])
-        first, second = run["losses"]
-        losses = epoch_losses(expect, first, 3) + epoch_losses(expect, second, 2)
-        expect.like_reference(losses, f"With {optimizer[0]}, losses")
-        expect.like_reference(run["logits"], f"the output after training with {optimizer[0]}")
+    net = random_net(rng, [3, 6, 5, 4], "sigmoid")
+
+    def fit(optimizer, calls):
+        # One batch holds everything, so the shuffle does not matter.
+        run = student.adapters.fit(net, optimizer, data, calls, 9, data[0])
+        parts = zip(run["losses"], calls, strict=True)
+        losses = [loss for part, epochs in parts for loss in epoch_losses(expect, part, epochs)]
+        return losses, run["logits"]
+
+    losses, logits = fit(("SGD", {"lr": 0.2}), [3, 2])
+    expect.like_reference(losses, "With SGD, the list of losses")
+    expect.like_reference(logits, "the output after training with SGD")
+    # Adagrad is held against itself, since its own problem charges for a slip in its formula.
+    split, whole = (fit(("Adagrad", {"lr": 0.1}), calls) for calls in ([3, 2], [5]))
+    expect.close(split[0], whole[0], "With Adagrad over two calls, the list of losses")
+    expect.close(split[1], whole[1], "With Adagrad over two calls, the output")
 
 
 @tags("determinism")
