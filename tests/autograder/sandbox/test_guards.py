@@ -165,6 +165,9 @@ AT_HOME = {
     """,
     "pools": """
         import concurrent.futures, multiprocessing
+        for method in ("spawn", "forkserver"):
+            with multiprocessing.get_context(method).Pool(1) as pool:
+                assert pool.map(abs, [-1]) == [1]
         with multiprocessing.Pool() as pool:
             assert pool.map(abs, [-1, -2]) == [1, 2]
         with concurrent.futures.ProcessPoolExecutor() as pool:

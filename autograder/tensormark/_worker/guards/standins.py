@@ -40,7 +40,10 @@ def allow_process_pools() -> None:
 
     vars(_multiprocessing)["SemLock"] = unnamed
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
-    multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore[attr-defined]
+    # The other ways to start a process need sockets, or semaphores with names.
+    contexts: Any = multiprocessing.context
+    fork = contexts._default_context._default_context = multiprocessing.get_context("fork")
+    contexts._concrete_contexts.update(spawn=fork, forkserver=fork)
     for name in ("cpu_count", "process_cpu_count"):
         if hasattr(os, name):
             setattr(os, name, lambda: _CORES)
