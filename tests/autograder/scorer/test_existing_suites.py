@@ -229,12 +229,13 @@ def test_students_get_only_suites_that_are_all_visible(tmp_path):
         "tests/test_open.py": visible,
         "tests/test_simple.py": HEADER + SUITE,
         "tests/pairs.py": HELPER,
+        "tests/run_all.py": "import test_simple",
         "tests/hidden/test_more.py": one_test("self.assertEqual(calculator.double(777), 1554)"),
     }
     course = suite_course(tmp_path / "course", tests)
     assert tensormark("build", cwd=course).returncode == 0
     release = unzip(course / "dist/calc/student.zip", tmp_path / "release")
-    assert [path.name for path in (release / "tests").iterdir()] == ["test_open.py"]
+    assert {path.name for path in (release / "tests").iterdir()} == {"test_open.py", "run_all.py"}
     assert "Shown later" not in (release / "_grader/key.json").read_text()
     assert load_current(Layout(course, "calc"))[1].cases[-1].visibility == "after_published"
 

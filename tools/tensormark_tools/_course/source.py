@@ -160,7 +160,8 @@ def read_source(layout: Layout) -> AssignmentSource:
     for id_ in {one.id for one in config.written} & {one.id for one in assignment.problems}:
         raise CourseError(f'{layout.config}: written: "{id_}" is the id of a suite\'s problem too.')
     if not config.problems and (assignment.test_files or not assignment.suites):
-        raise CourseError(f"{layout.config}: problems: this key is required.")
+        why = (f" {name} is not an existing suite." for name in assignment.test_files[:1])
+        raise CourseError(f"{layout.config}: problems: this key is required.{''.join(why)}")
     if not assignment.test_files and not assignment.suites:
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
     return AssignmentSource(

@@ -44,7 +44,7 @@ class _Sorter:
         loaded = [file, *self.loaded_with(file)]
         if self._takes_our_fixtures(file, loaded):
             return None
-        if not (stem.startswith("test") and self.has_test_case(file)):
+        if _is_nested(file) or not (stem.startswith("test") and self.has_test_case(file)):
             named = stem.startswith("test_") or (
                 stem.endswith("_test") and self.defines_tests(file)
             )
@@ -96,7 +96,6 @@ def with_suites(
     """
     sorter = _Sorter(assignment, [name for name in files if _is_module(name)])
     runners = {name: runner for name in sorter.trees if (runner := sorter.runner_of(name))}
-    runners = {name: r for name, r in runners.items() if r == "pytest" or not _is_nested(name)}
     _refuse_misplaced(assignment.folder, sorter.trees, runners)
     imported = {name for file in runners for name in sorter.graph.needed_by(file)}
     named = (name for name in sorter.trees if PurePosixPath(name).name.startswith("test_"))
@@ -161,13 +160,14 @@ def for_students(
     suites = {file: needed for file, needed in assignment.suites.items() if file in shipped}
     public = [name for name in names if not name.startswith(HIDDEN_FOLDER)]
     graph = HelperGraph(assignment.folder, public)
-    private = {
-        n for file in assignment.suites.keys() - shipped for n in (file, *assignment.suites[file])
-    }
-    if assignment.test_files:
-        private.discard("tests/conftest.py")
-    tops = [n for n in public if n in shipped or not (n in private or _is_nested(n))]
-    files = [*tops, *(name for file in tops for name in graph.needed_by(file))]
+    withheld = assignment.suites.keys() - shipped
+    private = {name for file in withheld for name in (file, *assignment.suites[file])}
+    own = [name for name in assignment.test_files if name in public]
+    own += (name for name in ("tests/__init__.py", "tests/conftest.py") if own and name in public)
+    tops = [name for name in public if not (name in private or _is_nested(name))]
+    files = [*tops, *suites, *own, *(name for file in own for name in graph.needed_by(file))]
+    files += (name for file in tops for name in graph.needed_by(file) if name not in private)
+    files = [name for name in files if name not in withheld]
     files += (name for needed in suites.values() for name in needed)
 
     def harmless(selectors: list[str]) -> list[str]:
