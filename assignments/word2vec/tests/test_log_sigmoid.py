@@ -11,6 +11,6 @@ def test_ordinary_scores(student, rng, expect):
 
 def test_extreme_scores(student, rng, expect):
     """log_sigmoid stays exact at -1000 and 1000."""
-    hint = "What does float64 make of e^1000, and of the logarithm of a sigmoid that rounds to 0?"
+    hint = "The values should be -1000 and 0, although float64 holds neither e^1000 nor e^-1000."
     x = np.array([-1000.0, 1000.0])
     check_operation(student, rng, expect, "log_sigmoid", [x], (2,), hint=hint)

@@ -9,7 +9,7 @@ def test_distribution(student, expect):
     noise = [0.1, 0.6, 0.05, 0.25]
     hint = "`noise` holds the final probabilities. Use them as they are, and draw with replacement."
     draws = negatives(student, expect, noise, 2000, 3)
-    expect.frequencies(draws, noise, "the negatives", hint=hint)
+    expect.frequencies(draws, noise, "the array of negatives", hint=hint)
     expect.unchanged_inputs()
 
 

@@ -18,10 +18,10 @@ def test_shared_nodes(student, expect):
 
 def test_second_call(student, expect):
     """A second call owes nothing to the first."""
-    outputs = ["first", "second"]
+    first, second = student.adapters.orders(FORK, ["first", "second"])
     hint = "Does a default argument, a global or a mark on a node outlive the call?"
-    for output, order in zip(outputs, student.adapters.orders(FORK, outputs), strict=True):
-        check_order(expect, FORK, order, output, hint)
+    if check_order(expect, FORK, first, "first"):
+        check_order(expect, FORK, second, "second", hint)
 
 
 def test_many_paths(student, expect):
@@ -31,6 +31,6 @@ def test_many_paths(student, expect):
 
 
 def test_deep_graph(student, expect):
-    """A chain of 2,000 nodes is sorted, although that is too deep for recursion."""
+    """A chain of 2,000 nodes is sorted. That is too deep for recursion: use a list as a stack."""
     plan = chain(2000)
     check_order(expect, plan, *student.adapters.orders(plan, ["out"]))

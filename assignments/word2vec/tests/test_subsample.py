@@ -29,3 +29,11 @@ def test_randomness(student, expect):
     check_replay(expect, student.adapters.replay("skipgram", "subsample", *arguments), "the result")
     student.skipgram.subsample(*arguments)
     expect.unchanged_inputs()
+
+
+def test_own_draws(student, expect):
+    """Each word of a sentence is kept or left out by a draw of its own."""
+    # Both words have a share of 0.5, and so a chance of 0.4 at this threshold.
+    first, second = kept_places(student, expect, [[0, 1]] * 1000, [50, 50], 0.08).T
+    label = "the words kept: none (0), the second (1), the first (2) or both (3)"
+    expect.frequencies(2 * first + second, [0.36, 0.24, 0.24, 0.16], label)

@@ -82,7 +82,7 @@ def check_order(expect, plan, order, output="out", hint=""):
     ]
     shown = f" is {', '.join(order) or 'empty'}" if len(order) < 10 else " is wrong"
     message = f"Your order from the node {output}{shown}: {'; '.join(faults[:2])}."
-    expect.that(not faults, message, hint=hint)
+    return expect.that(not faults, message, hint=hint)
 
 
 def check_operation(student, rng, expect, name, operands, shape, options=(), case="", hint=""):
@@ -91,7 +91,8 @@ def check_operation(student, rng, expect, name, operands, shape, options=(), cas
     operands = [np.asarray(operand) for operand in operands]
     result = student.adapters.operate(name, operands, list(options), upstreams)
     first, second = result["shares"]
-    expect.like_reference(result["value"], f"the value of {name}{case}", hint=hint)
+    if not expect.like_reference(result["value"], f"the value of {name}{case}", hint=hint):
+        return
     agree = [
         expect.like_reference(share, f"the gradient for parents[{index}]{case}", hint=hint)
         for index, share in enumerate(first)

@@ -28,7 +28,7 @@ def word_ids(expect, result, shape, size, label):
 
 def negatives(student, expect, noise, batch_size, k):
     result = student.skipgram.sample_negatives(np.array(noise), batch_size, k)
-    return word_ids(expect, result, (batch_size, k), len(noise), "the negatives")
+    return word_ids(expect, result, (batch_size, k), len(noise), "the array of negatives")
 
 
 def kept_places(student, expect, sentences, counts, threshold):

@@ -58,10 +58,12 @@ def test_whole_powers(student, expect):
 def test_zeros_and_changes(student, expect):
     """A word of probability 0 is never drawn, and each call follows its own distribution."""
     for noise in ([0.0, 0.7, 0.0, 0.3, 0.0], [0.15, 0.0, 0.05, 0.0, 0.8]):
-        expect.frequencies(negatives(student, expect, noise, 150, 12), noise, "the negatives")
+        expect.frequencies(
+            negatives(student, expect, noise, 150, 12), noise, "the array of negatives"
+        )
     for shape in ((1, 1), (1, 3), (3, 1)):
         draws = negatives(student, expect, [0.0, 0.0, 1.0], *shape)
-        expect.close(draws, np.full(shape, 2), "the negatives, when only word 2 is possible,")
+        expect.close(draws, np.full(shape, 2), "the result, when only word 2 is possible,")
 
 
 @tags("negatives")
