@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tensormark._checks.describe import form_of, show, show_apart
+from tensormark._checks.describe import form_of, show, show_apart, subject
 from tensormark._checks.precision import Tolerance
 
 Array = NDArray[Any]
@@ -29,7 +29,7 @@ def difference(
     actual: Any, expected: Any, whole: str, tolerance: Tolerance, path: str = ""
 ) -> str | None:
     """Describe the first difference in the value called `whole`, or return None."""
-    label = f"the entry {path} of {whole}" if path and " " in whole else whole + path
+    label = subject(whole, path)
     if isinstance(expected, dict):
         if not isinstance(actual, dict):
             return wrong_kind(label, actual, "a dict")
@@ -65,8 +65,7 @@ def difference(
 
 
 def wrong_kind(label: str, actual: Any, wanted: str) -> str:
-    advice = " Is a `return` missing?" if actual is None else ""
-    return f"{label} is {form_of(actual)}, but should be {wanted}.{advice}"
+    return f"{subject(label)} is {form_of(actual)}, but should be {wanted}."
 
 
 def wrong_shape(label: str, found: tuple[int, ...], wanted: tuple[int | None, ...]) -> str | None:
@@ -75,10 +74,9 @@ def wrong_shape(label: str, found: tuple[int, ...], wanted: tuple[int | None, ..
     )
     if fits:
         return None
+    shown = str(wanted).replace("None", "any")
     advice = " Is it transposed?" if len(found) > 1 and found[::-1] == wanted else ""
-    return (
-        f"{label} has shape {found}, but should have {str(wanted).replace('None', 'any')}.{advice}"
-    )
+    return f"{subject(label)} has shape {found}, but should have {shown}.{advice}"
 
 
 def _numeric_difference(

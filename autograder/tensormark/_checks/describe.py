@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import reprlib
 from typing import Any
 
@@ -15,6 +16,22 @@ _FORMS = {type(None): "None", bool: "a bool", int: "an int", str: "a string", by
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlist = _BRIEF.maxtuple = 12
 _BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 3, 60, 60
+
+MISSING_RETURN = "Is a `return` missing?"
+# Names that are surely singular: a piece of code, and those that the checks make themselves.
+_SINGULAR = re.compile(
+    r"\w|\S*[.\[(_\d]\S*|(?i:the (result|gradient|entry)( .*)?)|.*: the (value|entry .*)"
+)
+
+
+def subject(label: str, path: str = "") -> str:
+    """Return a singular subject for a sentence about `label`, or about its entry at `path`.
+
+    An author's label may be a plural or a whole clause, so it becomes a heading.
+    """
+    if not _SINGULAR.fullmatch(label):
+        return f"{label}: the entry {path}" if path else f"{label}: the value"
+    return f"the entry {path} of {label}" if path and " " in label else label + path
 
 
 def show(value: Any) -> str:

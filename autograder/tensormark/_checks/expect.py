@@ -15,7 +15,7 @@ from tensormark._checks.compare import (
     wrong_kind,
     wrong_shape,
 )
-from tensormark._checks.describe import form_of, show
+from tensormark._checks.describe import form_of, show, subject
 from tensormark._checks.frequencies import allowed_surprise, surprise
 from tensormark._checks.gradients import gradient_errors, numerical_gradients
 from tensormark._checks.handles import Handle
@@ -91,10 +91,10 @@ class Expect(NetworkChecks):
     ) -> str | None:
         """Check that `actual` is close to one accepted value. Return its name, or None."""
         actual, label = self._read(actual, label)
-        lines = [f"{label} follows none of the accepted conventions."]
+        lines = [f"{subject(label)} follows none of the accepted conventions."]
         for name, expected in accepted.items():
             failure = difference(
-                actual, values_of(expected), label, self._tolerance(actual, rtol, atol)
+                actual, values_of(expected), "the result", self._tolerance(actual, rtol, atol)
             )
             if failure is None:
                 self._record(None, hint)
@@ -108,7 +108,7 @@ class Expect(NetworkChecks):
         label = self._label(label, second if isinstance(second, Handle) else first)
         first, second = values_of(first), values_of(second)
         same = difference(first, second, "", _EXACT) is None or encode(first) == encode(second)
-        failure = f"{label} should differ, but was the same both times."
+        failure = f"{subject(label)} should differ, but was the same both times."
         return self._record(failure if same else None, hint)
 
     def shape(self, actual: Any, shape: Shape, label: str = "", *, hint: str = "") -> bool:
@@ -131,7 +131,7 @@ class Expect(NetworkChecks):
             is_bfloat16 = "bfloat16" in getattr(actual, "tensor_flags", ())
             found = "bfloat16" if is_bfloat16 else actual.dtype.name
             if found != (dtype if kinds or dtype == "bfloat16" else np.dtype(dtype).name):
-                failure = f"{label} has dtype {found}, but should have {dtype}."
+                failure = f"{subject(label)} has dtype {found}, but should have {dtype}."
         return self._record(failure, hint)
 
     def unchanged_inputs(self, label: str = "", *, hint: str = "") -> bool:
@@ -156,10 +156,13 @@ class Expect(NetworkChecks):
 
         With `batch_size`, a gradient that is off by that factor is described as such.
         """
+        call = self._state.call_behind(claimed) or self._state.latest_call
         claimed, params = values_of(claimed), values_of(params)  # Before `loss` changes them.
         measured = numerical_gradients(
             lambda point: self._finite(values_of(loss(point)), "the loss"), params
         )
+        self._state.checked_call = call  # And not one of those that measured the loss.
+        self._lacks_return = claimed is None
         failure = gradient_errors(claimed, measured, batch_size, rtol, atol)
         failure = failure and headed(label, failure)
         return self._record(
@@ -176,8 +179,10 @@ class Expect(NetworkChecks):
                 second = values_of(run(Student(state, caller, self._modules)))
             finally:
                 state.caller_in_use = state.caller
-        change = difference(second, first, "the second run's value", self._tolerance(first))
-        failure = f"{self._label(label)} is not the same in two new Python processes: {change}"
+        change = difference(second, first, "the result of the second", self._tolerance(first))
+        failure = (
+            f"{subject(self._label(label))} is not the same in two new Python processes: {change}"
+        )
         return self._record(change and failure, hint)
 
     def frequencies(
@@ -200,13 +205,15 @@ class Expect(NetworkChecks):
         draws = as_array(samples)
         if draws is None or not draws.size or not np.isin(draws, range(len(expected))).all():
             wanted = f"whole numbers from 0 to {len(expected) - 1}"
-            return self._record(f"{label} should be {wanted}, but is {show(samples)}.", hint)
+            return self._record(
+                f"{subject(label)} should be {wanted}, but is {show(samples)}.", hint
+            )
         counts = np.bincount(draws.ravel().astype(int), minlength=len(expected))
         worst, found = surprise(counts, expected / expected.sum())
         allowed = allowed_surprise(len(expected), false_alarm)
         self._state.outcome.margins.append(Margin(f"surprise at {label}", found, allowed, True))
         failure = (
-            f"In {label}, {worst} came up {counts[worst]} times in {draws.size}, where about "
+            f"{label}: {worst} came up {counts[worst]} times in {draws.size}, where about "
             f"{expected[worst] * draws.size:.0f} were expected. That is too far off to be chance."
         )
         return self._record(failure if found > allowed else None, hint)
@@ -238,7 +245,8 @@ class Expect(NetworkChecks):
         self._require(self._shape_error(actual, shape, label), hint)
         assert array is not None
         self._require(
-            None if np.isfinite(array).all() else f"{label} contains NaN or infinity.", hint
+            None if np.isfinite(array).all() else f"{subject(label)} contains NaN or infinity.",
+            hint,
         )
         return actual if isinstance(actual, np.ndarray) else array
 
@@ -247,6 +255,7 @@ class Expect(NetworkChecks):
     ) -> list[Any]:
         """Return a list, tuple or array as a list of `count` items, or fail and end the test."""
         label = self._label(label, actual)
+        self._trace(actual)
         if isinstance(actual, Handle):  # Objects among the items stay handles.
             link = actual.__link__
             actual = link.space.read("read", link.label, actual, keep="parameters")
@@ -274,10 +283,12 @@ class Expect(NetworkChecks):
         value, label = self._read(value, label)
         array = as_array(value)
         if array is None or array.size != 1:
-            return self._record(f"{label} is {form_of(value)}, but should be a number.", hint)
+            return self._record(
+                f"{subject(label)} is {form_of(value)}, but should be a number.", hint
+            )
         number = float(array.item())
         self._state.outcome.margins.append(Margin(label, number, float(bound), at_most))
         met = number <= bound if at_most else number >= bound
         side = "most" if at_most else "least"
-        failure = f"{label} is {number:.5g}, but should be at {side} {bound:.5g}."
+        failure = f"{subject(label)} is {number:.5g}, but should be at {side} {bound:.5g}."
         return self._record(None if met else failure, hint)

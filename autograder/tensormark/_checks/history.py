@@ -27,7 +27,7 @@ _WITH_STATE = ("adapters", WORKER_HELPERS, TORCH_HELPERS)
 
 
 @dataclass
-class _Call:
+class _PastCall:
     name: str
     request: bytes
     precision: str  # As in RecordedCall.
@@ -49,7 +49,7 @@ class History:
         """Without `expected`, the calls are the reference's, and are written to `recording`."""
         self.is_reference = expected is None
         self.reference = expected or recording
-        self.calls: list[_Call] = []
+        self.calls: list[_PastCall] = []
         self.forms = recording.forms if self.is_reference else {}
         self._scalars: dict[float, str] = {}  # The precision of the call that returned each.
         self.latest: Any = None  # The latest call's result.
@@ -67,7 +67,7 @@ class History:
         """Only for the reference are its numpy scalars' types known, and whether it drew."""
         if recorded := self._recorded(len(self.calls)):
             found = _summary(result) if recorded["result"] else None
-            call = _Call(name, request, recorded["precision"], found)
+            call = _PastCall(name, request, recorded["precision"], found)
         else:
             asked = _asked(request)
             is_adapter, has_floats = asked.get("module") == "adapters", _has_floats(asked)
@@ -75,7 +75,7 @@ class History:
             has_state = "handles" in asked or asked["module"] in _WITH_STATE
             goes_on = has_state and not has_floats and self.calls
             precision = self.calls[-1].precision if goes_on else precision_of(asked)
-            call = _Call(name, request, coarsest([precision, *scalar_types]), None)
+            call = _PastCall(name, request, coarsest([precision, *scalar_types]), None)
             if self.is_reference:
                 # One that is given floats draws a model's first weights only to replace them.
                 self._record(call, result, is_random=drew and not (is_adapter and has_floats))
@@ -86,7 +86,7 @@ class History:
         if len(forms) < _MAX_FORMS and (form := form_of(result)) not in forms:
             forms.append(form)
 
-    def _record(self, call: _Call, result: Any, is_random: bool) -> None:
+    def _record(self, call: _PastCall, result: Any, is_random: bool) -> None:
         # Tighter than for inputs, so that a result that changes later inputs counts as changed.
         found = fingerprint(result, precision_of(result, call.precision), share=0.01)
         self.reference.calls.append(

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensormark._checks.compare import Array, as_array, difference, wrong_kind
+from tensormark._checks.describe import subject
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import ObjectSpace, name_of, values_of
 from tensormark._checks.precision import Tolerance
@@ -34,7 +35,8 @@ class NetworkChecks(Recorder):
         """Check that `function(x)` at each position along `axis` ignores later positions of `x`."""
         label = label or f"the result of {name_of(function)}"
         found = self._dependence(function, x, axis, np.greater, label, hint)
-        failure = f"{label} at position {found} changes when only later positions of its input do."
+        place = f"{subject(label)} at position {found}"
+        failure = f"{place} changes when only later positions of its input do."
         return self._record(None if found is None else failure, hint)
 
     def independent(
@@ -49,7 +51,9 @@ class NetworkChecks(Recorder):
         """Check that `function(x)` for each example along `axis` ignores the other examples."""
         label = label or f"the result of {name_of(function)}"
         found = self._dependence(function, x, axis, np.not_equal, label, hint)
-        failure = f"{label} for example {found} changes when only the batch's other examples do."
+        failure = (
+            f"{subject(label)} for example {found} changes when only the batch's other examples do."
+        )
         return self._record(None if found is None else failure, hint)
 
     def stays_on_device(
@@ -91,7 +95,9 @@ class NetworkChecks(Recorder):
             self._record(wrong_kind(label, objects[0], "an array or a torch module"), hint)
         else:
             change = difference(after, before, label, Tolerance(0, 0))
-            self._record(change and f"{label} should stay as it was, but changed: {change}", hint)
+            self._record(
+                change and f"{subject(label)} should stay as it was, but changed: {change}", hint
+            )
 
     def _space(self) -> ObjectSpace:
         return ObjectSpace(self._state, self._state.caller_in_use, self._modules)
@@ -116,7 +122,7 @@ class NetworkChecks(Recorder):
                 wanted = f"an array with {length} entries along axis {axis}"
                 self._require(wrong_kind(label, result, wanted), hint)
             if not np.isfinite(result).all():
-                self._require(f"{label} contains NaN or infinity.", hint)
+                self._require(f"{subject(label)} contains NaN or infinity.", hint)
             by_place: Array = np.moveaxis(np.asanyarray(result), axis, 0)
             return by_place
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
+from tensormark._checks.describe import MISSING_RETURN
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import holds_variable, values_of
 from tensormark._checks.precision import Tolerance
@@ -16,6 +17,7 @@ class Recorder:
     def __init__(self, state: TestState, modules: Collection[str]) -> None:
         self._state = state
         self._modules = modules
+        self._lacks_return = False  # Whether the value being checked is a call's None.
 
     def _tolerance(
         self, actual: Any, rtol: float | None = None, atol: float | None = None
@@ -29,7 +31,13 @@ class Recorder:
     def _read(self, actual: Any, label: str) -> tuple[Any, str]:
         """Return a value with its handles read, and its name in messages."""
         __tracebackhide__ = True
-        return values_of(actual), self._label(label, actual)
+        value = values_of(actual)
+        self._trace(actual)
+        return value, self._label(label, actual)
+
+    def _trace(self, actual: Any) -> None:
+        call = self._state.checked_call = self._state.call_behind(actual)
+        self._lacks_return = actual is None and bool(call and self._state.returned_none(call))
 
     def _take(self, actual: Any, label: str) -> tuple[Any, str]:
         """Do the same for a check that gives the value to the test."""
@@ -40,11 +48,15 @@ class Recorder:
         return value, label
 
     def _record(self, failure: str | None, hint: str, telling: object = None) -> bool:
+        lacks_return, self._lacks_return = self._lacks_return, False
         if failure is None:
+            self._state.checked_call = None
             self._state.outcome.observations.append(True)
             return True
         if failure.startswith(("the ", "your ", "a weight ")):
             failure = failure[0].upper() + failure[1:]
+        if lacks_return:
+            failure = f"{failure} {MISSING_RETURN}"
         self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
         return False
 

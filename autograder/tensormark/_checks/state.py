@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import base64
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
 from tensormark._checks.history import History
+from tensormark._checks.invocations import Invocation
 from tensormark._checks.raises import StudentRaised, TestFailed
 from tensormark._model import Outcome, Recording
-from tensormark._protocol import TORCH_HELPERS, Opaque, Reply, TestEnded, decode, encode, map_leaves
+from tensormark._protocol import Reply, TestEnded, decode, encode
+
+_KEPT_RESULTS = 8  # To trace a checked value back to its call.
 
 
 class Caller(Protocol):
@@ -20,25 +23,6 @@ class Caller(Protocol):
     def call(self, name: str, request: bytes) -> Reply: ...
 
     def elsewhere(self) -> AbstractContextManager[Caller]: ...
-
-
-class Invocation(NamedTuple):
-    """A call as it was made, whatever has happened to its arguments since."""
-
-    name: str
-    request: bytes
-
-    def arguments(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """Return args and kwargs, with a placeholder that names its root for each handle."""
-        asked = decode(self.request)
-
-        def named(value: Any) -> Any:
-            return Opaque(asked["handles"][value.slot][1]) if type(value) is Opaque else value
-
-        is_wrapped = asked.get("module") == TORCH_HELPERS  # Its function, args and kwargs.
-        given = asked["args"][1:3] if is_wrapped else (asked["args"], asked["kwargs"])
-        args, kwargs = map_leaves(given, named)
-        return args, kwargs
 
 
 def seed_for(test: str, input_seed: int) -> int:
@@ -62,7 +46,9 @@ class TestState:
         self.has_had_inputs = False  # Whether any call did, which an object may have kept.
         self.changed: dict[str, None] = {}  # As an ordered set of phrases.
         self.latest_call: Invocation | None = None
-        self.failing_calls: dict[str, Invocation] = {}  # The call before each failure's message.
+        self.failing_calls: dict[str, Invocation] = {}  # By the failure's message.
+        self.checked_call: Invocation | None = None  # What gave the value now being checked.
+        self._results: deque[tuple[Invocation, Any]] = deque(maxlen=_KEPT_RESULTS)
         self._address = self.label  # As `label`, but never with a name that a student chose.
         self.read_variable = False  # Whether the test has read a module's since the latest call.
         self._uses: Counter[str] = Counter()  # Of each label, by `like_reference`.
@@ -76,13 +62,18 @@ class TestState:
     def call(self, caller: Caller, name: str, request: bytes, owner: str = "") -> Any:
         """Make a call, and add it to the history. `owner` is blamed for changed arguments."""
         __tracebackhide__ = True
-        if name == self.subject:
-            self.latest_call = Invocation(name, request)
+        made = None
+        if name == self.subject and caller is self.caller:
+            made = self.latest_call = Invocation(name, request, len(self.history.calls))
+        self.checked_call = made
         try:
             reply = self.send(caller, name, request)
         except StudentRaised:
             self.history.add(name, request, None)  # The test may go on.
             raise
+        self.checked_call = None
+        if made:
+            self._results.appendleft((made, reply.value))
         self.changed |= {f"{owner} changed its argument {key}": None for key in reply.changed}
         if not self.history.is_reference:
             self.history.add(name, request, reply.value)
@@ -101,6 +92,21 @@ class TestState:
             self.outcome.cause = ending.cause
             self.fail(str(ending))
             raise raised or TestFailed(str(ending)) from ending.__cause__
+
+    def call_behind(self, value: Any) -> Invocation | None:
+        """Return the recent call that returned this very value, alone or among others."""
+        for call, result in self._results:
+            parts = result.values() if isinstance(result, dict) else result
+            is_few = isinstance(result, (dict, list, tuple)) and len(result) <= _KEPT_RESULTS
+            if value is result or (is_few and any(value is part for part in parts)):
+                return call
+        return None
+
+    def returned_none(self, call: Invocation) -> bool:
+        """An adapter may hand on a function's None beside other values."""
+        return call.is_of_adapter or any(
+            one is call and result is None for one, result in self._results
+        )
 
     def note_read(self, label: str, value: Any, is_variable: bool) -> None:
         self.history.note_read(label, value)
@@ -142,8 +148,10 @@ class TestState:
         self.outcome.observations.append(signature or False)
         if message not in self.outcome.failures:
             self.outcome.failures.append(message)
-            if self.latest_call:
-                self.failing_calls[message] = self.latest_call
+            last = self.latest_call and self.latest_call._replace(is_certain=False)
+            if call := self.checked_call or last:
+                self.failing_calls[message] = call
+        self.checked_call = None
 
     def stop(self, message: str) -> NoReturn:
         self.fail(message)

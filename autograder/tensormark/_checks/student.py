@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from tensormark._checks.compare import wrong_kind
+from tensormark._checks.describe import MISSING_RETURN
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import ObjectSpace, name_of, values_of
 from tensormark._checks.state import Caller, TestState
@@ -115,7 +116,8 @@ class TorchHelpers:
             return gradients
         if "detached" in facts:
             state.stop(f"No gradient can flow back from the result of {name}. Was it detached?")
-        state.stop(wrong_kind(f"The result of {name}", facts.get("returned"), "a float tensor"))
+        failure = wrong_kind(f"The result of {name}", facts.get("returned"), "a float tensor")
+        state.stop(f"{failure} {MISSING_RETURN}" if facts.get("returned") is None else failure)
 
 
 def _changed(handle: Any, **changes: Any) -> Any:

@@ -104,7 +104,9 @@ def _score_all(cases: list[Case], run: Run) -> list[CaseResult]:
                 found.visibility
             )
             if case.problem == found.problem and shown_later and not outcomes[case.id].fault:
-                outcomes[case.id] = replace(outcomes[found.id], credit=0.0)
+                outcomes[case.id] = replace(
+                    outcomes[found.id], credit=0.0, call="", call_number=None
+                )
     return [_score(case, outcomes[case.id]) for case in cases]
 
 
@@ -161,4 +163,7 @@ def _score(case: Case, outcome: Outcome) -> CaseResult:
     if case.hide_errors is not None:
         return CaseResult(case, earned, False, "", case.hide_errors, "")
     message = "\n".join(outcome.failures) or "This earned part of its points."
-    return CaseResult(case, earned, False, outcome.cause, message, outcome.output)
+    call = "" if outcome.cause == "unimplemented" else outcome.call
+    return CaseResult(
+        case, earned, False, outcome.cause, message, outcome.output, call, outcome.call_number
+    )

@@ -97,6 +97,8 @@ class Outcome:
     reached: list[tuple[str, int]] | None = None
     # An unchecked result of the submission's became an input on the way to `like_reference`.
     fed_back: bool = False
+    call: str = ""  # The call behind the first failure, with its inputs, as a student reads it.
+    call_number: int | None = None  # How many calls the test made before that one.
 
     @property
     def passed(self) -> bool:

@@ -60,6 +60,8 @@ class CaseResult(_Scored):
     cause: str  # As in Outcome, or "fault".
     message: str
     output: str
+    call: str = ""  # This and `call_number` are as in Outcome. Students see only a public test's.
+    call_number: int | None = None
 
     @property
     def name(self) -> str:

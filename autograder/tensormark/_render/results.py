@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 from tensormark._model import CaseResult, ProblemResult, Report, score_cents, to_cents, total
+from tensormark._render.repeats import without_repeats
 from tensormark._render.shares import Share, apportion, shares_of
 from tensormark._support import points, printable, shorten
 
@@ -19,6 +21,8 @@ _FAULT = (
 def to_results(report: Report) -> dict[str, Any]:
     """All text is marked as plain, so that `<unk>` and a student's markup show as they are."""
     shares = shares_of(report)
+    # Each problem shows a warning once, and never only in a test that is shown later.
+    seen: dict[tuple[str, str], set[str]] = defaultdict(set)
     results: dict[str, Any] = {
         "score": report.score,
         "execution_time": round(report.seconds, 2),
@@ -29,7 +33,7 @@ def to_results(report: Report) -> dict[str, Any]:
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "tests": [
-            _test(result, problem, shares[result.case.id])
+            _test(result, problem, shares[result.case.id], seen[problem.id, result.case.visibility])
             for problem in report.problems
             for result in problem.results
         ]
@@ -67,10 +71,12 @@ def _overview(report: Report) -> str:
     if report.points_by_hand:
         lines.append(f"Staff grade {report.points_by_hand:g} more points by hand.")
     lines += [f"Note: {note}" for note in report.notes]
-    return "\n".join([*lines, report.conditions])
+    return "\n".join(lines)
 
 
-def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str, Any]:
+def _test(
+    result: CaseResult, problem: ProblemResult, share: Share, seen: set[str]
+) -> dict[str, Any]:
     case = result.case
     entry: dict[str, Any] = {
         "name": _text(f"{problem.problem.label}: {case.name}"),
@@ -83,12 +89,14 @@ def _test(result: CaseResult, problem: ProblemResult, share: Share) -> dict[str,
     }
     if not result.passed:
         named = problem.mistake and f"Recognised mistake: {problem.mistake}\n{problem.hint}"
-        printed = result.output and f"Your code printed:\n{result.output}"
+        output = without_repeats(result.output, seen)
+        printed = output and f"Your code printed:\n{output}"
+        message, call = without_repeats(result.message, set()), result.call * case.public
         advice = "" if result.cause == "unimplemented" else problem.advice
         suspect = problem.suspect
         if suspect:
             named = suspect.advice
-        entry["output"] = _text("\n\n".join(filter(None, [named, advice, result.message, printed])))
+        entry["output"] = _text("\n\n".join(filter(None, [named, advice, message, call, printed])))
         if problem.mistake:
             entry["extra_data"] = {"mistake": problem.mistake}
         elif suspect:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -9,10 +10,13 @@ from collections.abc import Iterator
 import click
 
 from tensormark._model import CaseResult, ProblemResult, Report, to_cents
+from tensormark._render.repeats import without_repeats
 from tensormark._support import points
 
 _WIDTH = 100
 _SHOWN_FAILURES = 3  # For each problem, unless all are asked for.
+_SHOWN_LINES = 10  # Of a message or of what was printed, likewise.
+_NUMBER = re.compile(r"(?<![\w.])-?\d[\d.]*(e[-+]?\d+)?")
 _CREDIT_MAY_COME = (
     "Where a problem fails only because an earlier one does, your published grade may give its "
     "points back."
@@ -30,6 +34,7 @@ def summary(
     everything: bool = True,
     command: str = "python check.py {}",
     for_staff: bool = False,
+    debug_command: str = "",
 ) -> str:
     """Unless `everything` is shown, `command` is how to ask for the rest of a problem."""
     lines = [click.style(report.title, bold=True), ""]
@@ -38,8 +43,10 @@ def summary(
     lines += [""] if report.notes else []
     if report.status != "no_submission":
         width = max(len(_heading(problem)) for problem in report.problems)
+        details = _Details(everything, command, debug_command)
+        lines += _first_to_fix(report)
         for problem in report.problems:
-            lines += _problem(problem, width, everything, command)
+            lines += _problem(problem, width, details)
         lines.append("")
     for fault in dict.fromkeys(report.faults):
         lines += _block(f"Grader fault: {fault}", 0, fg="magenta")
@@ -57,14 +64,27 @@ def summary(
         lines += _block(_CREDIT_MAY_COME, 0)
     for name, value, _ in report.leaderboard:
         lines.append(f"Leaderboard, {name}: {value if isinstance(value, str) else f'{value:.6g}'}")
-    return "\n".join([*lines, *_block(report.conditions, 0, dim=True)])
+    return "\n".join([*lines, *_block(report.conditions * for_staff, 0, dim=True)])
+
+
+def failure_in_full(result: CaseResult) -> str:
+    return "\n".join(_Details(True, "", "").failure([result], with_call=True))
+
+
+def _first_to_fix(report: Report) -> list[str]:
+    """Name the first failing problem that builds on no other, if there is a choice."""
+    failing = [one for one in report.problems if not all(test.passed for test in one.results)]
+    roots = [one for one in failing if not one.advice]
+    if len(failing) < 2 or not roots:
+        return []
+    return [click.style(f"Start with {roots[0].id}.", bold=True), ""]
 
 
 def _heading(problem: ProblemResult) -> str:
     return f"{problem.problem.id}: {problem.problem.label}"
 
 
-def _problem(problem: ProblemResult, width: int, everything: bool, command: str) -> Iterator[str]:
+def _problem(problem: ProblemResult, width: int, details: _Details) -> Iterator[str]:
     failed = [result for result in problem.results if not result.passed]
     unwritten = bool(failed) and all(result.cause == "unimplemented" for result in failed)
     word, colour = (
@@ -85,30 +105,68 @@ def _problem(problem: ProblemResult, width: int, everything: bool, command: str)
         yield from _block(problem.suspect.advice, 6, fg="cyan", bold=True)
     if problem.advice and not unwritten:
         yield from _block(problem.advice, 6, fg="yellow")
-    by_message: dict[str, list[CaseResult]] = {}
-    for result in failed:
-        by_message.setdefault(result.message, []).append(result)
-    groups = list(by_message.values())
-    shown = (
-        groups if everything or unwritten else groups[: 1 if problem.advice else _SHOWN_FAILURES]
-    )
-    for group in shown:
-        yield from _block(group[0].message, 6) if unwritten else _failure(group)
-    if left_out := sum(map(len, groups[len(shown) :])):
-        yield f"      ... and {left_out} more. See them with: {command.format(problem.problem.id)}"
+    if unwritten:
+        yield from details.stubs(failed)
+    elif details.everything or not problem.advice:
+        yield from details.failures(problem.id, failed)
 
 
-def _failure(group: list[CaseResult]) -> Iterator[str]:
-    first = group[0]
+class _Details:
+    """Writes the failures below each problem's row, and remembers what it has shown."""
+
+    def __init__(self, everything: bool, command: str, debug_command: str) -> None:
+        self.everything = everything
+        self.command = command
+        self.debug_command = debug_command
+        self.shown_under: dict[str, str] = {}  # A problem's id, by message.
+        self.seen: set[str] = set()
+
+    def stubs(self, failed: list[CaseResult]) -> Iterator[str]:
+        messages = list(dict.fromkeys(result.message for result in failed))
+        new = [message for message in messages if message not in self.seen]
+        self.seen.update(messages)
+        for message in messages if self.everything else new or messages[:1]:
+            yield from _block(message, 6)
+
+    def failures(self, problem: str, failed: list[CaseResult]) -> Iterator[str]:
+        alike: dict[str, list[CaseResult]] = {}
+        for result in failed:
+            by_numbers = self.everything or result.cause  # An exception's numbers are its lines.
+            kind = result.message if by_numbers else _NUMBER.sub("", result.message)
+            alike.setdefault(kind, []).append(result)
+        groups = list(alike.values())
+        shown = groups if self.everything else groups[:_SHOWN_FAILURES]
+        for group in shown:
+            earlier = self.shown_under.setdefault(group[0].message, problem)
+            if earlier == problem or self.everything:
+                yield from self.failure(group, with_call=self.everything or group is shown[0])
+            else:
+                yield from _block(f"{_title(group)}: as under {earlier}.", 6, fg="red")
+        if left_out := sum(map(len, groups[len(shown) :])):
+            yield f"      ... and {left_out} more. See them with: {self.command.format(problem)}"
+        if self.debug_command and failed and failed[0].call:
+            yield f"      Step through it with: {self.debug_command.format(problem)}"
+
+    def failure(self, group: list[CaseResult], with_call: bool) -> Iterator[str]:
+        first = group[0]
+        yield from _block(_title(group), 6, fg="red")
+        yield from _block(self._brief(first.message), 10)
+        yield from _block(first.call * with_call, 10)
+        if output := self._brief(first.output):
+            yield from _block(f"Your code printed:\n{textwrap.indent(output, '  ')}", 10, dim=True)
+
+    def _brief(self, text: str) -> str:
+        lines = without_repeats(text, self.seen).splitlines()
+        if not self.everything and len(lines) > _SHOWN_LINES:
+            half = _SHOWN_LINES // 2  # A hint, or the last thing printed, comes at the end.
+            lines[half:-half] = [f"[... {len(lines) - _SHOWN_LINES} more lines ...]"]
+        return "\n".join(lines)
+
+
+def _title(group: list[CaseResult]) -> str:
+    case = group[0].case
     others = f" (and {len(group) - 1} more like it)" if len(group) > 1 else ""
-    yield from _block(
-        f"x {first.case.name}{'' if first.case.public else ' [hidden]'}{others}", 6, fg="red"
-    )
-    yield from _block(first.message, 10)
-    if first.output:
-        yield from _block(
-            f"Your code printed:\n{textwrap.indent(first.output, '  ')}", 10, dim=True
-        )
+    return f"x {case.name}{'' if case.public else ' [hidden]'}{others}"
 
 
 def _block(

@@ -16,7 +16,7 @@ from tensormark._protocol import (
     Returned,
     TestEnded,
 )
-from tensormark._sandbox.explanations import explain
+from tensormark._sandbox.explanations import explain, in_own_terms
 from tensormark._sandbox.replies import StudentError, clean, read_value
 from tensormark._sandbox.session import GradingSession
 from tensormark._sandbox.worker import Worker
@@ -89,7 +89,7 @@ class Connection:
 
     def output(self) -> str:
         """Return what the student's code has printed since this was last asked."""
-        return self.worker.take_output() if self.worker else ""
+        return self._in_own_terms(self.worker.take_output()) if self.worker else ""
 
     def close(self) -> None:
         if self.worker:
@@ -97,6 +97,10 @@ class Connection:
 
     def _unrelated_connection(self, seed: int) -> Connection:
         return Connection(self.session, self.limits, seed, self._problem, unrelated=True)
+
+    def _in_own_terms(self, text: str) -> str:
+        root = self.worker and self.worker.settings.root
+        return in_own_terms(text, root, self.session.folders) if root else text
 
     @contextlib.contextmanager
     def _explained(self, name: str) -> Iterator[None]:
@@ -106,7 +110,7 @@ class Connection:
             limits = self.worker.meter.limits if self.worker else self.limits
             if error.kind in ("time", "wall"):
                 self.session.hangs.add(error.frames, limits.cpu_seconds)
-            message = explain(error, name, limits, self.session.folders)
+            message = self._in_own_terms(explain(error, name, limits, self.session.folders))
             cause = error.kind if error.kind in _CAUSES else "limit"
             raise TestEnded(message, cause, error.catchable) from None
         except Exception as error:  # Raised through a test, it would pass for the test's own.

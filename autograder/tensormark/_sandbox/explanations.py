@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 from tensormark._model import Limits
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.replies import Frame, StudentError
@@ -17,6 +20,8 @@ def explain(error: StudentError, called: str, limits: Limits, folders: Folders) 
         place = folders.locate(own[-1].file, own[-1].line)
         return f"{_stub_name(error, own[-1], name)} is not implemented yet ({place})."
     lines = [headline(error, name, limits)]
+    if error.kind == "time" and any(_is_past_a_while(frame, folders) for frame in own):
+        lines[0] += " Does a loop never end?"
     for frame in list(dict.fromkeys(reversed(own)))[:_SHOWN_FRAMES]:
         lead = "at" if len(lines) == 1 else "called from"
         lines.append(f"  {lead} {folders.locate(frame.file, frame.line)}, in {frame.function}")
@@ -26,6 +31,25 @@ def explain(error: StudentError, called: str, limits: Limits, folders: Folders) 
         frame = error.frames[-1]
         lines.append(f"  while {frame.function} in adapters.py, line {frame.line}, used your code")
     return "\n".join(lines)
+
+
+def _is_past_a_while(frame: Frame, folders: Folders) -> bool:
+    """Code with `for` loops alone is more often slow than endless."""
+    numbers = range(folders.definition_line(frame) or frame.line, frame.line + 1)
+    return any(re.match(r"while\b", folders.source_line(frame.file, n)) for n in numbers[-200:])
+
+
+def in_own_terms(text: str, root: str, folders: Folders) -> str:
+    """Replace the paths of a worker's copy of the submission by the names that the student gave."""
+
+    def place(found: re.Match[str]) -> str:
+        file = found["file"].replace(os.sep, "/")
+        if found["line"]:
+            return folders.locate(file, int(found["line"]))
+        return found["quote"] + file.removeprefix(f"{folders.intake.home}/")
+
+    path = rf'(?P<quote>"?){re.escape(root + os.sep)}(?P<file>[^\n":]*)'
+    return re.sub(rf'{path}(?:(?::|", line )(?P<line>\d{{1,9}}))?', place, text)
 
 
 def _stub_name(error: StudentError, frame: Frame, name: str) -> str:
@@ -38,7 +62,7 @@ def headline(error: StudentError, name: str, limits: Limits) -> str:
     return {
         "forbidden": f"This problem forbids {error.message}, and your code uses it.",
         "stuck": f"{name} was stopped early: it hung in earlier tests, and was stuck again.",
-        "time": f"{name} was still running after {limits.cpu_seconds:g} s. Does a loop never end?",
+        "time": f"{name} was still running after {limits.cpu_seconds:g} s.",
         "wall": f"{name} was still running after {limits.wall_limit:g} s on the clock.",
         "deadline": f"{name} was still running when the time for the whole submission ran out.",
         "memory": f"{name} needed more than the {limits.memory_mb:g} MB of memory allowed.",

@@ -34,6 +34,8 @@ def decide(
     outcome = state.outcome
     if error is not None and not isinstance(error, TestEnded):
         _account_for(error, state, folder)
+    if call := outcome.failures and state.failing_calls.get(outcome.failures[0]):
+        outcome.call, outcome.call_number = call.shown(folder / "adapters.py"), call.number
     marks = decorations_of(item)
     score, weight = marks.score, marks.weight
     if outcome.fault:

@@ -49,8 +49,17 @@ def _known(problems: tuple[str, ...], assignment: Assignment) -> list[str]:
 @click.argument("problems", nargs=-1)
 @click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where torch runs.")
 @click.option("--pack", "packing", is_flag=True, help="Write submission.zip, to hand in.")
+@click.option(
+    "--debug", "debugged", metavar="PROBLEM", help="Step through the call of its first failure."
+)
 @click.pass_context
-def _command(context: click.Context, problems: tuple[str, ...], device: str, packing: bool) -> None:
+def _command(
+    context: click.Context,
+    problems: tuple[str, ...],
+    device: str,
+    packing: bool,
+    debugged: str | None,
+) -> None:
     """Run the public tests, for all problems or for those named."""
     try:
         assignment, key = load_release(context.obj)
@@ -58,12 +67,17 @@ def _command(context: click.Context, problems: tuple[str, ...], device: str, pac
             _pack(context.obj, assignment)
             return
         with Grader(assignment, device) as grader:
-            report = check_problems(grader, key, context.obj, problems)
+            report = check_problems(grader, key, context.obj, (debugged,) if debugged else problems)
+        if debugged:
+            from tensormark._student.debug import debug  # Only this needs pytest here.
+
+            debug(context.obj, assignment, report)
+            return
         warnings = forecast(assignment, context.obj) + about_answers(assignment, context.obj)
     except (CourseError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         context.exit(2)
-    click.echo(summary(report, everything=bool(problems)))
+    click.echo(summary(report, bool(problems), debug_command="python check.py --debug {}"))
     show_warnings(warnings)
     context.exit(0 if all(result.passed for result in report.results) else 1)
 

@@ -53,7 +53,8 @@ def test_a_solution_passes_without_fork_signals_or_utf8(solved, tmp_path):
     write_files(tmp_path / "site", {"sitecustomize.py": NOT_UNIX})
     result = check(solved, env={"PYTHONPATH": str(tmp_path / "site"), "PYTHONIOENCODING": "cp1252"})
     assert (result.returncode, result.stderr) == (0, "")
-    assert "process separation only" in result.stdout
+    assert "PASS" in result.stdout
+    assert "Guards" not in result.stdout
 
 
 def test_one_problem_can_be_checked_and_blames_what_it_builds_on(solved):

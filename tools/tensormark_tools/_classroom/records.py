@@ -50,6 +50,8 @@ class StoredOutcome:
     output: str
     observations: Observations
     leaderboard: tuple[str, float | str, str] | None
+    call: str = ""
+    call_number: int | None = None
 
 
 @dataclass(frozen=True)

@@ -30,4 +30,4 @@ def grade(name: str, submission: Path, results: Path | None, device: str, course
         if results:
             write_atomically(results, json_bytes(to_results(report)))
     finally:
-        click.echo(summary(report, for_staff=True))
+        click.echo(summary(report, everything=False, command="--json FILE", for_staff=True))
