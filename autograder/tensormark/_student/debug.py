@@ -101,7 +101,7 @@ class _StopAtCall:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self.state: TestState = item.stash[FIXTURE_SCOPE].state
         self.caller, self.elsewhere = self.state.caller, self.state.caller.elsewhere
-        self.state.caller = self.state.caller_in_use = self  # type: ignore[assignment]
+        self.state.caller = self.state.caller_in_use = self
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None, None, None]:

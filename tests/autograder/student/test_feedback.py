@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import click
 import numpy as np
 import pytest
 
@@ -132,7 +133,7 @@ def test_a_failure_shows_the_call_that_gave_its_value_unless_it_is_hidden(small)
 
 def test_what_follows_from_a_failure_is_folded_and_a_warning_is_shown_once(small):
     report = small.grade(wrong("return x + 1 / np.zeros(1)"))
-    brief, whole = summary(report, everything=False), summary(report)
+    brief, whole = click.unstyle(summary(report, everything=False)), summary(report)
     assert brief.splitlines()[2] == "Start with centre."
     assert brief.partition("FAIL  scale")[2].splitlines()[1:3] == [
         "      Fix centre first: this builds on it.",
