@@ -20,7 +20,9 @@ _BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 3, 60, 60
 MISSING_RETURN = "Is a `return` missing?"
 # Names that are surely singular: a piece of code, and those that the checks make themselves.
 _SINGULAR = re.compile(
-    r"\w|\S*[.\[(_\d]\S*|(?i:the (result|gradient|entry)( .*)?)|.*: the (value|entry .*)"
+    r"\w|\S*[.\[(_\d]\S*"
+    r"|[Tt]he (result|gradient)( of .*)?|[Tt]he (entry \[|kept value).*"
+    r"|.*: the (value|entry \[.*)"
 )
 
 

@@ -163,6 +163,7 @@ def test_a_hint_shows_only_where_it_fits(small, body, hint, fits):
     ("label", "start"),
     [
         ("the means", "the means: the entry [0]['W1'] is 1"),
+        ("the gradient norms", "the gradient norms: the entry [0]['W1'] is 1"),
         ("it", "it: the entry [0]['W1'] is 1"),
         ("net.params", "net.params[0]['W1'] is 1"),
         ("the result of f", "the entry [0]['W1'] of the result of f is 1"),
