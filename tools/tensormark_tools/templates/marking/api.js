@@ -20,20 +20,3 @@ export async function request(path, query = {}, body = undefined) {
   if (!response.ok) throw new Error(await response.text());
   return response.status === 204 ? null : response.json();
 }
-
-let fetched = new Map();
-
-/** Like `request`, but asks once. */
-export function cached(path, query) {
-  const name = JSON.stringify([path, query]);
-  if (!fetched.has(name)) {
-    const reply = request(path, query);
-    fetched.set(name, reply);
-    reply.catch(() => fetched.delete(name));
-  }
-  return fetched.get(name);
-}
-
-export function forgetCached() {
-  fetched = new Map();
-}

@@ -40,10 +40,12 @@ function drawStrip() {
   const first = Math.floor(Math.max(at, 0) / MOST_CELLS) * MOST_CELLS;
   const cells = entries.slice(first, first + MOST_CELLS);
   const strip = byId("strip");
-  draw(strip, cells.map((one) => [one.state, one.students[0]]), () =>
-    cells.map((one) => h(`i.${one.state}`, { onclick: () => goTo(one.students[0]) })));
-  strip.querySelector(".here")?.classList.remove("here");
-  strip.children[at - first]?.classList.add("here");
+  draw(strip, cells.map((one) => one.students[0]), () =>
+    cells.map((one) => h("i", { onclick: () => goTo(one.students[0]) })));
+  cells.forEach((one, place) => {
+    const look = place === at - first ? `${one.state} here` : one.state;
+    if (strip.children[place].className !== look) strip.children[place].className = look;
+  });
   const blank = state.sheet.entries.flatMap((one) => (one.blank ? one.students : [])).length;
   fill(byId("position"), h("b", {}, `${at + 1} of ${entries.length}`),
     blank && h("span.faint", { title: "They score 0 without marking" }, ` · ${blank} blank`));

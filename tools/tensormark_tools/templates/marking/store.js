@@ -3,7 +3,7 @@
 // A change goes into the browser's storage first and leaves it when the server has it on disk, so
 // it outlives both the server and the tab. The server ignores one that it gets twice.
 
-import { forgetCached, request } from "./api.js";
+import { request } from "./api.js";
 import { isTyping, toast } from "./dom.js";
 import { CODE, changed, entry, nameOf, state } from "./state.js";
 
@@ -111,7 +111,6 @@ async function receive(sheet) {
   if (heldBack && regraded) return void (state.sheet.heldBack = true);
   if (regraded) {
     state.course = course;
-    forgetCached();
     toast("The results or adjustments have changed, and the page shows the new ones.");
   }
   const before = sameTab && entry();

@@ -1,6 +1,6 @@
 // A written question's tab: the question, one answer, and its mark.
 
-import { cached } from "./api.js";
+import { request } from "./api.js";
 import { drawComment } from "./comment.js";
 import { conflictBox } from "./conflicts.js";
 import { byId, count, draw, fill, h, key, prose } from "./dom.js";
@@ -11,9 +11,22 @@ import { drawRubric, itemKey, startKey } from "./rubric.js";
 import { entry, labelOf, nameOf, question, ruling, state } from "./state.js";
 
 const AHEAD = 3;
+const KEPT = 30;
 let inView; // What the answer's pane shows, or is about to.
 
-const answerOf = (hash, student) => cached("answer", { question: state.sheet.question, hash, student });
+const prepared = new Map(); // Recent and coming answers, as promises of their elements.
+
+/** Building an answer's elements ahead also loads its figures. */
+function answerOf(hash, student) {
+  const query = { question: state.sheet.question, hash, student };
+  const name = nameOf([state.course.version, query]);
+  if (!prepared.has(name)) {
+    prepared.set(name, request("answer", query).then(paper));
+    prepared.get(name).catch(() => prepared.delete(name));
+    if (prepared.size > KEPT) prepared.delete(prepared.keys().next().value);
+  }
+  return prepared.get(name);
+}
 
 const paper = ({ html, notes, whole }) => [
   notes.map((note) => h("p.note.warn", {}, note)),
@@ -29,9 +42,9 @@ function drawAnswer() {
   fill(pane, !entry() && h("p.faint", {}, "Nobody has handed in."));
   if (!entry()) return;
   answerOf(entry().hash, state.student).then(
-    (answer) => {
+    (elements) => {
       if (inView !== wanted) return;
-      fill(pane, paper(answer)).parentElement.scrollTop = 0;
+      fill(pane, elements).parentElement.scrollTop = 0;
     },
     (error) => {
       if (inView !== wanted) return;
@@ -41,7 +54,9 @@ function drawAnswer() {
   );
   const entries = listed();
   const at = entries.indexOf(entry());
-  entries.slice(at + 1, at + 1 + AHEAD).forEach((one) => answerOf(one.hash, one.students[0]));
+  const later = entries.slice(at + 1);
+  const coming = [...later.slice(0, AHEAD), ...later.filter((one) => one.state === "unmarked").slice(0, AHEAD)];
+  coming.forEach((one) => answerOf(one.hash, one.students[0]));
 }
 
 function authors() {
