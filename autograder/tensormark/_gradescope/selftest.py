@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensormark._gradescope.run import grade_under
+from tensormark._grading import complaints_about_starter
 from tensormark._model import load_policies, load_release
 from tensormark._render import tolerate_any_console
 from tensormark._support import CourseError, points
@@ -29,7 +30,7 @@ def main(root: Path) -> None:
     }
     complaints = [
         *dict.fromkeys(report.faults),
-        *report.notes,
+        *complaints_about_starter(assignment, report.notes),
         *(f"{message}\n  Add its package to `requirements`." for message in sorted(missing)),
         *(f"The starter earns points in {case.id}. Run `tensormark audit`." for case in earned),
     ]

@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tensormark._model import Assignment, Case, Definitions, Job, Key, Outcome, Problem, Run
-from tensormark._support import CourseError
+from tensormark._support import CourseError, import_name
 
 _LAST_SECONDS = 2  # Before a platform's deadline, too little for another run.
 
@@ -53,7 +53,7 @@ def second_chances(
 def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]:
     """A class goes whole, since one method may read what another stored."""
     names = {
-        (file, name): f"{file.removesuffix('.py').replace('/', '.')}.{name}."
+        (file, name): f"{import_name(file)}.{name}."
         for file in definitions
         for name in definitions[file]
     }

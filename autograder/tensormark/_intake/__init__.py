@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal, Unreadable
     from tensormark._intake.names import declares_code, is_named_for, module_of
     from tensormark._intake.notebooks import NotebookCell
+    from tensormark._intake.notes import missing_note
     from tensormark._intake.pipeline import take_in
     from tensormark._intake.result import Intake
     from tensormark._intake.selection import select_files
@@ -49,6 +50,7 @@ __all__ = [
     "is_ungraded",
     "join_cells",
     "list_folder",
+    "missing_note",
     "module_of",
     "select_files",
     "statements_of",

@@ -90,19 +90,29 @@ def _named_for(
 
     namesakes = [other for other in wanted if posixpath.basename(other) == name]
 
-    def fit(file: File, path: str) -> tuple[int, int, float]:
+    placed = {
+        other
+        for other in namesakes
+        if any(file.name == name and base_of(file, other) != file.folder for file in files)
+    }
+    other_packages = {part for other in wanted for part in other.split("/")[:-1]}
+    other_packages -= set(module.split("/")[-2:-1])
+
+    def fit(file: File, path: str) -> tuple[float, ...]:
         """Tell a/ops.py from b/ops.py by its folders or, if those were lost, by what it defines."""
         folders = tuple(path.split("/")[:-1])
         shared = shared_depth(file.folder[::-1], folders[::-1])
         source = reader.source(file)
         defined = source.outline.defined.intersection(wanted[path]) if source else ()
-        return shared, shared == len(folders) > 0, len(defined) / (len(wanted[path]) or 1)
+        share = len(defined) / (len(wanted[path]) or 1)
+        return shared, shared == len(folders) > 0, path not in placed, share
 
     found = [
         file
         for file in files
         if is_named_for(file.name, name)
         and file.name not in other_modules
+        and (name != "__init__.py" or other_packages.isdisjoint(file.folder[-1:]))
         and (len(namesakes) == 1 or fit(file, module) == max(fit(file, one) for one in namesakes))
     ]
     packages = _packages_holding(module, found)
@@ -204,13 +214,16 @@ def _assess(source: StudentCode, module: str, stubs: Sequence[str], named: bool)
     defined = [stub for stub in stubs if stub in source.outline.defined]
     finished = sum(stub not in source.outline.unfinished for stub in defined)
     exact = source.file.name == posixpath.basename(module)
+    base = base_of(source.file, module)
+    if source.file.name == "__init__.py" and base == source.file.folder:
+        exact = False  # Outside its folder, it could be any package's.
     if defined:
         progress = WorkState.STARTED if finished else WorkState.UNTOUCHED
     elif not stubs or (exact and any(dotted_imports(source.text))):
         progress = WorkState.STARTED  # The answers may be imported from a helper.
     else:
         progress = WorkState.UNRELATED
-    return Candidate(source, base_of(source.file, module), named, exact, progress, finished)
+    return Candidate(source, base, named, exact, progress, finished)
 
 
 def _folder_ranks(

@@ -7,6 +7,9 @@ _LANDMARK = re.compile(
     r"\n([ \t]*)(?:(?:async +)?(?:def|class) +(\w{1,100}) *[(:\[]"
     r"|(return|raise +NotImplementedError)\b)"
 )
+_VARIABLES = re.compile(
+    r"\n((?:\w{1,100}, *){0,20}\w{1,100}) *(?::[^=\n]{1,100})?=(?!=)( *\.\.\. *(?=[#\n]|$))?"
+)
 
 
 class Definition(NamedTuple):
@@ -16,8 +19,8 @@ class Definition(NamedTuple):
 
 class Outline(NamedTuple):
     definitions: list[Definition]
-    defined: frozenset[str]
-    unfinished: frozenset[str]  # Names whose last definition raises NotImplementedError.
+    defined: frozenset[str]  # With the module's variables.
+    unfinished: frozenset[str]  # Whose last definition raises NotImplementedError, or is `...`.
 
 
 def outline(text: str) -> Outline:
@@ -44,4 +47,10 @@ def outline(text: str) -> Outline:
         elif returned_at != indent:  # Students often leave the stub's raise under their return.
             unfinished.update(qualified for _, qualified in enclosing)
     defined = frozenset(definition.name for definition in definitions)
-    return Outline(definitions, defined, frozenset(unfinished))
+    is_blank = {
+        name.strip(): bool(blank)
+        for names, blank in _VARIABLES.findall(text)
+        for name in names.split(",")
+    }
+    unfinished.update(name for name in is_blank.keys() - defined if is_blank[name])
+    return Outline(definitions, defined.union(is_blank), frozenset(unfinished))

@@ -26,3 +26,7 @@ def bounded(notes: Sequence[str]) -> tuple[str, ...]:
     if len(unique) > MAX_NOTES:
         unique[MAX_NOTES - 1 :] = [f"{len(unique) - MAX_NOTES + 1} more notes are not shown."]
     return tuple(printable(note, MAX_NOTE_LENGTH) for note in unique)
+
+
+def missing_note(name: str) -> str:
+    return f"{name} is missing from the submission."

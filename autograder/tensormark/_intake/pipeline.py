@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from .artifacts import find_artifacts
 from .choice import Choice, choose
 from .files import File
 from .limits import MAX_ARCHIVE_DEPTH, Refusal
 from .listing import Listing, may_be_archive
 from .names import declares_code, module_of
-from .notes import MAX_NOTE_LENGTH, bounded, listed, printable
+from .notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
 from .packages import Arrangement, arrange
 from .result import Intake
 from .sources import CodeReader
@@ -22,11 +23,13 @@ def take_in(
     into: Path,
     reserved: Collection[str] = (),
     assignment: str = "",
+    artifacts: Sequence[str] = (),
 ) -> Intake:
     """Stage the student's whole folder in the empty folder `into`.
 
     `wanted` maps each required file to the qualified names of its stubs. `reserved` holds the
     top-level names that belong to the release. A folder named for `assignment` is preferred.
+    `artifacts` are other files to find, and to stage by these paths from the work's home.
     Nothing in a submission makes this raise. After a refusal, `into` must not be graded.
     """
     with ExitStack() as streams:
@@ -42,10 +45,11 @@ def take_in(
                 choice.taken, choice.base, files, reader, submission.stem, reserved
             )
             stager = Stager(into, arrangement, reserved, reader)
-            stager.fill(choice, files)
+            made = find_artifacts(artifacts, files, choice.base)
+            stager.fill(choice, files, made)
         except Refusal as refusal:
             return Intake({}, tuple(wanted), refusal=printable(str(refusal), 2 * MAX_NOTE_LENGTH))
-        notes = [f"{module} is missing from the submission." for module in missing]
+        notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
         notes += _choice_notes(choice, arrangement, reader, reserved)
     notes += [note for file, note in reader.failures.items() if declares_code(file.name)]
     notes += listing.notes + stager.notes
@@ -54,7 +58,8 @@ def take_in(
     if closed := [
         file.shown
         for file in files
-        if file.is_archive and not listing.is_tried(file) and not _is_reserved(file, reserved)
+        if file.is_archive
+        and not (listing.is_tried(file) or _is_reserved(file, reserved) or file in made.values())
     ]:
         notes.append(
             f"Not searched for code, since your work was found elsewhere: {listed(closed)}."

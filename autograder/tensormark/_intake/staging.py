@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tensormark._support import import_name, packages_above
@@ -43,8 +43,10 @@ class Stager:
             for part in parts
         )
 
-    def fill(self, choice: Choice, files: Sequence[File]) -> None:
+    def fill(self, choice: Choice, files: Sequence[File], artifacts: Mapping[str, File]) -> None:
         self._add_modules(choice)
+        self._add_artifacts(artifacts)
+        files = [file for file in files if file not in artifacts.values()]
         self._add_written_files(choice)
         taken = {code.file for code in choice.taken.values()}
         rivals = {file for others in choice.passed_over.values() for file in others}
@@ -62,6 +64,8 @@ class Stager:
         kept = [file for file in selection.kept if file not in taken]
         self._follow_moved_modules(choice, kept)
         self._add_stray_helpers(kept)
+        settled = {name.rpartition("/")[2] for name in artifacts}
+        kept = [file for file in kept if without_copy_mark(file.name) not in settled]
         self._restore_names([file for file in kept if file not in rivals])
         self.notes += selection.notes
 
@@ -85,6 +89,16 @@ class Stager:
             self._record(parts, code)
             # Python would import a package of that name in the module's place.
             self._occupied.add(_key((*parts[:-1], parts[-1].removesuffix(".py"), "__init__.py")))
+
+    def _add_artifacts(self, artifacts: Mapping[str, File]) -> None:
+        """They come before the other files, which then cannot crowd them out."""
+        for name, file in artifacts.items():
+            parts = (*self._arrangement.home, *name.split("/"))
+            if not self._add_copy(parts, file):
+                most = limits.MAX_KEPT_BYTES // limits.MB
+                self.notes.append(f"Left out: {file.shown} (grading keeps up to {most} MB).")
+            elif self._arrangement.place(file.parts) != parts:
+                self.notes.append(f"{file.shown} was used as {name}.")
 
     def _add_written_files(self, choice: Choice) -> None:
         """Running the notebook would write these, over any file that is there."""

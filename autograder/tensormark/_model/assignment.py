@@ -103,7 +103,8 @@ class Assignment:
     # Each existing suite, with the helpers and then the data under tests/ that it may use.
     suites: dict[str, list[str]] = field(default_factory=dict)
     read_only: list[str] = field(default_factory=list)  # Supplied files that students cannot alter.
-    notebook: str = ""  # If students write one of the modules as a notebook, its file name.
+    notebooks: list[str] = field(default_factory=list)  # Students write these modules as such.
+    artifacts: list[str] = field(default_factory=list)  # Files that students make and hand in.
     pytest_suites: list[str] = field(default_factory=list)  # The other suites are unittest's.
     conftest_uses_work: bool = False  # If so it serves suites alone, and the scorer ignores it.
     # Selectors of suites' tests (see `selects`): those of each declared problem, and the ungraded.
@@ -123,7 +124,7 @@ class Assignment:
     @property
     def hand_in(self) -> dict[str, list[str]]:
         """Return `stubs` under the names that students know the files by."""
-        renamed = {self.notebook.removesuffix(".ipynb") + ".py": self.notebook}
+        renamed = {name.removesuffix(".ipynb") + ".py": name for name in self.notebooks}
         return {renamed.get(file, file): stubs for file, stubs in self.stubs.items()}
 
     @property
@@ -155,6 +156,8 @@ def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assi
     stored: dict[str, Any] = read_versioned(manifest, FORMAT)
     stored["problems"] = [Problem(**problem) for problem in stored["problems"]]
     stored["questions"] = [Question(**question) for question in stored.get("questions", ())]
+    if only := stored.pop("notebook", ""):  # From when there could be no more than one.
+        stored["notebooks"] = [only]
     stored["limits"] = Limits(**stored["limits"])
     if _OLD_RUNNER in stored["preload"]:
         stored["preload"][stored["preload"].index(_OLD_RUNNER)] = "tensormark._worker.suites.runner"

@@ -7,6 +7,7 @@ from tensormark._support import import_on_use
 if TYPE_CHECKING:
     from tensormark._sandbox.connection import Connection
     from tensormark._sandbox.explanations import explain
+    from tensormark._sandbox.folders import Folders
     from tensormark._sandbox.launcher import Launcher
     from tensormark._sandbox.meter import HostError
     from tensormark._sandbox.replies import StudentError, clean, read_reply
@@ -17,6 +18,7 @@ else:
 
 __all__ = [
     "Connection",
+    "Folders",
     "GradingSession",
     "HostError",
     "Launcher",

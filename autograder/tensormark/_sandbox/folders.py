@@ -23,31 +23,36 @@ class Folders:
     def __init__(self, assignment: Assignment, submission: Path, workspace: Path) -> None:
         self.assignment = assignment
         self.top = Path(tempfile.mkdtemp(dir=workspace))
-        self._staged = self.top / "staged"
+        self.staged = self.top / "staged"
         self._private = self.top / "private"
-        self._staged.mkdir()
+        self.staged.mkdir()
         self._private.mkdir(0o700)
         self._user: int | None = None
         self.intake = take_in(
-            submission, assignment.hand_in, self._staged, RELEASE_NAMES, assignment.name
+            submission,
+            assignment.hand_in,
+            self.staged,
+            RELEASE_NAMES,
+            assignment.name,
+            assignment.artifacts,
         )
         self.adapters = posixpath.join(self.intake.home, "adapters.py")
-        self._home = self._staged / self.intake.home
+        self.home = self.staged / self.intake.home
         for name in assignment.supplied:
             self._supply(name)
         for name in (*assignment.data, "adapters.py"):
             if (assignment.folder / name).exists():
-                self._put(assignment.folder / name, self._home / name)
+                self._put(assignment.folder / name, self.home / name)
 
     @cached_property
     def largest_mb(self) -> float:
-        return max(_sizes_mb(self._staged), default=0)
+        return max(_sizes_mb(self.staged), default=0)
 
     def open_to(self, user: int | None) -> None:
         """Let this user, and no other, read the submission."""
         self._user = user
         if user is not None:
-            for folder, _, names in os.walk(self._staged):
+            for folder, _, names in os.walk(self.staged):
                 os.chmod(folder, 0o755)
                 for name in names:
                     os.chmod(os.path.join(folder, name), 0o644)
@@ -61,7 +66,7 @@ class Folders:
             os.chown(scratch, self._user, self._user)
         usual = {file: posixpath.join(self.intake.home, file) for file in self.assignment.stubs}
         return Settings(
-            staged=str(self._staged),
+            staged=str(self.staged),
             scratch=str(scratch),
             root=str(scratch / "submission"),
             home=str(scratch / "submission" / self.intake.home),
@@ -74,7 +79,7 @@ class Folders:
         )
 
     def written_mb(self, settings: Settings) -> float:
-        return sum(_sizes_mb(Path(settings.scratch))) - sum(_sizes_mb(self._staged))
+        return sum(_sizes_mb(Path(settings.scratch))) - sum(_sizes_mb(self.staged))
 
     def remove_scratch(self, settings: Settings) -> None:
         remove_tree(Path(settings.scratch))
@@ -103,10 +108,10 @@ class Folders:
     def _lines(self, file: str) -> list[str]:
         if file not in self.intake.origins:  # The name comes from a worker.
             return []
-        return (self._staged / file).read_text("utf-8", "replace").split("\n")
+        return (self.staged / file).read_text("utf-8", "replace").split("\n")
 
     def _supply(self, name: str) -> None:
-        ours, staged = self.assignment.supplied_folder / name, self._home / name
+        ours, staged = self.assignment.supplied_folder / name, self.home / name
         if staged.is_file() and not _is_same_text(staged, ours):
             if name not in self.assignment.read_only:
                 self._note(f"Your own {name} was used, and it differs from the supplied one.")
@@ -121,9 +126,9 @@ class Folders:
         """Copy one of the assignment's files over whatever of the student's is in its way."""
         if target.is_dir():
             remove_tree(target)
-        for folder in target.relative_to(self._staged).parents:
-            if (self._staged / folder).is_file():
-                (self._staged / folder).unlink()
+        for folder in target.relative_to(self.staged).parents:
+            if (self.staged / folder).is_file():
+                (self.staged / folder).unlink()
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
 

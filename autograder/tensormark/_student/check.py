@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from tensormark._grading import DEVICES, Grader, grade
+from tensormark._intake import missing_note
 from tensormark._model import Assignment, Key, Report, load_release
 from tensormark._render import summary, tolerate_any_console
 from tensormark._student.answers import about_answers
@@ -89,6 +90,7 @@ def _pack(folder: Path, assignment: Assignment) -> None:
     click.echo(f"Packed {listing(names[:_MOST_NAMED] + more)}.")
     if own.untouched:
         click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
+    show_warnings([missing_note(name) for name in assignment.artifacts if name not in own.paths])
     show_warnings(own.notes + forecast(assignment, archive) + about_answers(assignment, archive))
     click.echo(f"Hand in {archive}")
 

@@ -25,7 +25,9 @@ def forecast(assignment: Assignment, work: Path) -> list[str]:
     imported: dict[str, str] = {}  # Each package, with the first place that imports it.
     with tempfile.TemporaryDirectory(prefix="tensormark-") as scratch:
         staged = Path(scratch)
-        intake = take_in(work, assignment.hand_in, staged, RELEASE_NAMES, assignment.name)
+        intake = take_in(
+            work, assignment.hand_in, staged, RELEASE_NAMES, assignment.name, assignment.artifacts
+        )
         for path, text, tree in _reached(intake, staged):
             locate = intake.origins[path].locate
             if newer := newer_syntax(text, tree):

@@ -15,8 +15,8 @@ from pathlib import Path
 _JUPYTER = ("ipykernel", "ipython", "jupyter", "jupyterlab", "nbclassic", "notebook")
 
 
-def set_up(folder: Path) -> Callable[..., None]:
-    """Enter an unpacked release, install what it lacks, and return `check`."""
+def set_up(folder: Path, notebook: str = "") -> Callable[..., None]:
+    """Enter an unpacked release, install what it lacks, and return `check` for this notebook."""
     os.chdir(folder)
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
@@ -32,7 +32,7 @@ def set_up(folder: Path) -> Callable[..., None]:
 
     from tensormark._student.live import Checker
 
-    checker = Checker(folder)
+    checker = Checker(folder, notebook)
     print(f"Ready, in {folder}. check() runs the public tests; check(problem) those of one:")
     print(", ".join(f'"{problem.id}"' for problem in checker.assignment.problems))
     return checker.check

@@ -26,9 +26,11 @@ from tensormark._support import CourseError
 
 
 class Checker:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, notebook: str = "") -> None:
+        """`notebook` is the one that this kernel runs. Any others are read as they are saved."""
         self.folder = folder
         self.assignment, self.key = load_release(folder)
+        self.notebook = notebook or next(iter(self.assignment.notebooks), "")
         # Kept warm, so that only the first check waits for torch. They end with the kernel.
         self._graders: dict[str, Grader] = {}
 
@@ -46,8 +48,8 @@ class Checker:
         show_warnings([self._in_kernel_terms(caution) for caution in cautions])
 
     def _in_kernel_terms(self, text: str) -> str:
-        if notebook := self.assignment.notebook:
-            return re.sub(rf"{re.escape(notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
+        if self.notebook:
+            return re.sub(rf"\b{re.escape(self.notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
         return text
 
     def _report(self, problems: tuple[str, ...], device: str) -> tuple[Report, list[str]]:
@@ -55,7 +57,7 @@ class Checker:
             self._graders[device] = Grader(self.assignment, device)
             weakref.finalize(self, self._graders[device].close)
         grader = self._graders[device]
-        if not self.assignment.notebook:
+        if not self.notebook:
             report = check_problems(grader, self.key, self.folder, problems)
             unanswered = about_answers(self.assignment, self.folder)
             return report, forecast(self.assignment, self.folder) + unanswered
@@ -70,12 +72,13 @@ class Checker:
 
     def _write_live_work(self, folder: Path) -> None:
         for name, path in own_files(self.folder, self.assignment).paths.items():
-            if not is_named_for(path.name, self.assignment.notebook):  # Saved, so perhaps stale.
+            is_other = name != self.notebook and name in self.assignment.hand_in
+            if is_other or not is_named_for(path.name, self.notebook):  # Saved, it may be stale.
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / name)
         cells = [{"cell_type": "code", "metadata": {}, "source": text} for text in _executed()]
         notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-        (folder / self.assignment.notebook).write_text(json.dumps(notebook))
+        (folder / self.notebook).write_text(json.dumps(notebook))
 
 
 def _executed() -> list[str]:

@@ -38,8 +38,10 @@ def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
             own.append(file)
         elif name in assignment.supplied:
             untouched.append(name)
-    selection = select_files(own, (), (*RELEASE_NAMES, "student.zip"))
-    paths = {"/".join(file.parts): Path(file.on_disk or "") for file in selection.kept}
+    made = [file for file in own if "/".join(file.parts) in assignment.artifacts]
+    others = [file for file in own if file not in made]
+    selection = select_files(others, (), (*RELEASE_NAMES, "student.zip"))
+    paths = {"/".join(file.parts): Path(file.on_disk or "") for file in selection.kept + made}
     return OwnFiles(paths, untouched, notes + selection.notes)
 
 

@@ -1,4 +1,4 @@
-"""Plain pytest in a release: the same calls and encoding, in this process, so debuggers work."""
+"""Plain pytest: the same calls and encoding as in grading, in this process, so debuggers work."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ import importlib
 import os
 import sys
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
-from traceback import walk_tb
-from types import TracebackType
+from traceback import walk_stack, walk_tb
+from types import FrameType, TracebackType
 
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
@@ -26,10 +26,11 @@ from tensormark._checks import (
 )
 from tensormark._grading import make_workspace
 from tensormark._intake import take_in
-from tensormark._model import Job, Recording, Setup, load_release, selects
+from tensormark._model import Assignment, Job, Recording, Setup, load_release, selects
 from tensormark._protocol import Reply, TestEnded, decode
 from tensormark._sandbox import Connection, GradingSession, Launcher
 from tensormark._scorer import id_of
+from tensormark._student.imports import NotebookFinder
 from tensormark._support import CourseError, remove_tree
 from tensormark._worker import (
     describe,
@@ -42,42 +43,68 @@ from tensormark._worker import (
 
 
 def register(config: pytest.Config, folder: Path) -> None:
+    """What a release's conftest.py calls."""
+    scratch = tempfile.TemporaryDirectory(prefix="tensormark-")
+    config.add_cleanup(scratch.cleanup)
     try:
-        plugin = _InProcess(folder)
+        assignment, key = load_release(folder)
+        finders = [
+            _stage(folder / name, assignment, Path(scratch.name)) for name in assignment.notebooks
+        ]
     except CourseError as error:
         raise pytest.UsageError(str(error)) from None
-    sys.path.append(str(folder / "tests"))
-    sys.path.insert(0, plugin.scratch.name)  # A suite imports the work while it is collected.
-    check_submitted_files.__defaults__ = (str(folder),)  # An existing suite may call it.
-    # pytest reads brackets in a path as parameters, even in the folder that it was started in.
-    config.args = [os.path.relpath(a) if "[" in a and os.path.exists(a) else a for a in config.args]
+    plugin = InProcess(assignment, folder, finders)
+    plugin.recordings = key.recordings
     config.pluginmanager.register(plugin)
-    config.add_cleanup(plugin.scratch.cleanup)
-    register_fixtures(config)
 
 
-class _InProcess:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.assignment, self.key = load_release(folder)
+def _stage(notebook: Path, assignment: Assignment, scratch: Path) -> NotebookFinder:
+    """Python cannot import a notebook as it is."""
+    intake = take_in(notebook, {notebook.name: assignment.hand_in[notebook.name]}, scratch)
+    if intake.refusal:
+        raise CourseError(intake.refusal)
+    return NotebookFinder(scratch, intake)
+
+
+class _TracedState(TestState):
+    """Keeps the frames of the first check that fails, since that raises nothing."""
+
+    frames: list[tuple[FrameType, int]] | None = None
+
+    def fail(self, message: str, signature: object = None) -> None:
+        self.frames = self.frames or list(walk_stack(sys._getframe()))
+        super().fail(message, signature)
+
+
+class InProcess:
+    """A pytest plugin that runs the tests of `assignment` on the work in `home`."""
+
+    def __init__(self, assignment: Assignment, home: Path, notebooks: list[NotebookFinder]) -> None:
+        self.assignment = assignment
+        self.folder = assignment.folder.resolve()
+        self.home = home
+        self.notebooks = notebooks
+        # With None, `like_reference` takes the work to be the reference, and passes.
+        self.recordings: Mapping[str, Recording] | None = {}
+        self.requested_device = "auto"
         self.seed = 0
         self.begun: pytest.Item | None = None
-        self.scratch = tempfile.TemporaryDirectory(prefix="tensormark-")
-        if notebook := self.assignment.notebook:  # Python cannot import it as it is.
-            wanted = {notebook: self.assignment.hand_in[notebook]}
-            if refusal := take_in(folder / notebook, wanted, Path(self.scratch.name)).refusal:
-                raise CourseError(refusal)
+        # Now, since a suite imports the work while it is collected.
+        sys.meta_path[:0] = notebooks
+        sys.path.insert(0, str(home))
+        sys.path.append(str(self.folder / "tests"))
+        check_submitted_files.__defaults__ = (str(home),)  # An existing suite may call it.
 
     @functools.cached_property
     def device(self) -> str:
-        return prepare_packages(self.assignment.preload, "auto")
+        return prepare_packages(self.assignment.preload, self.requested_device)
 
     def call(self, name: str, request: bytes) -> Reply:
         __tracebackhide__ = True
         try:
             reply = perform(decode(request), self.assignment.limits.reply_mb * 2**20)
         except Exception as error:
-            raised = describe(error, str(self.folder))
+            raised = describe(error, str(self.home))
             raise TestEnded(raised.message, raised.kind, raised.catchable) from error
         return Reply(decode(reply["value"]), reply["changed"])
 
@@ -88,13 +115,19 @@ class _InProcess:
             stack.callback(remove_tree, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
-            session = GradingSession(launcher, Job(self.folder, [], {}))
+            session = GradingSession(launcher, Job(self.home, [], {}))
             stack.callback(session.close)
             yield stack.enter_context(
                 Connection(session, self.assignment.limits, self.seed).elsewhere()
             )
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        register_fixtures(config)
+        # pytest reads brackets in a path as parameters, even in the folder that it was started in.
+        config.args = [
+            os.path.relpath(one) if "[" in one and os.path.exists(one) else one
+            for one in config.args
+        ]
         claims = self.assignment.claims
         for name in filter(
             str.isidentifier, set(claims).union(*claims.values(), self.assignment.left_out)
@@ -120,9 +153,9 @@ class _InProcess:
         if item.path.resolve().is_relative_to(self.folder):
             test = id_of(item, self.folder)
             self.seed = seed_for(test, 0)
-            # With None, `like_reference` would record the student's own value, and pass.
-            recorded = self.key.recordings.get(test, Recording())
-            test_state = TestState(test, self, recorded, self.seed)
+            known = self.recordings
+            recorded = None if known is None else known.get(test, Recording())
+            test_state = _TracedState(test, self, recorded, self.seed)
             item.stash[FIXTURE_SCOPE] = FixtureScope(test_state, self.assignment, self.device)
 
     @pytest.hookimpl(wrapper=True)
@@ -132,16 +165,36 @@ class _InProcess:
             return (yield)
         if self.is_in_suite(item):  # It has imported the work, and its tests may share state.
             return (yield)
-        outcome = item.stash[FIXTURE_SCOPE].state.outcome
+        state = item.stash[FIXTURE_SCOPE].state
+        outcome = state.outcome
         self.begin(item)
         try:
             yield
         except TestEnded as ending:
             if ending.__cause__:
-                raise _with_the_tests_frames(ending.__cause__, ending) from None
+                frames = reversed(list(walk_tb(ending.__traceback__)))
+                raise _as_if_through(frames, ending.__cause__) from None
         if outcome.fault or outcome.failures:
-            pytest.fail("\n".join(outcome.failures) or outcome.fault, pytrace=False)
+            checked = getattr(state, "frames", None) or ()
+            own = [one for one in checked if self.is_a_tests(one[0])]
+            message = "\n".join(outcome.failures) or outcome.fault
+            raise _as_if_through(own, pytest.fail.Exception(message, pytrace=bool(own)))
         return None
+
+    def is_a_tests(self, frame: FrameType) -> bool:
+        return Path(frame.f_code.co_filename).resolve().is_relative_to(self.folder / "tests")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """A traceback names the module that a notebook amounts to, so add the cells."""
+        report = yield
+        frames = list(walk_tb(call.excinfo.tb)) if call.excinfo else []
+        places = (one.locate(f.f_code.co_filename, n) for f, n in frames for one in self.notebooks)
+        if cells := "\n".join(filter(None, places)):
+            report.sections.append(("In the notebook", cells))
+        return report
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(
@@ -159,8 +212,8 @@ class _InProcess:
         self.begun, undo = item, contextlib.ExitStack()
         item.addfinalizer(undo.close)
         undo.callback(setattr, self, "begun", None)
-        undo.enter_context(preserved(str(self.folder)))
-        sys.path[:0] = [self.scratch.name, str(self.folder)]
+        undo.enter_context(preserved(str(self.home)))
+        sys.path.insert(0, str(self.home))
         tops = {module.partition(".")[0] for module in self.assignment.modules}
         for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
             del sys.modules[name]
@@ -170,9 +223,9 @@ class _InProcess:
         seed_generators(self.seed, self.device)
 
 
-def _with_the_tests_frames(error: BaseException, ending: TestEnded) -> BaseException:
-    """Return a student's exception as if it had come up through the test, for pytest to show."""
+def _as_if_through(frames: Iterable[tuple[FrameType, int]], error: BaseException) -> BaseException:
+    """Return an exception as if it had come up through these frames, innermost first."""
     traceback = error.__traceback__
-    for frame, line in reversed(list(walk_tb(ending.__traceback__))):
+    for frame, line in frames:
         traceback = TracebackType(traceback, frame, max(frame.f_lasti, 0), line)
     return error.with_traceback(traceback)

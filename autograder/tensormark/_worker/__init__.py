@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, detached, mutations
     from tensormark._worker.errors import describe
     from tensormark._worker.examples import fix_examples
+    from tensormark._worker.loader import Loader
     from tensormark._worker.packages import prepare_packages
     from tensormark._worker.state import preserved, seed_generators
 else:

@@ -79,6 +79,7 @@ def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
     function = getattr(owner, name, None)
     if function is None:
         raise UnavailableError(f"{objects.file_of(owner)} does not define {name}.")
+    objects.refuse_blank(owner, name, function)
     return owner, function, f"The result of {name}"
 
 

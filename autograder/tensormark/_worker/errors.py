@@ -75,7 +75,7 @@ def describe(error: BaseException, root: str) -> Raised:
     elif isinstance(error, SystemExit):
         message = f"Your code called exit({_text_of(error)}) where it should have returned."
     elif isinstance(error, UnavailableError) or (
-        frames[-1][0] == adapters and isinstance(error, AssertionError)
+        frames[-1][0] == adapters and isinstance(error, AssertionError) and error.args
     ):
         message = _text_of(error) or message
         frames = [frame for frame in frames[:-1] if frame[0] != adapters]

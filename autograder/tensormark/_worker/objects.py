@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import inspect
+import linecache
+import re
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -50,7 +52,20 @@ def _attribute(owner: Any, name: str, label: str) -> Any:
         raise UnavailableError(f"{file_of(owner)} does not define {name}.") from None
     if type(value) is FunctionType and value.__module__ == "tensormark._worker.loader":
         value()  # The loader's stand-in for a missing definition raises the reason.
+    refuse_blank(owner, name, value)
     return value
+
+
+def refuse_blank(owner: Any, name: str, value: Any) -> None:
+    """Make a variable that is still `...` raise as a function's stub does, from its own line."""
+    if value is not ... or not isinstance(owner, (ModuleType, type)):
+        return
+    file = getattr(inspect.getmodule(owner), "__file__", None) or ""
+    blank = re.compile(rf"\s*{re.escape(name)}\b.*= *\.\.\.")
+    lines = enumerate(linecache.getlines(file))
+    above = max((number for number, line in lines if blank.match(line)), default=0)
+    stub = compile("\n" * above + f"raise NotImplementedError({name!r})", file, "exec")
+    exec(stub.replace(co_name=name), {})
 
 
 def _item(owner: Any, key: Any, label: str) -> Any:

@@ -57,7 +57,7 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     tests = [case.id for case in key.cases]
     reference = Implementation("the reference", source.reference)
     alternatives = {
-        one.name: Implementation(f"alternative {one.name}", one.sources)
+        one.name: Implementation(f"alternative {one.name}", one.sources, folder=one.folder)
         for one in source.alternatives()
     }
     waivers, generated = read_waivers(source), generate_mutants(source)

@@ -14,7 +14,14 @@ from pydantic import Field
 
 from tensormark._support import import_name
 from tensormark._worker import AXIS_KEYWORDS, Mutation, detached, mutations
-from tensormark_tools._course import AssignmentSource, Format, Table, definitions, read_toml
+from tensormark_tools._course import (
+    AssignmentSource,
+    Format,
+    Table,
+    definitions,
+    read_toml,
+    variables_in,
+)
 
 # Keywords whose values have operators of their own, or only check or move data.
 _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")
@@ -22,7 +29,7 @@ _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")
 
 @dataclass(frozen=True)
 class Mutant:
-    function: str  # As `module.function`, or the module alone.
+    function: str  # As `module.function` or `module.variable`, or the module alone.
     change: str  # "before -> after". With `function`, it names the mutant in a waiver.
     operator: str
     file: str
@@ -55,7 +62,7 @@ def waivers_for(mutant: Mutant) -> set[tuple[str, str]]:
 
 def generate_mutants(source: AssignmentSource) -> list[Mutant]:
     def of(file: str, text: str) -> list[Mutant]:
-        inputs = [sys.version, text]
+        inputs = [sys.version, text, *source.stripped[file].variables]
         return source.cache.remember(
             f"mutants of {file}", inputs, lambda: [*_mutants_of(file, source)]
         )
@@ -69,11 +76,15 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
     functions = list(definitions(tree))
     seen, uses = {ast.dump(tree)}, Counter[tuple[str, str]]()
     for node in _walk(tree):
-        if not any(region.first < node.lineno < region.last for region in regions):
+        region = next((one for one in regions if one.first < node.lineno < one.last), None)
+        if region is None:
             continue
         inside = (name for name, f in functions if f.lineno <= node.lineno <= (f.end_lineno or 0))
-        function = ".".join([import_name(file), *inside])
-        for target, (operator, replacement) in _edits_at(node, function, "torch" in text):
+        answers = [name for name in region.variables if name in source.stripped[file].variables]
+        owner = [*inside] or _answer_at(node.lineno, tree, answers)
+        function = ".".join([import_name(file), *owner])
+        found = [*_edits_at(node, function, "torch" in text), *_other_words(node, answers)]
+        for target, (operator, replacement) in found:
             mutated, shape = _substitute(text, target, replacement)
             if shape in seen:
                 continue
@@ -83,6 +94,23 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
             repeat = f" #{uses[function, change]}" if uses[function, change] > 1 else ""
             diff = difflib.unified_diff(text.split("\n"), mutated.split("\n"), n=0, lineterm="")
             yield Mutant(function, change + repeat, operator, file, mutated, "\n".join([*diff][2:]))
+
+
+def _answer_at(line: int, tree: ast.Module, answers: list[str]) -> list[str]:
+    """Return the variable that a line of a region works towards, if the region has one."""
+    around = (node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0))
+    bound = [name for node in around for name in variables_in(node) if name in answers]
+    return bound[:1] or answers[-1:]
+
+
+def _other_words(
+    node: ast.expr | ast.stmt, answers: list[str]
+) -> Iterator[tuple[ast.expr | ast.stmt, Mutation]]:
+    """An answer may be a word, as in `choice = "b"`."""
+    if answers and isinstance(node, (ast.Assign, ast.AnnAssign)):
+        value = node.value
+        if isinstance(value, ast.Constant) and isinstance(value.value, str):
+            yield value, ("constant", ast.Constant("something else"))
 
 
 def _walk(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tensormark._intake import module_of
 from tensormark._model import (
     GRADER_FOLDER,
     KEY_PATH,
@@ -52,9 +51,9 @@ def grading_requirements(source: AssignmentSource) -> list[str]:
 
 def starter_files(source: AssignmentSource) -> Files:
     stubs = {name: text.encode() for name, text in source.starter.items()}
-    if source.notebook:
-        del stubs[module_of(source.notebook.name)]
-        stubs[source.notebook.name] = starter_notebook(source)
+    for module, notebook in source.notebooks.items():
+        del stubs[module]
+        stubs[notebook.name] = starter_notebook(source, module)
     stubs |= {name: one.starter.encode() for name, one in source.markdown.items()}
     return stubs | _read(source.layout.solution, source.config.supplied)
 
@@ -79,7 +78,7 @@ def student_files(source: AssignmentSource, key: Key) -> Files:
         **_data(source, (name for name in public if name not in source.test_modules)),
         **_handout(source),
         **starter_files(source),
-        **({} if source.notebook else {COLAB_NOTEBOOK: colab_notebook(source)}),
+        **({} if source.notebooks else {COLAB_NOTEBOOK: colab_notebook(source)}),
         **render("student", requirements=requirements),
         MANIFEST_PATH: dump_assignment(assignment),
         KEY_PATH: dump_key(key.for_students()),

@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterator
 
-from tensormark._intake import module_of
 from tensormark._model import CARRY_FOLDER, HIDDEN_FOLDER, Key
 from tensormark_tools._build.contents import RUNTIME_PREFIX
 from tensormark_tools._course import (
@@ -44,8 +43,8 @@ def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], st
     """Yield, for each file, its regions' lines with their places, and the code that is given."""
     yield from ((one.solution_lines, one.starter) for one in source.markdown.values())
     for file, stripped in source.stripped.items():
-        if source.notebook and file == module_of(source.notebook.name):
-            yield source.notebook.solution_lines, stripped.starter
+        if file in source.notebooks:
+            yield source.notebooks[file].solution_lines, stripped.starter
             continue
         lines = source.reference[file].split("\n")
         numbers = (n for region in stripped.regions for n in range(region.first + 1, region.last))
@@ -55,8 +54,9 @@ def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], st
 def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: Files) -> list[str]:
     scanned = {name: one for name, one in autograder.items() if not name.startswith(CARRY_FOLDER)}
     solutions = [*find_solutions(source, student), *find_solutions(source, scanned)]
-    leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key)]
+    leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key.for_students())]
     leaks += _model_figures_in(source, student | autograder)
+    leaks += _artifacts_in(source, student | autograder)
     return list(dict.fromkeys(leaks))
 
 
@@ -94,6 +94,13 @@ def _model_figures_in(source: AssignmentSource, files: Files) -> Iterator[str]:
         secret = [content for name, content in figures.items() if f"({name})" in answer]
         for name in (name for name, content in files.items() if content in secret):
             yield f"{name} is a figure of the model answer to {id_}."
+
+
+def _artifacts_in(source: AssignmentSource, files: Files) -> Iterator[str]:
+    for artifact in source.assignment.artifacts:
+        content = (source.layout.solution / artifact).read_bytes()
+        for name in (name for name in files if content and files[name] == content):
+            yield f"{name} is a copy of the reference's {artifact}, which students are to make."
 
 
 def _answers_in(key: Key) -> Iterator[str]:

@@ -9,11 +9,11 @@ from tensormark_tools._course import AssignmentSource, render
 Cells = list[tuple[str, str]]
 
 
-def starter_notebook(source: AssignmentSource) -> bytes:
-    assert source.notebook
-    cells = list(source.notebook.starter_cells)
+def starter_notebook(source: AssignmentSource, module: str) -> bytes:
+    notebook = source.notebooks[module]
+    cells = list(notebook.starter_cells)
     under_title = 1 if cells[0][0] == "markdown" else 0
-    cells.insert(under_title, _cells(source)["set_up.py"])
+    cells.insert(under_title, _cells(source, notebook.name)["set_up.py"])
     return _notebook(cells, source)
 
 
@@ -25,8 +25,9 @@ def colab_notebook(source: AssignmentSource) -> bytes:
     return _notebook([parts[name] for name in names], source)
 
 
-def _cells(source: AssignmentSource) -> dict[str, tuple[str, str]]:
-    files = render("notebook", name=source.layout.name, config=source.config, gpu=_on_gpu(source))
+def _cells(source: AssignmentSource, notebook: str = "") -> dict[str, tuple[str, str]]:
+    name, config, gpu = source.layout.name, source.config, _on_gpu(source)
+    files = render("notebook", name=name, notebook=notebook, config=config, gpu=gpu)
     return {
         name: ("code" if name.endswith(".py") else "markdown", text.decode().rstrip("\n"))
         for name, text in files.items()

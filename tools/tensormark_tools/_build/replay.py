@@ -45,7 +45,9 @@ def replaying(runner: Runner, key: Key) -> Iterator[None]:
     if _may_lack_something(runner, student):
         zips["student.zip"] = student
     parts = (part for files in zips.values() for item in files.items() for part in item)
-    stamp = digest([packages_digest(), *runner.written_reference().values(), *parts])
+    stamp = digest(
+        [packages_digest(), runner.stamps.shared, *runner.written_reference().values(), *parts]
+    )
     if source.cache.read("replay") == stamp:
         yield
         return
@@ -108,6 +110,7 @@ def _start(
         Grader(assignment, "cpu", secrets=secrets, confinement=confinement)
     )
     reference = write_sources(runner.written_reference(), folder.with_suffix(".reference"))
+    runner.source.copy_artifacts(reference)
     job = Job(reference, [case.id for case in key.cases], key.recordings, assume_files=True)
     return key, runner.pool.submit(grader.run, job)
 

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 import click
 
 from tensormark._support import points
 from tensormark_tools._api import Course
-from tensormark_tools._cli.options import NEW_FOLDER, course_option
+from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=NEW_FOLDER)
-def init(folder: Path) -> None:
+@click.option("--empty", is_flag=True, help="Leave out the bundled assignments.")
+def init(folder: Path, empty: bool) -> None:
     """Write the bundled course into a new folder."""
     from tensormark_tools._course import init_course
 
-    init_course(folder)
+    init_course(folder, empty)
+    if empty:
+        click.echo(f"Wrote an empty course to {folder}. Run `tensormark new NAME` there.")
+        return
     click.echo(f"Wrote the course to {folder}. Run `tensormark build` there.")
     click.echo(
         "The bundled solutions are public. Change the assignments, and keep your copy private."
@@ -49,3 +54,23 @@ def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
         click.echo(f"  {built.student_zip}\n  {built.autograder_zip}")
         for warning in built.warnings:
             click.echo(f"Warning: {warning}", err=True)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("name")
+@click.argument("arguments", metavar="[PYTEST ARGUMENT]...", nargs=-1, type=click.UNPROCESSED)
+@click.option("--submission", type=EXISTING, help="The work to test.  [default: the reference]")
+@device_option
+@course_option
+def test(
+    name: str, arguments: tuple[str, ...], submission: Path | None, device: str, course: Path
+) -> None:
+    """Run any of an assignment's tests in pytest, with prints, --pdb and --cov.
+
+    The work runs in this process, with no guards and no limits.
+    """
+    from tensormark_tools._course import find_assignments
+    from tensormark_tools._runs import run_in_pytest
+
+    (layout,) = find_assignments(course, [name])
+    sys.exit(run_in_pytest(layout, submission, arguments, device, click.echo))

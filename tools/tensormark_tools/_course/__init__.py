@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         marker_lines,
         parse,
         resembles_marker,
+        variables_in,
     )
     from tensormark_tools._course.questions import read_model_answers
     from tensormark_tools._course.scaffold import init_course, new_assignment
@@ -82,5 +83,6 @@ __all__ = [
     "require_course",
     "resembles_marker",
     "shipped_bytes",
+    "variables_in",
     "write_sources",
 ]

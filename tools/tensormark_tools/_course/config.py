@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tensormark._intake import module_of
+from tensormark._intake import is_junk, module_of
 from tensormark._model import RELEASE_NAMES, Limits
 from tensormark._support import CourseError, import_name
 from tensormark_tools._course.layout import read_text
@@ -54,9 +54,21 @@ def _free_name(name: str) -> str:
     return name
 
 
+def _handed_in(path: str) -> str:
+    if skipped := next((part for part in path.split("/") if is_junk(part, "", ())), None):
+        raise ValueError(f'grading skips whatever is called "{skipped}". Rename it')
+    return path
+
+
+def _artifact(path: str) -> str:
+    if path.endswith((".py", ".ipynb")):
+        raise ValueError(f'"{path}" is code, which belongs under `files`')
+    if re.search(r'[*?<>|"]|//|/$', path):
+        raise ValueError(f'"{path}" should name one file')
+    return path
+
+
 def _distinct(files: list[str]) -> list[str]:
-    if sum(name.endswith(".ipynb") for name in files) > 1:
-        raise ValueError("at most one may be a notebook")
     if all(name.endswith(".md") for name in files):
         raise ValueError("at least one should be a module or a notebook")
     if len({import_name(module_of(name)).lower() for name in files}) < len(files):
@@ -119,6 +131,10 @@ Work = Annotated[
         'a module such as "mlp.py" or "pkg/ops.py", a notebook, or a Markdown file',
     ),
     AfterValidator(_free_name),
+    AfterValidator(_handed_in),
+]
+Artifact = Annotated[
+    RelativePath, AfterValidator(_free_name), AfterValidator(_handed_in), AfterValidator(_artifact)
 ]
 Requirements = list[Annotated[str, AfterValidator(_requirement)]]
 Title = Annotated[str, Field(min_length=1)]
@@ -177,6 +193,7 @@ class Config(Table):
     title: Title
     files: Annotated[list[Work], Field(min_length=1), AfterValidator(_distinct)]
     supplied: list[Annotated[RelativePath, AfterValidator(_free_name)]] = []
+    artifacts: list[Artifact] = []
     read_only: list[str] = []
     experiment: Module | None = None
     data: list[RelativePath] = []
@@ -244,6 +261,8 @@ def read_config(path: Path) -> Config:
     for name in config.supplied:
         if module_of(name) in map(module_of, config.files):
             raise CourseError(f'{path}: supplied: "{name}" is in files too, and would ship solved.')
+    for name in (name for name in config.artifacts if name in (*config.files, *config.supplied)):
+        raise CourseError(f'{path}: artifacts: "{name}" is listed as a file to ship too.')
     listed = [*map(module_of, config.files), *config.supplied]
     for name in (name for name in listed if name.endswith(".py")):
         if inside := next((one for one in config.files if one.startswith(f"{name[:-3]}/")), None):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from tensormark._support import CourseError
@@ -33,16 +33,19 @@ class Region:
     first: int  # The markers' own line numbers.
     last: int
     stub: str | None  # The qualified name of the function around it, if there is one.
+    variables: tuple[str, ...] = ()  # Outside a function: those that it binds, qualified.
 
 
 @dataclass(frozen=True)
 class Stripped:
     starter: str
     regions: list[Region]
+    variables: list[str]  # Those that are answers, whose names the starter keeps.
 
     @property
     def stubs(self) -> list[str]:
-        return list(dict.fromkeys(region.stub for region in self.regions if region.stub))
+        functions = (region.stub for region in self.regions if region.stub)
+        return list(dict.fromkeys([*functions, *self.variables]))
 
 
 def parse(source: str, where: str) -> ast.Module:
@@ -91,8 +94,13 @@ def _has(words: list[str], wanted: tuple[str, ...], likeness: float = 0.8) -> bo
     return any(difflib.get_close_matches(word, wanted, 1, likeness) for word in words)
 
 
-def strip(source: str, where: str, python: str | None = None) -> Stripped:
-    """For a notebook's cell, `python` is the source with its magics neutralised, line for line."""
+def strip(
+    source: str, where: str, python: str | None = None, asked: Collection[str] = ()
+) -> Stripped:
+    """For a notebook's cell, `python` is the source with its magics neutralised, line for line.
+
+    A variable is an answer only if `asked` names it. Any other is private to the solution.
+    """
     lines = source.split("\n")
     spans = marked_spans(lines, where)
     tree = parse(source if python is None else python, where)
@@ -106,7 +114,9 @@ def strip(source: str, where: str, python: str | None = None) -> Stripped:
                 f'{margin}raise NotImplementedError("{region.stub}")',
             ]
         else:
-            stub = [f"{margin}pass"] if margin else []
+            names = (name.rpartition(".")[2] for name in region.variables if name in asked)
+            stub = [f"{margin}{name} = ...  # YOUR CODE HERE" for name in names]
+            stub = stub or ([f"{margin}pass"] if margin else [])
         end = region.last
         while not stub and end < len(lines) - 1 and not lines[end].strip():
             end += 1
@@ -114,7 +124,8 @@ def strip(source: str, where: str, python: str | None = None) -> Stripped:
     starter = "\n".join(lines).rstrip("\n") + "\n"
     if python is None:
         parse(starter, f"The starter made from {where}")
-    return Stripped(starter, regions)
+    answers = (name for region in regions for name in region.variables if name in asked)
+    return Stripped(starter, regions, list(dict.fromkeys(answers)))
 
 
 def _is_code(line: str) -> bool:
@@ -166,6 +177,16 @@ def definitions(
             yield prefix + node.name, node
 
 
+def variables_in(node: ast.AST) -> Iterator[str]:
+    """Yield the variables that a statement binds in its own scope, when it is imported."""
+    is_main = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id
+    elif not (is_main or isinstance(node, (Function, ast.ClassDef, ast.comprehension, ast.Lambda))):
+        for child in ast.iter_child_nodes(node):
+            yield from variables_in(child)
+
+
 def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     begun = [node for node in statements if first < first_line(node) < last]
@@ -177,4 +198,13 @@ def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     )
     if min(node.col_offset for node in begun) < min(begun, key=first_line).col_offset:
         raise CourseError(f"{where}, line {first}: this region runs past the end of its block.")
-    return Region(first, last, owner)
+    if owner:
+        return Region(first, last, owner)
+    classes = (node for node in statements if isinstance(node, ast.ClassDef))
+    prefix = "".join(
+        f"{one.name}." for one in classes if one.lineno < first < (one.end_lineno or 0)
+    )
+    margin = min(node.col_offset for node in begun)
+    outermost = sorted((node for node in begun if node.col_offset == margin), key=first_line)
+    bound = (prefix + name for node in outermost for name in variables_in(node))
+    return Region(first, last, None, tuple(dict.fromkeys(bound)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ class Notebook:
     solution_lines: dict[str, str]  # With where each is.
 
 
-def read_notebook(path: Path) -> Notebook:
+def read_notebook(path: Path, asked: Collection[str] = ()) -> Notebook:
+    """`asked` is as for `strip`."""
     cells = _read_cells(path)
     starter, secret = [], {}
     for number, (kind, text) in enumerate(cells, 1):
@@ -38,7 +40,7 @@ def read_notebook(path: Path) -> Notebook:
                 raise CourseError(f"{where} is NOT GRADED, so it cannot hold a solution region.")
         else:
             spans = marked_spans(lines, where)
-            blank = strip(text, where, "\n".join(as_python(text))).starter.rstrip("\n")
+            blank = strip(text, where, "\n".join(as_python(text)), asked).starter.rstrip("\n")
         for line in (line for first, last in spans for line in range(first + 1, last)):
             secret[lines[line - 1]] = f"{path.name}, cell {number}, line {line}"
         starter.append((kind, blank))

@@ -1,4 +1,4 @@
-"""Start a course from the bundled one, or an assignment from a small example."""
+"""Start a course, empty or from the bundled one, or an assignment from a small example."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from tensormark_tools._course.layout import TOOLS_FOLDER, files_under
 from tensormark_tools._course.templates import Files, render
 
 
-def init_course(folder: Path) -> None:
+def init_course(folder: Path, empty: bool = False) -> None:
     if folder.exists() and (folder.is_file() or any(p.name != ".git" for p in folder.iterdir())):
         raise CourseError(f"{folder} already exists and is not empty. Choose a new folder.")
     bundled = TOOLS_FOLDER / "bundled"
     if not bundled.is_dir():  # An editable install, where the repository is the course.
         bundled = TOOLS_FOLDER.parent.parent
     paths = [*files_under(bundled / "assignments"), *files_under(bundled / "solutions")]
-    files = {path.relative_to(bundled).as_posix(): path.read_bytes() for path in paths}
-    _write(folder, files | render("course") | {".gitignore": b"dist/\n__pycache__/\n"})
+    files = {"assignments/.gitkeep": b"", "solutions/.gitkeep": b""}
+    if not empty:
+        files = {path.relative_to(bundled).as_posix(): path.read_bytes() for path in paths}
+    _write(folder, files | render("course", empty=empty) | {".gitignore": b"dist/\n__pycache__/\n"})
 
 
 def new_assignment(course: Path, name: str) -> list[Path]:

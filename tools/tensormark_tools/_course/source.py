@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -38,7 +39,7 @@ class AssignmentSource:
     stripped: dict[str, Stripped]
     test_modules: list[str]  # With helpers and hidden tests; relative to the assignment's folder.
     hidden_data: list[str]
-    notebook: Notebook | None  # `reference` holds the module that it amounts to.
+    notebooks: dict[str, Notebook]  # By the file of the module in `reference` that each amounts to.
     markdown: dict[str, MarkdownFile]
 
     @property
@@ -66,14 +67,22 @@ class AssignmentSource:
                 config.model_dump_json(),
                 digest_of_files(layout.assignment, [*self.assignment.data, *self.test_data]),
                 *(shipped_bytes(path) for path in code if path.exists()),
+                digest_of_files(layout.solution, config.artifacts),
                 *self.reference.values(),
                 *(text for one in self.mistakes() for text in (one.hint, *one.sources.values())),
             ]
         )
 
+    def copy_artifacts(self, folder: Path, own: Path | None = None) -> None:
+        """Put the reference's artifacts in a folder, but for those that `own` holds."""
+        for name in self.config.artifacts:
+            origin = own if own and (own / name).is_file() else self.layout.solution
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(origin / name, folder / name)
+
     def mistakes(self) -> list[Variant]:
         folder = self.layout.solution / "mistakes"
-        mistakes = read_variants(folder, self.reference, self.cache)
+        mistakes = read_variants(folder, self.reference, self.cache, self.config.artifacts)
         for mistake in mistakes:
             if not mistake.hint:
                 raise CourseError(
@@ -82,7 +91,8 @@ class AssignmentSource:
         return mistakes
 
     def alternatives(self) -> list[Variant]:
-        return read_variants(self.layout.solution / "alternatives", self.reference, self.cache)
+        folder = self.layout.solution / "alternatives"
+        return read_variants(folder, self.reference, self.cache, self.config.artifacts)
 
     def problems_covering(self, definitions: list[str]) -> list[str]:
         return [
@@ -112,20 +122,19 @@ def _given(stripped: dict[str, Stripped]) -> list[str]:
 
 def read_source(layout: Layout) -> AssignmentSource:
     config = read_config(layout.config)
-    for key, names in (("files", config.files), ("supplied", config.supplied)):
-        for name in names:
-            if not (layout.solution / name).is_file():
-                raise CourseError(
-                    f"{layout.config}: {key}: there is no file {layout.solution / name}."
-                )
-    reference, stripped, notebook = {}, {}, None
+    _check_files(config, layout)
+    covers = [cover for problem in config.problems for cover in problem.covers]
+    reference, stripped, notebooks = {}, {}, {}
     for file in config.code_files:
         path, module = layout.solution / file, module_of(file)
-        if file != module:
-            notebook = read_notebook(path)
-        reference[module] = notebook.module if notebook and file != module else read_text(path)
-        stripped[module] = strip(reference[module], str(path))
-        if not stripped[module].regions:
+        prefix = f"{import_name(module)}."
+        asked = {cover.removeprefix(prefix) for cover in covers if cover.startswith(prefix)}
+        notebook = read_notebook(path, asked) if file != module else None
+        if notebook:
+            notebooks[module] = notebook
+        reference[module] = notebook.module if notebook else read_text(path)
+        stripped[module] = strip(reference[module], str(path), asked=asked)
+        if not (stripped[module].regions or (notebook and notebook.solution_lines)):
             raise CourseError(
                 f"{path} has no # BEGIN SOLUTION, so it would ship as it is. "
                 "Mark its solutions, or move it from `files` to `supplied`."
@@ -133,7 +142,7 @@ def read_source(layout: Layout) -> AssignmentSource:
     prose = (file for file in config.files if file not in config.code_files)
     markdown = {file: read_markdown(layout.solution / file) for file in prose}
     cells = {file: [("markdown", one.starter)] for file, one in markdown.items()}
-    cells |= {notebook.name: notebook.starter_cells} if notebook else {}
+    cells |= {one.name: one.starter_cells for one in notebooks.values()}
     assignment = Assignment(
         name=layout.name,
         title=config.title,
@@ -150,12 +159,13 @@ def read_source(layout: Layout) -> AssignmentSource:
         carry_forward=config.carry_forward,
         find_line=config.find_line,
         given=_given(stripped) if config.find_line else [],
-        notebook=notebook.name if notebook else "",
+        notebooks=[one.name for one in notebooks.values()],
+        artifacts=config.artifacts,
         questions=read_questions(layout, config, cells),
         manual_points=config.manual.points if config.manual else 0,
     )
     hidden_data = _listed(layout, "hidden_data", f"{HIDDEN_FOLDER}data/", config.hidden_data)
-    _check_covers(assignment, layout)
+    _check_covers(assignment, stripped, layout)
     assignment, modules = with_suites(assignment, config, _under_tests(layout), hidden_data)
     for id_ in {one.id for one in config.written} & {one.id for one in assignment.problems}:
         raise CourseError(f'{layout.config}: written: "{id_}" is the id of a suite\'s problem too.')
@@ -165,8 +175,24 @@ def read_source(layout: Layout) -> AssignmentSource:
     if not assignment.test_files and not assignment.suites:
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
     return AssignmentSource(
-        layout, config, assignment, reference, stripped, modules, hidden_data, notebook, markdown
+        layout, config, assignment, reference, stripped, modules, hidden_data, notebooks, markdown
     )
+
+
+def _check_files(config: Config, layout: Layout) -> None:
+    for key in ("files", "supplied", "artifacts"):
+        for name in getattr(config, key):
+            path = layout.solution / name
+            if not path.is_file():
+                raise CourseError(f"{layout.config}: {key}: there is no file {path}.")
+            # Assignments may share a supplied file or a lone module, within their course.
+            may_be_shared = key == "supplied" or (key == "files" and "/" not in name)
+            bounds = (layout.solution, layout.course) if may_be_shared else (layout.solution,)
+            if not any(path.resolve().is_relative_to(bound.resolve()) for bound in bounds):
+                raise CourseError(
+                    f'{layout.config}: {key}: "{name}" is behind a link that leaves {bounds[-1]}, '
+                    f"to {path.resolve()}. Keep the file itself here."
+                )
 
 
 def _under_tests(layout: Layout) -> list[str]:
@@ -211,10 +237,18 @@ def _listed(layout: Layout, key: str, folder: str, patterns: list[str]) -> list[
     return sorted(path.relative_to(layout.assignment).as_posix() for path in found)
 
 
-def _check_covers(assignment: Assignment, layout: Layout) -> None:
+def _check_covers(assignment: Assignment, stripped: dict[str, Stripped], layout: Layout) -> None:
     stubs = qualified_stubs(assignment)
+    variables = [
+        f"{import_name(file)}.{name}"
+        for file, one in stripped.items()
+        for region in one.regions
+        for name in region.variables
+    ]
     for number, problem in enumerate(assignment.problems, 1):
         for cover in problem.covers:
             if not any(_covers(cover, stub) for stub in stubs):
-                cause = f'"{cover}" has no solution region{suggestion(cover, stubs)}'
+                cause = f'"{cover}" has no solution region{suggestion(cover, stubs + variables)}'
+                if inside := next((name for name in variables if _covers(cover, name)), None):
+                    cause = f'name each variable that is an answer, as in "{inside}"'
                 raise CourseError(f"{layout.config}: problems[{number}].covers: {cause}.")

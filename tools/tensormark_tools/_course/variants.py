@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 from tensormark._support import CourseError, import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import files_under, read_text
-from tensormark_tools._course.markers import definitions, parse
+from tensormark_tools._course.markers import definitions, parse, variables_in
 from tensormark_tools._course.notebooks import notebook_as_module
 
 Sources = Mapping[str, str]  # Source text by file name.
@@ -25,10 +25,13 @@ class Variant:
     name: str
     hint: str
     sources: Sources  # The whole solution.
-    replaced: list[str]  # As `module.function` or `module.Class.method`.
+    replaced: list[str]  # As `module.function`, `module.Class.method` or `module.variable`.
+    folder: Path | None = None  # If it has one, artifacts there replace the reference's.
 
 
-def read_variants(folder: Path, reference: Sources, cache: Cache) -> list[Variant]:
+def read_variants(
+    folder: Path, reference: Sources, cache: Cache, artifacts: Sequence[str] = ()
+) -> list[Variant]:
     variants = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         if path.is_dir() and path.name[0] not in "._":
@@ -37,10 +40,11 @@ def read_variants(folder: Path, reference: Sources, cache: Cache) -> list[Varian
                 for file in files_under(path)
                 if file.suffix in _READERS
             }
-            if own and not own.keys() & reference.keys():
+            has_artifacts = any((path / name).is_file() for name in artifacts)
+            if own and not (has_artifacts or own.keys() & reference.keys()):
                 raise CourseError(f"{path} holds none of {', '.join(reference)}.")
-            if own:
-                variants.append(Variant(path.name, "", {**reference, **own}, []))
+            if own or has_artifacts:
+                variants.append(Variant(path.name, "", {**reference, **own}, [], path))
         elif path.suffix == ".py" and path.name[0] != ".":
             variants.append(_read_fragment(path, reference, cache))
     return variants
@@ -78,7 +82,8 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
     for file, nodes in replacing.items():
         module, stem = ast.parse(base[file]), import_name(file)
         replaced += [f"{stem}.{found}" for found, _ in definitions(ast.Module(nodes, []))]
-        position = min(_index(module.body, _name(node)) or 0 for node in nodes)
+        replaced += [f"{stem}.{found}" for found in _variables(nodes)]
+        position = min(_places(module.body, node)[0] for node in nodes)
         for node in nodes:
             _replace(module.body, node)
         module.body[position:position] = [
@@ -100,6 +105,12 @@ def _imports(node: ast.stmt, *modules: str) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module in modules
 
 
+def _variables(body: list[ast.stmt], prefix: str = "") -> list[str]:
+    classes = (node for node in body if isinstance(node, ast.ClassDef))
+    inner = [name for one in classes for name in _variables(one.body, f"{prefix}{one.name}.")]
+    return [prefix + name for node in body for name in variables_in(node)] + inner
+
+
 def _name(node: ast.stmt) -> str | None:
     if isinstance(node, _DEFINITIONS):
         return node.name
@@ -108,15 +119,26 @@ def _name(node: ast.stmt) -> str | None:
     return targets[0].id if assigns and isinstance(targets[0], ast.Name) else None
 
 
-def _index(body: list[ast.stmt], name: str | None) -> int | None:
-    return next((i for i, node in enumerate(body) if name and _name(node) == name), None)
+def _places(body: list[ast.stmt], new: ast.stmt) -> list[int]:
+    """Return the statements that bind what `new` does."""
+    name, is_variable = _name(new), not isinstance(new, _DEFINITIONS)
+    return [
+        index
+        for index, node in enumerate(body)
+        if name and (_name(node) == name or (is_variable and name in variables_in(node)))
+    ]
 
 
 def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | None:
     """Return the file whose definition this one replaces."""
-    homes = [
-        file for file, module in modules.items() if _index(module.body, _name(node)) is not None
-    ]
+    if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute):
+        for file in (file for file in modules if import_name(file) == ast.unparse(target.value)):
+            node.targets[0], modules = ast.Name(target.attr, ast.Store()), {file: modules[file]}
+            if not _places(modules[file].body, node):
+                raise CourseError(
+                    f"{where}, line {node.lineno}: that module does not define {target.attr}."
+                )
+    homes = [file for file, module in modules.items() if _places(module.body, node)]
     for mark in node.decorator_list if isinstance(node, _DEFINITIONS) else ():
         if isinstance(mark, ast.Call) and ast.unparse(mark.func) == "replaces":
             node.decorator_list.remove(mark)  # type: ignore[attr-defined]
@@ -136,14 +158,23 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
 
 
 def _replace(body: list[ast.stmt], new: ast.stmt) -> None:
-    index = _index(body, _name(new))
-    old = None if index is None else body[index]
+    places = _places(body, new)
+    old = body[places[0]] if places else None
     if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
         old.bases = new.bases or old.bases
         old.decorator_list = new.decorator_list or old.decorator_list
         for member in new.body:
             _replace(old.body, member)
-    elif index is None:
+    elif old is None:
         body.append(new)
-    else:
-        body[index] = new
+    elif isinstance(new, _DEFINITIONS) or (len(places) == 1 and _stands_alone(old, new)):
+        body[places[0]] = new
+    else:  # A variable that is worked out in steps gets its new value after the last.
+        body.insert(places[-1] + 1, new)
+
+
+def _stands_alone(old: ast.stmt, new: ast.stmt) -> bool:
+    """Tell whether an assignment can take another's place: that binds no more, and is not read."""
+    name = _name(new)
+    uses = sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(new))
+    return _name(old) == name and set(variables_in(old)) <= {name} and uses == 1

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from tensormark._support import import_on_use
 
 if TYPE_CHECKING:
+    from tensormark_tools._runs.debugging import run_in_pytest
     from tensormark_tools._runs.keys import grade_in_course, load_current, store_key
     from tensormark_tools._runs.pool import GraderPool, usable_cores
     from tensormark_tools._runs.recording import (
@@ -35,6 +36,7 @@ __all__ = [
     "losses",
     "record_key",
     "record_reference",
+    "run_in_pytest",
     "shortfall_warnings",
     "store_key",
     "usable_cores",

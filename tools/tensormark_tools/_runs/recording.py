@@ -61,6 +61,7 @@ def record_reference(runner: Runner) -> Key:
             complaints.append(
                 "To drop a suite's test, list it under `leave_out` in assignment.toml."
             )
+        complaints.append(f"To debug it: tensormark test {source.layout.name} -x --pdb")
         raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
     carry = carried_definitions(source)
     return Key(

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensormark._grading import Grader, run_again
+from tensormark._grading import Grader, complaints_about_starter, run_again
 from tensormark._model import Case, Definitions, Job, Key, Outcome, Recording, Run, dump_assignment
 from tensormark._support import CourseError, digest
 from tensormark_tools._course import (
     AssignmentSource,
     Sources,
+    digest_of_files,
     packages_digest,
     read_text,
     write_sources,
@@ -34,6 +35,7 @@ class Implementation:
     # Failures are kept only where they are expected. Any other is shown to the instructor, so
     # it is run anew, and its message never has the line numbers of an earlier edit.
     should_fail: bool = False
+    folder: Path | None = None  # Artifacts here replace the reference's.
 
 
 class Runner:
@@ -65,8 +67,11 @@ class Runner:
     def require_clean_import(self, what: str, sources: Sources) -> None:
         def check() -> None:
             run = self._execute(sources, [], {})
-            if run.fault or run.arrival.notes:
-                details = "\n  ".join(filter(None, [run.fault, *run.arrival.notes]))
+            notes = run.arrival.notes
+            if what == "starter":
+                notes = complaints_about_starter(self.source.assignment, notes)
+            if run.fault or notes:
+                details = "\n  ".join(filter(None, [run.fault, *notes]))
                 name = self.source.layout.name
                 raise CourseError(f"The {what} of {name} does not import cleanly:\n  {details}")
 
@@ -109,14 +114,17 @@ class Runner:
         name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}"
         if swaps:
             name += f", swaps {digest([repr(swaps)])}"
-        stamps = self._stamps(self._change(implementation).syntax, tests, recordings)
+        code, folder = self._change(implementation).syntax, implementation.folder
+        if folder:
+            code += digest_of_files(folder, self.source.assignment.artifacts)
+        stamps = self._stamps(code, tests, recordings)
         known, pending = self._look_up(name, stamps)
         if not pending or (stop and not all(outcome.passed for outcome in known.values())):
             return known
         options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
         options["trusted"] = implementation.should_fail and not swaps
         fresh = self._outcomes(
-            self._execute(implementation.sources, pending, recordings, swaps=swaps or {}, **options)
+            self._execute(implementation.sources, pending, recordings, folder, swaps=swaps or {}, **options)
         )
         self._keep(
             name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
@@ -207,11 +215,18 @@ class Runner:
         return own if fits and reached is not None else None
 
     def _execute(
-        self, sources: Sources, tests: list[str], recordings: Recordings | None, **options: Any
+        self,
+        sources: Sources,
+        tests: list[str],
+        recordings: Recordings | None,
+        own: Path | None = None,
+        **options: Any,
     ) -> Run:
         needed = None if recordings is None else {test: recordings[test] for test in tests}
-        options["assume_files"] = sources != self.source.starter
+        is_solved = options["assume_files"] = sources != self.source.starter
         with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
+            if is_solved:
+                self.source.copy_artifacts(Path(folder), own)
             job = Job(write_sources(sources, Path(folder)), tests, needed, **options)
             return self.pool.grader().run(job)
 

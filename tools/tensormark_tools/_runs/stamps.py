@@ -119,7 +119,9 @@ class Stamps:
             [
                 dump_assignment(settings),
                 ast.dump(_parse(read_text(adapters))) if adapters.exists() else "",
-                digest_of_files(source.layout.solution, assignment.supplied),
+                digest_of_files(
+                    source.layout.solution, [*assignment.supplied, *assignment.artifacts]
+                ),
                 digest_of_files(assignment.folder, self._readable(source)),
                 self._digest(common),
             ]

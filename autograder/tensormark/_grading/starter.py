@@ -1,0 +1,17 @@
+"""What grading may say of an untouched starter, although nothing is wrong with it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from tensormark._intake import missing_note
+from tensormark._model import Assignment
+
+
+def complaints_about_starter(assignment: Assignment, notes: Iterable[str]) -> list[str]:
+    """It has no artifacts, and a notebook's cells may try out answers that are still blank."""
+    expected = set(map(missing_note, assignment.artifacts))
+    stems = "|".join(name.removesuffix(".ipynb") for name in assignment.notebooks)
+    skipped = re.compile(rf"({stems})\.py, line \d+: Skipped, after (?!ModuleNotFoundError)")
+    return [note for note in notes if note not in expected and not skipped.match(note)]
