@@ -1,5 +1,6 @@
 """Work in packages, from the author's markers to a class's grades."""
 
+import json
 import sys
 import zipfile
 
@@ -138,6 +139,29 @@ def test_a_platform_may_drop_the_folders(graded):
     report = graded.grade(flat)
     assert report.cents == 300, feedback(report)
     assert "Your own" not in feedback(report)
+
+
+@pytest.mark.parametrize("platform", ["folders", "Canvas"])
+def test_a_class_keeps_namesakes_apart(course, tmp_path, platform):
+    uploads = {
+        "ops.py": "pkg/nn/ops.py",
+        "ops-1.py": "pkg/ops.py",
+        "__init__.py": "pkg/nn/__init__.py",
+    }
+    files = {f"{who}/{name}": text for who in ("ann", "bo") for name, text in WORK.items()}
+    if platform == "Canvas":
+        files = {
+            f"{who}_{number}{index}_{name}": WORK[path]
+            for who, number in (("ann_101", 500), ("bo_102", 600))
+            for index, (name, path) in enumerate(uploads.items())
+        }
+    download = write_files(tmp_path / "download", files)
+    done = tensormark("grade-class", "p", download, "--out", tmp_path / "out", cwd=course)
+    assert done.returncode == 0, done.stderr
+    results = (
+        json.loads(path.read_bytes()) for path in tmp_path.glob("out/students/*/results.json")
+    )
+    assert [one["score"] for one in results] == [2 if platform == "Canvas" else 3] * 2
 
 
 def test_the_audit_passes(course):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tensormark._model import Run
 from tensormark._support import CourseError, digest
@@ -95,7 +95,7 @@ def _one_pass(
 ) -> ClassResult | None:
     """Add to `graded` the ids that are graded now. Return None if it takes another pass."""
     assignment, key = load_current(layout)
-    modules = [PurePosixPath(name).name for name in assignment.hand_in]
+    modules = list(assignment.hand_in)
     earlier = open_earlier(options.earlier, download, modules, assignment.name)
     with open_download(download) as root, earlier as earlier_rosters:
         roster = read_roster(root, modules, assignment.name, str(download))

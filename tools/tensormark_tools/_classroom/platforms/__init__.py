@@ -24,7 +24,7 @@ _FEW = 10  # So few students may really be downloads: one for each section, say.
 
 
 def read_roster(root: Item, modules: Collection[str], assignment: str, shown: str) -> Roster:
-    """`modules` are the names of the files that students hand in."""
+    """`modules` are the paths of the files that students hand in."""
     items = contents(root)
     roster = _recognise(items, modules) or _in_wrapper(items, modules, assignment, _MAX_WRAPPERS)
     if roster is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -40,11 +41,13 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
     names = Counter(student.id for student in {upload.student for upload, _ in uploads})
     uploads = [(upload, item) for upload, item in uploads if names[upload.student.id] == 1]
     handins: dict[str, Handin] = {}
-    superseded = []
+    superseded, wanted = [], Counter(map(posixpath.basename, modules))
     for upload, item in sorted(uploads, key=lambda pair: -pair[0].attachment):
         handin = handins.setdefault(upload.student.id, Handin([upload.student], [Attempt()]))
         plain = _CLASH_SUFFIX.sub("", upload.file)
-        name = plain if plain in modules or plain.endswith(".md") else upload.file
+        # Files of one name from different packages differ only by that suffix.
+        is_unique = wanted[plain] == 1 and plain != "__init__.py"
+        name = plain if is_unique or plain.endswith(".md") else upload.file
         if any(name == taken for taken, _ in handin.attempts[0].items):
             superseded.append(item.shown)
         else:

@@ -44,7 +44,7 @@ def read_class(items: list[Item], modules: Collection[str], assignment: str) -> 
     unassigned = []
     for item in (item for item in items if not _id_of(item, modules)):
         stem = item.name.rpartition(".")[0] or item.name
-        stray = escapes(item) or item.name in modules or _STAFF_FILE.fullmatch(item.name)
+        stray = escapes(item) or item.name in _names(modules) or _STAFF_FILE.fullmatch(item.name)
         if not stray and (single_files or stem in handins):
             _add(handins, stem, item)
         else:
@@ -56,9 +56,10 @@ def read_class(items: list[Item], modules: Collection[str], assignment: str) -> 
 
 def is_one_submission(items: list[Item], modules: Collection[str]) -> bool:
     folders = (item for item in items if item.is_folder and item.name not in RELEASE_NAMES)
+    folders = (folder for folder in folders if not _is_module(folder, modules))
     archives = (item for item in items if item.name.lower().endswith(ARCHIVE_SUFFIXES))
     return (
-        any(item.name in modules for item in items)
+        any(item.name in _names(modules) or _is_package(item, modules) for item in items)
         and not any(item.name not in RELEASE_NAMES for item in archives)
         and not any(_holds_work(folder, modules) for folder in folders)
     )
@@ -89,7 +90,7 @@ def _id_of(item: Item, modules: Collection[str]) -> str:
     if item.is_folder:
         return item.name
     suffixes = [suffix for suffix in _WORK if item.name.lower().endswith(suffix)]
-    if not suffixes or item.name in modules:
+    if not suffixes or item.name in _names(modules):
         return ""
     return item.name[: -max(map(len, suffixes))]
 
@@ -97,7 +98,7 @@ def _id_of(item: Item, modules: Collection[str]) -> str:
 def _refuse_split(items: list[Item], modules: Collection[str]) -> None:
     """ann_mlp.py beside ann_util.py is one student, in a layout that nobody has described."""
     names = [item.name for item in items if not item.is_folder]
-    for name, module in ((name, module) for name in names for module in modules):
+    for name, module in ((name, module) for name in names for module in _names(modules)):
         prefix = name.removesuffix(module)
         if name.endswith(module) and prefix.endswith(("_", "-", " ", ".")):
             others = [other for other in names if other.startswith(prefix) and other != name]
@@ -137,7 +138,9 @@ def _leave_out_other_assignments(
         for items in listings.values()
         if any(item.name == assignment for item in items)
         for item in items
-        if item.name != assignment and _holds_module(item, modules)
+        if item.name != assignment
+        and not _is_package(item, modules)
+        and _holds_module(item, modules)
     )
     nbgrader = any(
         item.shown.split("/")[-3:-2] == ["submitted"] for i in listings.values() for item in i
@@ -173,8 +176,18 @@ def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> l
     return listed(heading, list(several.values()), whole=True)
 
 
+def _names(modules: Collection[str]) -> list[str]:
+    return [module.rpartition("/")[2] for module in modules]
+
+
+def _is_package(item: Item, modules: Collection[str]) -> bool:
+    return item.is_folder and any(module.startswith(f"{item.name}/") for module in modules)
+
+
 def _is_module(item: Item, modules: Collection[str]) -> bool:
-    return not item.is_folder and any(is_named_for(item.name, module) for module in modules)
+    if item.is_folder:
+        return _is_package(item, modules)
+    return any(is_named_for(item.name, name) for name in _names(modules))
 
 
 def _holds_module(item: Item, modules: Collection[str]) -> bool:
