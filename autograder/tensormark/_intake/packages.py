@@ -101,7 +101,8 @@ class _Tree:
         base = base_of(code.file, module)
         is_moved = "/" in module and base == code.file.folder  # It is put into its package.
         depths = [len(base)]
-        for folder, text in self._reached(code):
+        # What lay beside a moved module may have come from any depth of the package.
+        for folder, text in [(base, code.text)] if is_moved else self._reached(code):
             inside = len(folder) + (module.count("/") if is_moved else 0)
             if 0 < (level := relative_level(text)) <= _MAX_LEVEL:
                 depths.append(inside - level)

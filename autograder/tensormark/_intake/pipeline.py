@@ -147,7 +147,14 @@ def _same_text(reader: CodeReader, first: File, second: File) -> bool:
 
 
 def _doubts(choice: Choice) -> list[str]:
+    namesakes: dict[tuple[File, str], list[str]] = {}
+    for module, code in choice.taken.items():
+        namesakes.setdefault((code.file, module.rpartition("/")[2]), []).append(module)
     return [
+        f"{file.shown} was graded as {listed(modules)}, since nothing says which it is."
+        for (file, _), modules in namesakes.items()
+        if len(modules) > 1
+    ] + [
         f"{choice.taken[module].file.shown} was graded as {module}, but "
         f"{listed([file.shown for file in rivals])} may be what was meant."
         for module, rivals in choice.doubted.items()

@@ -17,6 +17,7 @@ else:
 
 __all__ = [
     "AXIS_KEYWORDS",
+    "Loader",
     "Mutation",
     "describe",
     "detached",

@@ -156,7 +156,7 @@ def test_answers_in_a_notebook(course, tmp_path):
     (course / "solutions/demo/losses.ipynb").write_text(json.dumps(reference))
     source = read_source(Layout(course, "demo"))
     assert read_model_answers(source.assignment)["plot"][2] == {"figure-1.png": PNG}
-    notebook = json.loads(starter_notebook(source))
+    notebook = json.loads(starter_notebook(source, *source.notebooks))
 
     def find():
         (tmp_path / "Copy of losses.ipynb").write_text(json.dumps(notebook))

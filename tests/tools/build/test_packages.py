@@ -1,6 +1,7 @@
 """Work in packages, from the author's markers to a class's grades."""
 
 import json
+import re
 import sys
 import zipfile
 
@@ -138,7 +139,9 @@ def test_a_platform_may_drop_the_folders(graded):
     }
     report = graded.grade(flat)
     assert report.cents == 300, feedback(report)
-    assert "Your own" not in feedback(report)
+    assert "Your own" not in feedback(report) and not report.doubts
+    del flat["loose/ops.py"]  # Its stub has the name of pkg/ops.py's.
+    assert "ops-1.py was graded as pkg/ops.py" in graded.grade(flat).doubts[0]
 
 
 @pytest.mark.parametrize("platform", ["folders", "Canvas"])
@@ -162,6 +165,12 @@ def test_a_class_keeps_namesakes_apart(course, tmp_path, platform):
         json.loads(path.read_bytes()) for path in tmp_path.glob("out/students/*/results.json")
     )
     assert [one["score"] for one in results] == [2 if platform == "Canvas" else 3] * 2
+
+
+def test_the_author_runs_the_tests_with_coverage(course):
+    done = tensormark("test", "p", "--cov", cwd=course)
+    assert "3 passed" in done.stdout, done.stdout + done.stderr
+    assert re.search(r"solutions/p/pkg/nn/ops.py .* 100%", done.stdout), done.stdout
 
 
 def test_the_audit_passes(course):

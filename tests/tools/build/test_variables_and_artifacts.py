@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from helpers import bench, edit, feedback, named_mistakes, run, tensormark, unzip, write_files
+from kernels import code, execute, printed, read_notebook, verdicts
 from tensormark._support import CourseError
 from tensormark_tools._build.leaks import find_leaks
 from tensormark_tools._course.layout import Layout
@@ -140,6 +141,32 @@ def test_a_student_is_told_of_a_missing_artifact_and_packs_it(course, tmp_path):
     (release / WEIGHTS).unlink()
     for arguments in ([], ["--pack"]):
         assert MISSING in run(sys.executable, "check.py", *arguments, cwd=release).stdout
+
+
+def test_the_starter_passes_gradescopes_self_test(course, tmp_path):
+    runtime = unzip(course / "dist/v/autograder.zip", tmp_path / "source") / "_grader"
+    script = "import pathlib, tensormark._gradescope.selftest as s; s.main(pathlib.Path.cwd())"
+    done = run(sys.executable, "-c", script, cwd=tmp_path, env={"PYTHONPATH": str(runtime)})
+    assert "Self-test passed" in done.stdout, done.stderr
+
+
+def test_check_takes_this_notebook_live_and_the_other_as_saved(course, tmp_path):
+    release = unzip(course / "dist/v/student.zip", tmp_path)
+    write_files(release, {name: WORK[name] for name in ("count.ipynb", WEIGHTS)})
+    opened = read_notebook((release / "train.ipynb").read_bytes())
+    opened.cells += [code("answer = 'adam'"), code("check()")]
+    shown = printed(execute(opened, release).cells[-1])
+    assert [word for word, _ in verdicts(shown).values()] == ["PASS", "PASS"], shown
+
+
+def test_a_notebook_may_hold_only_written_answers(tmp_path):
+    text = "<!-- BEGIN SOLUTION -->\nBy recursion.\n<!-- END SOLUTION -->"
+    essay = json.loads(notebook()) | {
+        "cells": [{"cell_type": "markdown", "metadata": {}, "source": text}]
+    }
+    write_files(tmp_path, COURSE | {"solutions/v/essay.ipynb": json.dumps(essay)})
+    edit(tmp_path / "assignments/v/assignment.toml", "files = [", 'files = ["essay.ipynb", ')
+    assert read_source(Layout(tmp_path, "v")).assignment.hand_in["essay.ipynb"] == []
 
 
 def test_the_audit_mutates_variables_and_follows_artifacts(course, tmp_path):

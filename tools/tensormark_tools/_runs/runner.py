@@ -124,7 +124,9 @@ class Runner:
         options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
         options["trusted"] = implementation.should_fail and not swaps
         fresh = self._outcomes(
-            self._execute(implementation.sources, pending, recordings, folder, swaps=swaps or {}, **options)
+            self._execute(
+                implementation.sources, pending, recordings, folder, swaps=swaps or {}, **options
+            )
         )
         self._keep(
             name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
