@@ -37,7 +37,8 @@ OTHERS = {
     "data/factor.txt": "3",
     "adapters.py": "def broken():\n    assert False\n",
     "tests/hidden/test_work.py": "def test_secret(student): assert student.work.scaled(1) == 3",
-    "tests/test_suite.py": "import work\n\ndef test_suite():\n    assert work.scaled(2) == 6\n",
+    "tests/calling.py": "from work import scaled",
+    "tests/hidden/test_suite.py": "from .calling import scaled\ndef test_a(): assert scaled(2)",
 }
 
 
@@ -62,7 +63,7 @@ def test_all_tests_run_on_a_failing_reference_and_show_the_authors_lines(course)
 
 def test_another_folder_is_compared_with_the_reference(course, tmp_path):
     other = write_files(tmp_path / "other", {"work.py": "def scaled(x):\n    return 3 * x * x\n"})
-    chosen = ["tests/test_work.py::test_like", "assignments/small/tests/hidden"]
+    chosen = ["tests/test_work.py::test_like", "assignments/small/tests/hidden/test_work.py"]
     done = tensormark("test", "small", "--submission", other, *chosen, cwd=course)
     assert "1 failed, 1 passed" in done.stdout, done.stdout + done.stderr
     assert "test_like" in done.stdout and "12" in done.stdout
@@ -92,7 +93,7 @@ def test_the_debugger_stops_at_the_check_that_failed(course):
 
 
 def test_build_shows_the_authors_lines_too(course):
-    (course / "assignments/small/tests/test_suite.py").unlink()
+    (course / "assignments/small/tests/hidden/test_suite.py").unlink()
     edit(course / "assignments/small/tests/test_work.py", "expect.close(found, 4)", "nowhere")
     errors = tensormark("build", cwd=course).stderr
     shown = ("work.py, line 7", "test_work.py, line 9", "adapters.py, line 2", "tensormark test")

@@ -42,6 +42,7 @@ def run_in_pytest(
         with contextlib.suppress(OSError):  # A suite may open its files as `tests/...`.
             (folders.home / "tests").symlink_to(layout.assignment / "tests", True)
         sys.meta_path.insert(0, _Originals(folders, work))
+        sys.meta_path.append(_PublicHelpers(layout.assignment / "tests"))
         plugin = _OnStagedWork(source, folders, is_reference=submission is None)
         plugin.requested_device = device
         options = [*_options(source, Path(scratch)), *_arguments(source, work, arguments)]
@@ -118,6 +119,19 @@ class _OnStagedWork(InProcess):
             return (yield)
         finally:
             os.chdir(self.folder)
+
+
+class _PublicHelpers(importlib.abc.MetaPathFinder):
+    """As in grading, a suite that was moved to tests/hidden/ keeps its relative imports."""
+
+    def __init__(self, tests: Path) -> None:
+        self._tests = tests
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        is_hidden = fullname.rpartition(".")[0] in ("tests.hidden", "hidden")
+        return PathFinder.find_spec(fullname, [str(self._tests)]) if is_hidden else None
 
 
 class _Originals(importlib.abc.MetaPathFinder):
