@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tensormark._checks.describe import form_of, show, show_apart, subject
 from tensormark._checks.precision import Tolerance
+from tensormark._checks.telltales import misplaced, telltale
 
 Array = NDArray[Any]
 
@@ -26,7 +27,12 @@ def as_array(value: Any) -> Array | None:
 
 
 def difference(
-    actual: Any, expected: Any, whole: str, tolerance: Tolerance, path: str = ""
+    actual: Any,
+    expected: Any,
+    whole: str,
+    tolerance: Tolerance,
+    path: str = "",
+    batch_size: int | None = None,
 ) -> str | None:
     """Describe the first difference in the value called `whole`, or return None."""
     label = subject(whole, path)
@@ -53,15 +59,24 @@ def difference(
     elif (numbers := as_array(expected)) is not None:
         exact = numbers.dtype.kind != "f" and tolerance.is_default
         return _numeric_difference(
-            actual, numbers, label, None if exact else tolerance.bounds(expected)
+            actual, numbers, label, None if exact else tolerance.bounds(expected), batch_size
         )
     elif isinstance(expected, np.ndarray):
         return difference(actual, expected.tolist(), whole, tolerance, path)
     else:
         same = not isinstance(actual, np.ndarray) and actual == expected
         return None if same else f"{label} is {show(actual)}, but should be {show(expected)}."
-    failures = (difference(one, other, whole, tolerance, at) for one, other, at in parts)
-    return next(filter(None, failures), None)
+    failures = (
+        difference(one, other, whole, tolerance, at, batch_size) for one, other, at in parts
+    )
+    failure = next(filter(None, failures), None)
+    if failure and isinstance(expected, (list, tuple)):
+        ours, right = as_array(actual), as_array(expected)
+        if ours is not None and right is not None and ours.shape == right.shape:
+            pattern = misplaced(ours, right)
+            if pattern and pattern not in failure:
+                return f"{failure} Taken whole, {pattern[0].lower()}{pattern[1:]}"
+    return failure
 
 
 def wrong_kind(label: str, actual: Any, wanted: str) -> str:
@@ -80,7 +95,11 @@ def wrong_shape(label: str, found: tuple[int, ...], wanted: tuple[int | None, ..
 
 
 def _numeric_difference(
-    actual: Any, expected: Array, label: str, bounds: tuple[float, float] | None
+    actual: Any,
+    expected: Array,
+    label: str,
+    bounds: tuple[float, float] | None,
+    batch_size: int | None,
 ) -> str | None:
     """`bounds` are rtol and atol. Without them, the numbers must be equal."""
     array = as_array(actual)
@@ -105,7 +124,8 @@ def _numeric_difference(
             f"{label} is wrong in {wrong} of {array.size} places. The worst is at {list(index)}: "
             f"expected {wanted}, got {got}."
         )
-    return " ".join(filter(None, [message, bounds and telltale(array, expected)]))
+    pattern = telltale(array, expected, batch_size) if bounds else misplaced(array, expected)
+    return f"{message} {pattern}" if pattern else message
 
 
 def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Array:
@@ -120,40 +140,3 @@ def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Ar
 
 def worst_index(excess: Array) -> tuple[int, ...]:
     return tuple(int(axis) for axis in np.unravel_index(np.argmax(excess), excess.shape))
-
-
-def telltale(actual: Array, expected: Array, batch_size: int | None = None) -> str | None:
-    """Name a simple relation between a wrong array and the right one, of the same shape."""
-    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
-    if not np.isfinite(actual).all():
-        kind = "NaN" if np.isnan(actual).any() else "infinity"
-        return f"It contains {kind}: look for an overflow, 0/0 or log(0)."
-    scale = float(np.abs(expected).max())
-    if not 0 < scale < np.inf:
-        return None
-
-    def resembles(candidate: Array) -> bool:
-        return not excess_error(candidate, expected, 1e-4, 1e-6 * scale).any()
-
-    if resembles(actual):
-        return "It is very nearly right: is precision lost, or a small constant added?"
-    if not actual.any():
-        return "It is all zeros." if actual.size > 1 else None
-    if resembles(-actual):
-        return "It is negated: the sign is wrong."
-    if actual.ndim == 2 and actual.shape[0] == actual.shape[1] and resembles(actual.T):
-        return "It is transposed."
-    ratio = float(
-        actual.flat[np.argmax(np.abs(expected))] / expected.flat[np.argmax(np.abs(expected))]
-    )
-    if not 1e-9 < abs(ratio) < 1e9 or not resembles(actual / ratio):
-        return None
-    if batch_size and batch_size > 1:
-        for factor, size in ((batch_size, "large"), (1 / batch_size, "small")):
-            if np.isclose(ratio, factor, rtol=1e-4):
-                return f"It is too {size} by a factor of {batch_size}, the batch size."
-    return (
-        f"Every entry is {ratio:.4g} times what it should be."
-        if np.count_nonzero(expected) > 1
-        else None
-    )

@@ -23,7 +23,7 @@ from tensormark._checks.networks import NetworkChecks
 from tensormark._checks.objects import may_be_answer, values_of
 from tensormark._checks.precision import Tolerance
 from tensormark._checks.recorder import headed
-from tensormark._checks.signatures import signature
+from tensormark._checks.signatures import numbers_in, signature
 from tensormark._checks.student import Student
 from tensormark._model import Margin
 from tensormark._protocol import TensorArray, encode
@@ -40,6 +40,8 @@ class Expect(NetworkChecks):
     the value in messages, and `hint` is shown with a failure. Floats must lie within
     `atol + rtol * |expected|`, by default as suits the expected value's precision.
     """
+
+    _compared: tuple[Any, Any] | None = None  # What the latest `close` got, and expected.
 
     def like_reference(
         self,
@@ -77,6 +79,10 @@ class Expect(NetworkChecks):
         (actual, label), expected = self._read(actual, label), values_of(expected)
         tolerance = self._tolerance(actual, rtol, atol)
         failure = difference(actual, expected, label, tolerance)
+        if failure:
+            failure = difference(actual, expected, label, tolerance, batch_size=self._batch_size())
+            failure = f"{failure}{self._out_of_step(actual, expected, tolerance)}"
+        self._compared = actual, expected
         return self._record(failure, hint, failure and signature(actual, expected, tolerance))
 
     def one_of(
@@ -100,7 +106,9 @@ class Expect(NetworkChecks):
                 self._record(None, hint)
                 return name
             lines.append(f"With {name}: {failure}")
-        self._record("\n".join(lines), hint)
+        usual = values_of(next(iter(accepted.values()), None))
+        found = signature(actual, usual, self._tolerance(actual, rtol, atol), "convention")
+        self._record("\n".join(lines), hint, found)
         return None
 
     def differs(self, first: Any, second: Any, label: str = "", *, hint: str = "") -> bool:
@@ -266,6 +274,24 @@ class Expect(NetworkChecks):
         wanted = "a list" if count is None else f"{count} values"
         self._require(None if fits else wrong_kind(label, values_of(actual), wanted), hint)
         return list(actual)
+
+    def _batch_size(self) -> int | None:
+        """Return the length that the latest call's arrays share, if they look like a batch."""
+        args, kwargs = self._state.latest_call.arguments() if self._state.latest_call else ((), {})
+        arrays = [a for a in (*args, *kwargs.values()) if isinstance(a, np.ndarray) and a.ndim]
+        is_batch = len({*map(len, arrays)}) == 1 and sum(array.ndim for array in arrays) > 1
+        return len(arrays[0]) if is_batch else None
+
+    def _out_of_step(self, actual: Any, expected: Any, tolerance: Tolerance) -> str:
+        """A test that follows steps checks one after another, so compare with the last."""
+        if self._compared and len(np.unique(numbers_in([expected]))) > 2:
+            last_actual, last_expected = self._compared
+            if not difference(actual, last_expected, "", tolerance):
+                return " It is one step behind: it is what the check before this one expected."
+            was_wrong = difference(last_actual, last_expected, "", tolerance)
+            if was_wrong and not difference(last_actual, expected, "", tolerance):
+                return " It is one step ahead: the check before this one got what this one expects."
+        return ""
 
     def _finite(self, actual: Any, label: str, hint: str = "") -> float:
         array = as_array(actual)

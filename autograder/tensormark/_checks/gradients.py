@@ -11,12 +11,12 @@ from tensormark._checks.compare import (
     Array,
     as_array,
     excess_error,
-    telltale,
     worst_index,
     wrong_kind,
     wrong_shape,
 )
 from tensormark._checks.describe import form_of, show
+from tensormark._checks.telltales import telltale
 from tensormark._support import listing
 
 _STEP = 1e-5  # In float64, both truncation and rounding then err by about 1e-10.

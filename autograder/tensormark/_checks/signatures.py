@@ -12,6 +12,7 @@ from tensormark._checks.compare import Array, as_array
 from tensormark._checks.precision import Tolerance
 
 _SAMPLED = 64
+_HUGE = 1e300  # Stands for infinity, which JSON lacks.
 DEVICES = ("cpu", "cuda", "mps")  # The one input that may differ from the reference's run.
 
 
@@ -41,20 +42,35 @@ def numbers_in(values: list[Any]) -> Array:
     return _joined([leaf for value in values for leaf in _leaves(value)])
 
 
-def signature(actual: Any, expected: Any, tolerance: Tolerance) -> dict[str, Any] | None:
-    """Summarise a wrong value, unless it is of a kind that many different bugs give."""
+def signature(
+    actual: Any, expected: Any, tolerance: Tolerance, kind: str = ""
+) -> dict[str, Any] | None:
+    """Summarise a wrong value, unless it is of a kind that many different bugs give.
+
+    Its "expected" serves the search for the faulty line, and is left out of the key.
+    """
     leaves = list(_leaves(actual))
     numbers = _joined(leaves)
     if any(leaf is None for leaf in leaves) or isinstance(actual, bool):
         return None
-    if not numbers.any() or not (np.abs(numbers) < 1e300).all():
+    if np.isinf(numbers).any():  # Where it overflowed is telling. NaN spreads, and is not.
+        numbers, kind = np.where(np.isinf(numbers), np.sign(numbers) * _HUGE, numbers), "infinite"
+    if not numbers.any() or not (np.abs(numbers) <= _HUGE).all():
         return None
     rtol, atol = tolerance.bounds(expected)
     found = {"size": numbers.size, "values": _sample(numbers), "rtol": rtol, "atol": atol}
+    found |= {"kind": kind} if kind else {}
     right = numbers_in([expected])
-    if right.size == numbers.size and (np.abs(right) < 1e300).all():
+    if right.size == numbers.size and (np.abs(right) < _HUGE).all():
         found["expected"] = _sample(right)
     return found
+
+
+def signature_of_error(message: str) -> dict[str, Any] | None:
+    """Of all errors, only running out of stack says what kind of code raised it."""
+    if "RecursionError: maximum recursion depth" not in message:
+        return None
+    return {"size": 0, "values": [0.0], "rtol": 0.0, "atol": 0.0, "kind": "recursion"}
 
 
 def _sample(numbers: Array) -> list[float]:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, Protocol
 from tensormark._checks.history import History
 from tensormark._checks.invocations import Invocation
 from tensormark._checks.raises import StudentRaised, TestFailed
+from tensormark._checks.signatures import signature_of_error
 from tensormark._model import Outcome, Recording
 from tensormark._protocol import Reply, TestEnded, decode, encode
 
@@ -90,7 +91,7 @@ class TestState:
         except TestEnded as ending:
             raised = ending.catchable and StudentRaised(ending, ending.catchable, self.outcome)
             self.outcome.cause = ending.cause
-            self.fail(str(ending))
+            self.fail(str(ending), signature_of_error(str(ending)))
             raise raised or TestFailed(str(ending)) from ending.__cause__
 
     def call_behind(self, value: Any) -> Invocation | None:

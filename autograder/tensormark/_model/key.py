@@ -97,6 +97,8 @@ class KnownMistake:
     hint: str
     problem: str
     failures: dict[str, Observations]
+    # The same with twice its constant, if it has one that students would each choose differently.
+    varied: dict[str, Observations] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

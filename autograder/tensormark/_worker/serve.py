@@ -42,7 +42,7 @@ from tensormark._support import children_of, read_frame, thread_count, write_fra
 from tensormark._worker import state
 from tensormark._worker.calls import perform
 from tensormark._worker.edits.editor import Editor
-from tensormark._worker.edits.screening import screen
+from tensormark._worker.edits.screening import Screener
 from tensormark._worker.errors import describe
 from tensormark._worker.folder import WorkingFolder
 from tensormark._worker.forbidden import ForbiddenCalls
@@ -107,6 +107,7 @@ class _Server:
         self.watchdog = Watchdog(self.trace, settings.root, memory_mb) if watched else None
         self.tracer = CallTracer(settings.root)
         self.editor = Editor(settings)
+        self.screener = Screener(self.try_edit, settings.reply_bytes)
         self.loader = Loader(
             settings.root,
             settings.home,
@@ -159,7 +160,7 @@ class _Server:
             return self.try_edit(request)
         if isinstance(request, Screen):
             with self.silenced():
-                return screen(request, self.try_edit, self.settings.reply_bytes)
+                return self.screener.screen(request)
         if isinstance(request, ListEdits):
             return self.editor.edits(request)
         self.seed = None

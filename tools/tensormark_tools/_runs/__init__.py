@@ -7,10 +7,10 @@ from tensormark._support import import_on_use
 if TYPE_CHECKING:
     from tensormark_tools._runs.debugging import run_in_pytest
     from tensormark_tools._runs.keys import grade_in_course, load_current, store_key
+    from tensormark_tools._runs.mistakes import as_implementation
     from tensormark_tools._runs.pool import GraderPool, usable_cores
     from tensormark_tools._runs.recording import (
         ReferenceFailsError,
-        as_implementation,
         does_as_well,
         losses,
         record_key,

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-from tensormark._grading import failures_in, is_telling
 from tensormark._model import (
     Case,
     Definitions,
     Key,
-    KnownMistake,
-    Observations,
     Outcome,
     exact,
     to_cents,
 )
 from tensormark._support import CourseError, digest, points
-from tensormark_tools._course import Variant, carried_definitions, digest_of_files, own_digest
-from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, recording_digest
+from tensormark_tools._course import carried_definitions, digest_of_files, own_digest
+from tensormark_tools._runs.mistakes import signatures_of
+from tensormark_tools._runs.runner import Outcomes, Runner, recording_digest
 
 _SHOWN_LOSSES = 5
-# Every test seeds the global generators, so only code like this can differ between two runs.
-_UNSEEDED = re.compile(
-    r"default_rng|RandomState|Random\(|Generator\(|seed\((None)?\)|\b(id|empty|empty_like)\("
-    r"|import .*\b(os|time|datetime|secrets|uuid)\b|from (os|time|datetime|secrets|uuid) "
-)
 
 
 class ReferenceFailsError(CourseError):
@@ -97,12 +89,10 @@ def shortfall_warnings(name: str, key: Key) -> list[str]:
 
 
 def with_signatures(runner: Runner, key: Key) -> Key:
-    found = [runner.pool.submit(_signatures, runner, key, one) for one in runner.source.mistakes()]
+    found = [
+        runner.pool.submit(signatures_of, runner, key, one) for one in runner.source.mistakes()
+    ]
     return replace(key, signatures=[signature for one in found for signature in one.result()])
-
-
-def as_implementation(mistake: Variant) -> Implementation:
-    return Implementation(f"mistake {mistake.name}", mistake.sources, should_fail=True)
 
 
 def losses(cases: list[Case], outcomes: Outcomes) -> list[str]:
@@ -126,25 +116,3 @@ def _tests_digest(runner: Runner, carry: Definitions) -> str:
     problems = runner.source.assignment.problems if carry else []
     second_run = repr([carry, [(one.id, one.covers, one.needs) for one in problems]])
     return digest([own_digest(), runner.stamps.everything, adapters, second_run, *recorded])
-
-
-def _signatures(runner: Runner, key: Key, mistake: Variant) -> list[KnownMistake]:
-    problems = runner.source.problems_covering(mistake.replaced)
-    public = [case.id for case in key.cases if case.public and case.problem in problems]
-    outcomes = runner.run_affected(as_implementation(mistake), public)
-    return [
-        KnownMistake(mistake.name, mistake.hint, problem, failures)
-        for problem in problems
-        if (failures := failures_in(problem, key, outcomes))
-        and is_telling(failures)
-        and _repeats(runner, mistake, failures)
-    ]
-
-
-def _repeats(runner: Runner, mistake: Variant, failures: dict[str, Observations]) -> bool:
-    """Values that differ from run to run would name nobody, and would make the zips differ too."""
-    if not any(_UNSEEDED.search(text) for text in mistake.sources.values()):
-        return True
-    again = replace(as_implementation(mistake), name=f"second run of {mistake.name}")
-    outcomes = runner.run(again, list(failures), runner.recordings)
-    return {test: outcome.observations for test, outcome in outcomes.items()} == failures

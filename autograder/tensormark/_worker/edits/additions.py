@@ -73,7 +73,7 @@ def _around(node: ast.expr, parent: ast.AST, kind: str, words: Vocabulary) -> It
     if library := words.library:
         yield from (f"{library}.{function}($)" for function in _FUNCTIONS)
     if words.library == "torch":
-        yield "$.detach()"
+        yield from ("$.detach()", "~$")
     if isinstance(parent, ast.Call) and name_of(parent.func) == "exp":
         yield f"$ - {words.library or 'np'}.amax($, axis=-1, keepdims=True)"
     if not isinstance(parent, ast.BinOp):  # A whole step was left out.
@@ -99,6 +99,10 @@ def _beside(words: Vocabulary) -> Iterator[str]:
     yield from _joined("*/+-", [*arrays, *floats])
     yield from _joined("*/", words.of_kind("int"))
     yield from _joined("*/", [f"(1 - {name})" for name in floats])
+    if words.library == "torch":  # The scales of attention, and of a temperature.
+        roots = [f"{name} ** 0.5" for name in words.of_kind("int")]
+        yield from _joined("/", [*roots, *(f"{name}.shape[-1] ** 0.5" for name in arrays[:3])])
+        yield from _joined("*", [f"{name} ** 2" for name in floats])
     yield from _joined("*/", [f"len({name})" for name in words.of_kind("array", "indices")[:3]])
 
 

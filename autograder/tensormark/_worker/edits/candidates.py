@@ -18,7 +18,7 @@ _MAX_LINES = 150  # Of one function.
 _MAX_STRINGS = 8
 
 
-class Definition(NamedTuple):
+class SourceFunction(NamedTuple):
     """A function at the top of a module, or a method of a class there."""
 
     file: str
@@ -32,17 +32,17 @@ class Definition(NamedTuple):
         return min([self.node.lineno, *(one.lineno for one in self.node.decorator_list)])
 
 
-def definitions_in(file: str, module_name: str, tree: ast.Module) -> Iterator[Definition]:
+def definitions_in(file: str, module_name: str, tree: ast.Module) -> Iterator[SourceFunction]:
     for top in tree.body:
         owner = top.name if isinstance(top, ast.ClassDef) else ""
         for node in top.body if isinstance(top, ast.ClassDef) else [top]:
             if isinstance(node, ast.FunctionDef):
                 name = ".".join(filter(None, [module_name, owner, node.name]))
-                yield Definition(file, name, owner, node, tree)
+                yield SourceFunction(file, name, owner, node, tree)
 
 
 def list_edits(
-    definitions: list[Definition], scopes: Mapping[tuple[str, int], Kinds], request: ListEdits
+    definitions: list[SourceFunction], scopes: Mapping[tuple[str, int], Kinds], request: ListEdits
 ) -> list[Edit]:
     """Return at most `request.most` + 1, so that the caller can tell if there are too many."""
     own = [one for one in definitions if _is_in(one, request.covers, request.given)]
@@ -65,7 +65,7 @@ def list_edits(
     return list(itertools.islice(edits, request.most + 1))
 
 
-def _is_in(definition: Definition, names: list[str], but: list[str]) -> bool:
+def _is_in(definition: SourceFunction, names: list[str], but: list[str]) -> bool:
     inside = any(f"{definition.name}.".startswith(f"{name}.") for name in names)
     return inside and definition.name not in but
 
@@ -74,7 +74,7 @@ def _is_of_self(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
 
 
-def _with_helpers(own: list[Definition], free: list[Definition]) -> list[Definition]:
+def _with_helpers(own: list[SourceFunction], free: list[SourceFunction]) -> list[SourceFunction]:
     found = list(own)
     for definition in found:  # It grows meanwhile.
         nodes = list(ast.walk(definition.node))
@@ -84,7 +84,7 @@ def _with_helpers(own: list[Definition], free: list[Definition]) -> list[Definit
 
 
 def _edits_of(
-    definition: Definition,
+    definition: SourceFunction,
     scopes: Mapping[tuple[str, int], Kinds],
     is_own: bool,
     stored: set[str] | None,
@@ -204,7 +204,7 @@ def _changed_lines(node: Any, new: ast.AST) -> tuple[int, int]:
     return node.lineno, node.end_lineno
 
 
-def _vocabulary(definition: Definition, kinds: Kinds) -> Vocabulary:
+def _vocabulary(definition: SourceFunction, kinds: Kinds) -> Vocabulary:
     known, functions, library = set(dir(builtins)), {}, ""
     for top in definition.module.body:
         if isinstance(top, (ast.Import, ast.ImportFrom)):

@@ -14,7 +14,7 @@ from typing import Any
 
 from tensormark._protocol import Edit, Edits, ListEdits, Settings, TryEdit
 from tensormark._support import import_name
-from tensormark._worker.edits.candidates import Definition, definitions_in, list_edits
+from tensormark._worker.edits.candidates import SourceFunction, definitions_in, list_edits
 from tensormark._worker.edits.scopes import LineTracer
 from tensormark._worker.repair import repair
 
@@ -25,7 +25,7 @@ class Editor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tracer = LineTracer({})
-        self._definitions: dict[str, list[Definition]] = {}
+        self._definitions: dict[str, list[SourceFunction]] = {}
         self._functions: dict[tuple[str, int], list[FunctionType]] = {}
         self._originals: list[tuple[FunctionType, CodeType]] = []
 
@@ -61,7 +61,7 @@ class Editor:
     def _path(self, file: str) -> str:
         return os.path.join(self._settings.root, *file.split("/"))
 
-    def _definitions_of(self, file: str) -> list[Definition]:
+    def _definitions_of(self, file: str) -> list[SourceFunction]:
         if file not in self._definitions:
             required = {path: name for name, path in self._settings.modules.items()}
             name = import_name(required.get(file, file))
@@ -85,12 +85,16 @@ class Editor:
             function.__code__ = code
 
 
-def _compile(definition: Definition, edit: Edit, path: str) -> CodeType:
+def _compile(definition: SourceFunction, edit: Edit, path: str) -> CodeType:
     def swap(node: Any) -> Any:
         if not isinstance(node, (ast.stmt, ast.ExceptHandler, ast.match_case)):
             return node
         if getattr(node, "lineno", 0) == edit.statement_line and node.col_offset == edit.column:  # type: ignore[union-attr]
             return ast.parse(edit.text).body[0]
+        if getattr(node, "end_lineno", edit.statement_line) < edit.statement_line:
+            return node
+        if getattr(node, "lineno", 0) > edit.statement_line:
+            return node
         changed = copy.copy(node)
         blocks = ((name, value) for name, value in vars(node).items() if isinstance(value, list))
         vars(changed).update({name: [*map(swap, block)] for name, block in blocks})
@@ -108,7 +112,7 @@ def _compile(definition: Definition, edit: Edit, path: str) -> CodeType:
     return code
 
 
-def _loaded_functions(path: str, definition: Definition) -> list[FunctionType]:
+def _loaded_functions(path: str, definition: SourceFunction) -> list[FunctionType]:
     """Find a definition's function, also behind decorators and in a class that was redefined."""
     modules = (vars(one) for one in list(sys.modules.values()) if hasattr(one, "__dict__"))
     level = [

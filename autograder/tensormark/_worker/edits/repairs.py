@@ -69,6 +69,11 @@ def replacements(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
         yield from (node.body, node.orelse)
     elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
         yield node.value
+        yield from map(
+            parse, words.of_kind(*NUMERIC) if isinstance(node.slice, ast.Constant) else ()
+        )
+    elif isinstance(node, ast.UnaryOp):
+        yield node.operand
     elif isinstance(node, ast.Slice):
         yield ast.Slice(node.upper, node.lower, node.step)
         yield from (ast.Slice(None, node.upper, node.step), ast.Slice(node.lower, None, node.step))
@@ -88,6 +93,8 @@ def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
 
 def _other_names(node: ast.Name | ast.Attribute, words: Vocabulary) -> Iterator[ast.AST]:
     text = ast.unparse(node)
+    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+        return  # Renaming a result would only mend a wrong name in a later line.
     if kind := words.kinds.get(text):
         names = words.of_kind(kind) if text != "self" else []
     elif text in words.functions:
@@ -112,6 +119,8 @@ def _other_constants(value: object, words: Vocabulary) -> Iterator[ast.AST]:
         usual = (0, 1, 2, -1, 0.5) if isinstance(value, int) else (0.0, 1.0, 2.0, 0.5, value / 2)
         yield from map(ast.Constant, (*usual, -value))
         yield from map(parse, words.of_kind("int", "float"))
+        if value <= 0:  # What a mask puts in before a softmax.
+            yield parse("float('-inf')")
         if value > 2:  # A size that is right for one batch.
             yield from (parse(f"len({name})") for name in words.of_kind("array", "indices"))
     elif isinstance(value, str):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,29 +15,42 @@ from tensormark._worker.calls import perform
 Result = tuple[bytes, str]  # A call's encoded value, and the arguments it changed or its error.
 
 
-def screen(request: Screen, start: Callable[[TryEdit], object], limit: int) -> Screened:
-    """`start` puts an edit in place, and makes the process as it is when a test begins."""
+class Screener:
+    def __init__(self, start: Callable[[TryEdit], object], limit: int) -> None:
+        """`start` puts an edit in place, and makes the process as it is when a test begins."""
+        self._start = start
+        self._limit = limit
+        self._calls: list[bytes] = []
+        self._unedited: list[Result] = []  # Of the calls that are needed.
+        self._wanted: list[tuple[float, float]] = []
 
-    def replay(edit: Any, calls: list[bytes]) -> Iterator[Result]:
-        start(TryEdit(edit, request.files, request.steps, request.seed))
-        for call in calls:
+    def screen(self, request: Screen) -> Screened:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if request.calls != self._calls:  # A gradient check makes hundreds, and needs few.
+                every = list(self._replay(request, None, len(request.calls)))
+                count, self._wanted = _needed(request, every)
+                self._calls, self._unedited = request.calls, every[:count]
+            count, marks = len(self._unedited), []
+            for edit in request.edits:
+                try:
+                    results = self._replay(request, edit, count)
+                    marks.append(_mark(results, self._unedited, self._wanted))
+                except (SyntaxError, ValueError):  # The edit does not compile.
+                    marks.append("")
+            # Code that keeps state from one run to the next cannot be judged in this way.
+            repeats = list(self._replay(request, None, count)) == self._unedited
+        return Screened(marks if repeats else None)
+
+    def _replay(self, request: Screen, edit: Any, count: int) -> Iterator[Result]:
+        self._start(TryEdit(edit, request.files, request.steps, request.seed))
+        for call in request.calls[:count]:
             try:
-                reply = perform(decode(call), limit)
+                reply = perform(decode(call), self._limit)
             except BaseException as error:
                 yield b"", type(error).__name__
             else:
                 yield reply["value"], str(reply["changed"])
-
-    unedited = list(replay(None, request.calls))
-    count, wanted = _needed(request, unedited)
-    calls, marks = request.calls[:count], []
-    for edit in request.edits:
-        try:
-            marks.append(_mark(replay(edit, calls), unedited[:count], wanted))
-        except (SyntaxError, ValueError):  # The edit does not compile.
-            marks.append("")
-    # Code that keeps state from one run to the next cannot be judged in this way.
-    return Screened(marks if list(replay(None, calls)) == unedited[:count] else None)
 
 
 def _needed(request: Screen, unedited: list[Result]) -> tuple[int, list[tuple[float, float]]]:
