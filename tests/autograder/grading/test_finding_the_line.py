@@ -1,16 +1,19 @@
 """A line is pointed at only if it is the one place where a small edit mends the problem."""
 
+import ast
 import json
 import textwrap
 from dataclasses import replace
 
 import pytest
 
-from helpers import bench, write_files
+from helpers import REPOSITORY, bench, write_files
 from tensormark._grading import Grader, grade, make_report, run_tests
 from tensormark._model import Suspect
 from tensormark._model.report import report_from_json, report_to_json
+from tensormark._protocol import ListEdits
 from tensormark._render import summary, to_results
+from tensormark._worker.edits.candidates import definitions_in, list_edits
 from tensormark_tools._classroom.records import Record, dump_record, load_record
 
 WORK = """
@@ -199,3 +202,14 @@ def test_slow_tests_and_near_deadlines_stop_the_search(small, tmp_path):
     slow = replace(small.key, cases=[replace(case, slow=True) for case in small.key.cases])
     for report in (grade(small.grader, slow, tmp_path), small.grade(tmp_path, seconds=19)):
         assert (report.status, report.score, suspects(report)) == ("graded", 15, [])
+
+
+@pytest.mark.parametrize("path", ["word2vec/sgns.py", "nplm/nplm.py", "modern_nplm/modern.py"])
+def test_edits_can_be_listed_for_real_code(path):
+    tree = ast.parse((REPOSITORY / "solutions" / path).read_text("utf-8"))
+    scope = {"x": "array", "p": "float", "n": "int"}
+    scopes = {("work.py", line): scope for line in range(1000)}
+    functions = list(definitions_in("work.py", "work", tree))
+    edits = list_edits(functions, scopes, ListEdits(["work"], [], [], 10**5))
+    assert len(edits) > 100
+    assert all(edit.statement_line <= edit.line <= edit.last_line for edit in edits)

@@ -21,7 +21,9 @@ def additions(
     if _only_renames(statement, node):
         # `self.lr = -lr` would mend a wrong sign in a later line, and is never what was meant.
         forms = iter(["$.copy()", "$.clone()"])
-    yield from (parse(form.replace("$", text)) for form in forms)
+    is_index = any(isinstance(item, ast.Slice) for item in getattr(node, "elts", ()))
+    if not is_index:  # `:, None` is no expression outside its brackets.
+        yield from (parse(form.replace("$", text)) for form in forms)
 
 
 def _only_renames(statement: ast.stmt, node: ast.expr) -> bool:

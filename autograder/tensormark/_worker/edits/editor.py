@@ -25,6 +25,7 @@ class Editor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tracer = LineTracer({})
+        self._has_while = False
         self._definitions: dict[str, list[SourceFunction]] = {}
         self._functions: dict[tuple[str, int], list[FunctionType]] = {}
         self._originals: list[tuple[FunctionType, CodeType]] = []
@@ -35,7 +36,8 @@ class Editor:
         if request.edit:
             self._apply(Edit(*request.edit))
         self._tracer = LineTracer({self._path(file): file for file in request.files}, request.steps)
-        if request.steps or not request.edit:
+        # Counting lines is slow, and only a `while` loop is likely to become endless.
+        if self._has_while if request.steps else not request.edit:
             self._tracer.start()
 
     def stop(self) -> None:
@@ -67,6 +69,7 @@ class Editor:
             name = import_name(required.get(file, file))
             source = Path(self._path(file)).read_text("utf-8", "replace").removeprefix("\ufeff")
             tree = ast.parse(repair(source, file)[0])
+            self._has_while |= any(isinstance(node, ast.While) for node in ast.walk(tree))
             self._definitions[file] = [*definitions_in(file, name, tree)]
         return self._definitions[file]
 
