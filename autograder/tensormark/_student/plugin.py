@@ -172,14 +172,27 @@ class InProcess:
             yield
         except TestEnded as ending:
             if ending.__cause__:
-                frames = reversed(list(walk_tb(ending.__traceback__)))
-                raise _as_if_through(frames, ending.__cause__) from None
+                error = ending.__cause__
+                frames = [*walk_tb(ending.__traceback__), *walk_tb(error.__traceback__)]
+                # A debugger opens in the last frame, so that must not be a library's or ours.
+                while len(frames) > 1 and not self.is_the_students_or_a_tests(frames[-1][0]):
+                    frames.pop()
+                raise _as_if_through(reversed(frames), error.with_traceback(None)) from None
         if outcome.fault or outcome.failures:
             checked = getattr(state, "frames", None) or ()
             own = [one for one in checked if self.is_a_tests(one[0])]
             message = "\n".join(outcome.failures) or outcome.fault
             raise _as_if_through(own, pytest.fail.Exception(message, pytrace=bool(own)))
         return None
+
+    def is_the_students_or_a_tests(self, frame: FrameType) -> bool:
+        file, module = Path(frame.f_code.co_filename), frame.f_globals.get("__name__")
+        is_helper = file.is_relative_to(self.home) and {"site-packages", "_grader"}.isdisjoint(
+            file.parts
+        )
+        return (
+            is_helper or module in (*self.assignment.modules, "adapters") or self.is_a_tests(frame)
+        )
 
     def is_a_tests(self, frame: FrameType) -> bool:
         return Path(frame.f_code.co_filename).resolve().is_relative_to(self.folder / "tests")

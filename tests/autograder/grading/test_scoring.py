@@ -85,7 +85,7 @@ def test_a_test_without_points_still_fails(small):
     assert (test["status"], test["number"], test["output"]) == (
         "failed",
         "9.9",
-        "Not twelve: <unk>",
+        "Not twelve: <unk>\n\nLast call:\n  double(6)",
     )
 
 

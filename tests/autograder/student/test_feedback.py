@@ -198,3 +198,16 @@ def test_debug_passes_through_an_adapter_and_returns_to_the_line_that_raised(typ
     assert "This line raised TypeError" in shown
     assert "(Pdb) 7" in shown
     assert "no failure to debug" in typing(work, "check.py --debug centre")
+
+
+@pytest.mark.parametrize(
+    ("work", "place"),
+    [
+        (wrong("return x"), "test_work.py(13)test_single()"),
+        (wrong("return np.stack([])"), "work.py(6)centre()"),
+        ({"work.py": ""}, "test_work.py(13)test_single()"),
+    ],
+)
+def test_plain_pytests_debugger_opens_in_the_work_or_the_test(typing, work, place):
+    shown = typing(work, "-m pytest -q --pdb -k test_single", "q")
+    assert place in shown.partition("entering PDB")[2]
