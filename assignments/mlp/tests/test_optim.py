@@ -63,3 +63,18 @@ def test_given_eps(student, expect):
     start, gradients = {"theta": np.array([0.25, -0.25])}, [{"theta": np.array([0.25, 0.25])}]
     path = student.adapters.optimise("Adagrad", {"lr": 0.3, "eps": 0.5}, start, gradients)
     check_path(expect, path, start, "Adagrad(lr=0.3, eps=0.5)")
+
+
+@tags("adagrad")
+def test_eps_stays_put(student, expect):
+    """eps is inside the root at every step, or outside it at every step."""
+    gradients = [{"theta": np.array([-4.0])}, {"theta": np.array([-3.0])}]
+    settings = {"lr": 1.0, "eps": 9.0}
+    path = student.adapters.optimise("Adagrad", settings, {"theta": np.zeros(1)}, gradients)
+    end = expect.number(path[-1].get("theta"), "theta")
+    inside, outside = 4 / 5 + 3 / 34**0.5, 4 / 13 + 3 / 14
+    expect.that(
+        min(abs(end - inside), abs(end - outside)) < 1e-6,
+        f"With lr=1, eps=9 and the gradients -4 and -3, theta should go from 0 to {inside:.4f} "
+        f"(eps inside the root) or {outside:.4f} (outside it), but went to {end:.4f}.",
+    )

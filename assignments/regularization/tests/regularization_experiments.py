@@ -14,7 +14,8 @@ def part_of_each(expect, result, count):
     where, dealt = np.zeros(count, dtype=int), []
     for number, part in enumerate(expect.items(result, 3, "the triple (train, dev, test)")):
         indices = expect.array(part, (None,), f"the {PARTS[number]} part")
-        assert not indices.size or indices.dtype.kind in "iu", (
+        # An empty list can index an array, but an empty array of floats cannot.
+        assert indices.dtype.kind in "iu" or not (indices.size or isinstance(part, np.ndarray)), (
             f"The {PARTS[number]} part should hold integer indices, but has dtype {indices.dtype}."
         )
         dealt += indices.tolist()

@@ -53,6 +53,22 @@ def test_outside_training(student, rng, expect):
     expect.close(output, x, "the output with training=False", hint="It should equal x.")
 
 
+@tags("dropout")
+def test_other_shapes(student, rng, expect):
+    """Dropout takes an array with any number of axes."""
+    for shape in [(600,), (10, 12, 5)]:
+        survivors(dropout_pass(expect, Layer(student, "Dropout", 0.3), nonzero(rng, shape)))
+
+
+@tags("dropout")
+def test_number_dropped_varies(student, rng, expect):
+    """Each entry has a draw of its own, so the number that are dropped varies from call to call."""
+    outputs = Layer(student, "Dropout", 0.3).forward_repeatedly(nonzero(rng, (4, 5)), 40)
+    dropped = (expect.array(outputs, (40, 4, 5), "the list of outputs") == 0).sum(axis=(1, 2))
+    # No count has a chance above 0.2, so 40 calls agree with a chance below 1e-27.
+    expect.that(dropped.min() < dropped.max(), f"All 40 calls dropped {dropped[0]} of 20 entries.")
+
+
 @tags("dropout_backward")
 @weight(2)
 def test_gradient_follows_the_mask(student, rng, expect):

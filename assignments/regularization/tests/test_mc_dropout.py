@@ -17,5 +17,5 @@ def test_uncertainty(student, rng, expect):
 def test_certain_passes(student, rng, expect):
     """Passes that are each certain give finite results, whether or not they agree."""
     answers = np.eye(2)[[[0, 0, 1], [0, 1, 1], [0, 0, 1], [0, 1, 0]]]
-    hint = "To numpy, 0 times log 0 is NaN. Here it counts as 0."
+    hint = "Some of these probabilities are exactly 0, and 0 log 0 counts as 0."
     check_uncertainty(student, rng, expect, answers, ["entropy", "disagreement"], hint)

@@ -88,6 +88,13 @@ def test_layer_norm(student, rng, expect):
     expect.unchanged_inputs()
 
 
+@tags("layer_norm")
+def test_layer_norm_on_three_axes(student, rng, expect):
+    """For (B, words, D), LayerNorm still standardises along the last axis."""
+    output = layer_norm(student, rng, 5).forward(uneven(rng, (2, 3, 5)), training=True)
+    expect.like_reference(output, "the output for shape (2, 3, 5)")
+
+
 @tags("layer_norm_backward")
 @weight(2)
 def test_layer_norm_gradients(student, rng, expect):
@@ -102,3 +109,11 @@ def test_layer_norm_gradients(student, rng, expect):
 def test_layer_norm_by_nudging(student, rng, expect):
     """LayerNorm.backward agrees with what happens to the loss when each input is nudged."""
     check_by_nudging(expect, rng, Layer(student, "LayerNorm", features=4), uneven(rng, (2, 4)))
+
+
+@tags("layer_norm_backward")
+def test_layer_norm_gradients_on_three_axes(student, rng, expect):
+    """For (B, words, D), the gradients of gamma and beta add up over all the words."""
+    layer = layer_norm(student, rng, 5)
+    layer.forward(uneven(rng, (2, 3, 5)), training=True)
+    check_norm_gradients(expect, layer.backward(rng.normal(size=(2, 3, 5))))

@@ -32,6 +32,13 @@ def test_l2_spares_the_rest(student, rng, expect):
     check_penalty(expect, student.penalties.l2_penalty(weights_and_others(rng), 0.7), ONLY_WEIGHTS)
 
 
+@tags("l2")
+def test_l2_goes_by_name(student, rng, expect):
+    """The name decides what is penalised, whatever the shape."""
+    params = {"W_out": rng.normal(size=4), "bias": rng.normal(size=(1, 4))}
+    check_penalty(expect, student.penalties.l2_penalty(params, 0.7), ONLY_WEIGHTS)
+
+
 @tags("l1")
 @weight(2)
 def test_l1(student, rng, expect):
@@ -44,3 +51,11 @@ def test_l1(student, rng, expect):
 def test_l1_spares_the_rest(student, rng, expect):
     """l1_penalty leaves biases and gains alone."""
     check_penalty(expect, student.penalties.l1_penalty(weights_and_others(rng), 0.7), ONLY_WEIGHTS)
+
+
+@tags("l1")
+def test_l1_at_zero(student, rng, expect):
+    """A weight of exactly zero has a gradient of zero."""
+    params = weights(rng)
+    params["W1"][0] = 0
+    check_penalty(expect, student.penalties.l1_penalty(params, 0.3))

@@ -5,7 +5,7 @@ from regularization_experiments import bins, check_winner, column
 
 GRID = {"lr": [0.1, 0.01], "hidden": [8, 16, 32]}
 SPACE = {"lr": ("log", 1e-4, 1.0), "p": ("uniform", 0.2, 0.6)}
-NAN = "Every comparison with NaN is false, so min and argmin can both end up with it."
+NAN = "The lowest loss that is not NaN should win. Every comparison with NaN is false."
 
 
 @tags("grid_search")
@@ -74,3 +74,11 @@ def test_best_random_trial(student, expect):
         distinct = set(map(repr, column(tried, name, SPACE)))
         expect.close(len(distinct), len(tried), f"the number of different values tried for {name}")
     expect.unchanged_inputs()
+
+
+@tags("random_search")
+def test_objective_sets_the_seed(student, expect):
+    """The configs still differ when every trial sets the same seed."""
+    _, tried = student.adapters.search("random_search", [SPACE, 5], [0.5], True)
+    distinct = set(map(repr, column(tried, "lr", SPACE)))
+    expect.close(len(distinct), len(tried), "the number of different values tried for lr")

@@ -36,7 +36,7 @@ def test_entries_are_independent(student, rng, expect):
     hint = "Does every entry get a draw of its own, on every call? No fixed number is dropped."
     for shape in [(2, 2), (2, 1, 2), (1, 2, 2)]:
         outputs = Layer(student, "Dropout", 0.4).forward_repeatedly(nonzero(rng, shape), 600)
-        dropped = expect.array(outputs, (600, *shape), "the outputs").reshape(600, 4) == 0
+        dropped = expect.array(outputs, (600, *shape), "the list of outputs").reshape(600, 4) == 0
         label = f"the 16 patterns of drops for shape {shape}"
         expect.frequencies(dropped @ [8, 4, 2, 1], pattern_chances(0.4, 4), label, hint=hint)
     label = "the 4 patterns of drops for one entry in two calls"
