@@ -27,17 +27,16 @@ from tensormark_tools._runs.pool import usable_cores
 
 _REPEATS = 5
 _BUSY_REPEATS = 20
-_SAMPLE = Path(__file__).resolve().parent.parent / "examples/sample_submission"
-# mlp's limit is 5 s a test. One test calls count_parameters on these sizes.
-_SLOW = """
+_BUSY_LIMIT = 1
+# Each test has a process of its own, whose CPU time starts at 0.
+_SLOW = f"""
 import time
-_count = count_parameters
+_quick = squared_error
 
-def count_parameters(sizes):
-    end = time.process_time() + 4 * (list(sizes) == [2, 5, 3])
-    while time.process_time() < end:
+def squared_error(predictions, targets):
+    while time.process_time() < {0.8 * _BUSY_LIMIT}:
         pass
-    return _count(sizes)
+    return _quick(predictions, targets)
 """
 
 
@@ -81,17 +80,20 @@ def _audit_mlp(course: Path) -> Iterator[str]:
 
 def _busy(course: Path) -> Iterator[str]:
     """Grade work that uses 80% of its CPU limit, while four endless loops run for each core."""
-    submission = shutil.copytree(_SAMPLE, course / "slow")
-    with (submission / "mlp.py").open("a") as module:
-        module.write(_SLOW)
-    _seconds(course, "build", "mlp")
+    _seconds(course, "new", "busy")
+    with (course / "assignments/busy/assignment.toml").open("a") as config:
+        config.write(f"\n[limits]\ncpu_seconds = {_BUSY_LIMIT}\n")
+    (course / "assignments/busy/tests/hidden/test_other_batches.py").unlink()
+    submission = course / "losses.py"
+    submission.write_text((course / "solutions/busy/losses.py").read_text() + _SLOW)
+    _seconds(course, "build", "busy")
     scores: Counter[object] = Counter()
     busy = [sys.executable, "-c", "while 1: 0"]
     # A session each, or Linux would give all of the loops one share of the CPU between them.
     loops = [subprocess.Popen(busy, start_new_session=True) for _ in range(4 * usable_cores())]
     try:
         for _ in range(_BUSY_REPEATS):
-            _seconds(course, "grade", "mlp", str(submission), "--json", "results.json")
+            _seconds(course, "grade", "busy", str(submission), "--json", "results.json")
             results = json.loads((course / "results.json").read_bytes())
             scores[results["score"], results["extra_data"]["status"]] += 1
     finally:
