@@ -9,7 +9,7 @@ PHRASES, LABELS = ["very good", "very bad", "not good", "not bad"], [1, 0, 0, 1]
 
 def check_learns(student, expect, device, design, tables, labels):
     found = student.adapters.train_and_classify(design, tables, labels, tables, SCHEDULE, device)
-    chances = expect.array(found, (len(labels), 2), "the trained model's probabilities")
+    chances = expect.array(found, (len(labels), 2), "the trained model's output")
     # Right code passes 0.9 from any usual initialisation. A model that is stuck gives 0.5 at best.
     lowest = chances[np.arange(len(labels)), labels].min()
     hint = "These few examples are easy to learn. Does every layer change in training?"

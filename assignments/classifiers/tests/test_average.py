@@ -7,7 +7,7 @@ def test_mean(student, rng, expect, device):
     """masked_mean averages the vectors that the mask keeps."""
     mask = bits("11111", "11000", "10110")
     means = student.adapters.call("masked_mean", floats(rng, 3, 5, 4), mask, device=device)
-    expect.like_reference(means, "the means", **FLOAT32)
+    expect.like_reference(means, "the result of masked_mean", **FLOAT32)
 
 
 def test_nothing_kept(student, rng, expect, device):
@@ -15,4 +15,13 @@ def test_nothing_kept(student, rng, expect, device):
     vectors = floats(rng, 2, 3, 4)
     means = student.adapters.call("masked_mean", vectors, bits("000", "010"), device=device)
     wanted = [[0, 0, 0, 0], vectors[1, 1]]
-    expect.close(means, wanted, "the means", hint="What is 0 / 0?", **FLOAT32)
+    expect.close(
+        means, wanted, "the result of masked_mean", hint="The first row keeps nothing.", **FLOAT32
+    )
+
+
+def test_gradient_when_nothing_kept(student, rng, expect):
+    """A row that keeps nothing gets a gradient of zero, and not NaN."""
+    args = [floats(rng, 2, 3, 4), bits("000", "110")]
+    (found,) = student.adapters.input_gradients("masked_mean", args, floats(rng, 2, 4))
+    expect.like_reference(found, "the gradient of the vectors", **FLOAT32)

@@ -1,3 +1,4 @@
+import numpy as np
 from classifiers_helpers import FLOAT32, OUTPUT, check_layers, floats, ids, random_weights
 from gradescope_utils.autograder_utils.decorators import weight
 
@@ -24,7 +25,7 @@ def test_modes(student, rng, expect):
     weights, batch = random_weights(rng, DESIGN), BATCH.repeat(10, axis=0)
     found = student.adapters.forward_in_turn((*DESIGN, 0.4), weights, [batch], [True, False])
     plain = student.adapters.forward(DESIGN, weights, [batch])
-    expect.differs(found[0], plain, "the outputs in training mode with and without word dropout")
+    expect.differs(found[0], plain, "the output in training mode with and without word dropout")
     hint = "A module knows its mode: see nn.Module's attribute `training`."
     expect.close(found[1], plain, "the output in evaluation mode", hint=hint, **FLOAT32)
 
@@ -43,3 +44,28 @@ def test_given_vectors(student, rng, expect):
     expect.unchanged_inputs(
         hint="Training changed the caller's vectors. Whose memory is the table?"
     )
+
+
+def test_dropout_rate(student, rng, expect):
+    """In training, a word is dropped with the probability p that the DAN was given."""
+    design = ("DAN", 11, 4, [], 3)
+    weights, batch = random_weights(rng, design), np.tile(ids([3]), (3000, 1))
+    found = student.adapters.forward_in_turn((*design, 0.2), weights, [batch], [False, True])
+    plain, noisy = (expect.array(scores, (3000, 3), OUTPUT) for scores in found)
+    dropped = np.abs(noisy - plain).max(1) > 1e-4
+    expect.frequencies(dropped.astype(int), [0.8, 0.2], "kept (0) or dropped (1), at p = 0.2")
+    empty = student.adapters.forward(design, weights, [ids([0])])
+    gaps = np.abs(noisy[dropped] - expect.array(empty, (1, 3), OUTPUT))
+    expect.that((gaps < 1e-4).all(), "A dropped word should be left out, just as padding is.")
+
+
+def test_frozen_table(student, rng, expect):
+    """With freeze, the embeddings stay as they are while the layers learn."""
+    layers = random_weights(rng, DESIGN)
+    vectors = layers.pop("embedding.weight")
+    args = DESIGN, layers, BATCH, floats(rng, 4, 3)
+    for options in {"vectors": vectors}, {}:
+        moved = student.adapters.train_from_vectors(*args, freeze=True, **options)["moved"]
+        table = "given" if options else "random"
+        expect.that("embedding.weight" not in moved, f"With freeze, a {table} table still learns.")
+        expect.that("output.weight" in moved, "With freeze, the layers should still learn.")

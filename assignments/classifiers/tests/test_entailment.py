@@ -16,5 +16,5 @@ def test_forward(student, rng, expect, device):
     hypotheses = ids([1, 7, 0, 0], [2, 5, 6, 8], [9, 1, 4, 0])
     weights = random_weights(rng, DESIGN)
     scores = student.adapters.forward(DESIGN, weights, [premises, hypotheses], device)
-    hint = "Check the order of the four parts, and which sentence each of the two masks is for."
+    hint = "Both sentences have padding here, and the order of the four parts matters."
     expect.like_reference(scores, OUTPUT, hint=hint, **FLOAT32)

@@ -8,4 +8,12 @@ def test_scores(student, rng, expect):
     masks[0] = True
     args = *toy_classifier(rng, tokens), tokens, 2, masks, 0.7, 0.4
     scores = student.adapters.with_classifier("explain", *args)
-    expect.like_reference(scores, "the scores", **SOLVED)
+    expect.like_reference(scores, "the result of explain", **SOLVED)
+
+
+def test_word_twice(student, rng, expect):
+    """A word that occurs twice is deleted, and scored, in each place by itself."""
+    tokens = ["so", "so", "slow"]
+    args = *toy_classifier(rng, tokens), tokens, 1, rng.rand(20, 3) < 0.6, 0.9, 0.5
+    scores = student.adapters.with_classifier("explain", *args)
+    expect.like_reference(scores, "the result of explain", **SOLVED)

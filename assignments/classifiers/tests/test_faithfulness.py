@@ -29,3 +29,11 @@ def test_against_chance(student, expect):
         hint = "Subtract the mean of the explanation's curve from the mean of the random curves."
         expect.at_least(found, wanted - 0.027, label, hint=hint)
         expect.at_most(found, wanted + 0.027, label, hint=hint)
+
+
+def test_tied_scores(student, rng, expect):
+    """Of words with equal scores, deletion_curve deletes the leftmost first."""
+    tokens = ["dull", "but", "kind"]
+    args = *toy_classifier(rng, tokens), tokens, np.array([0.4, 0.1, 0.4], np.float32), 0
+    curve = student.adapters.with_classifier("deletion_curve", *args)
+    expect.like_reference(curve, "the curve", **FLOAT32)

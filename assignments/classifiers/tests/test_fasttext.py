@@ -14,7 +14,7 @@ def test_forward(student, rng, expect, device):
     """forward gives the right distribution for given weights."""
     batch = ids([3, 1, 3, 10, 7], [2, 4, 0, 0, 0], [5, 9, 1, 2, 0])
     scores = student.adapters.forward(DESIGN, random_weights(rng, DESIGN), [batch], device)
-    hint = "The padding's row of the table is not zero here. Does it reach your average?"
+    hint = "The padding's row of the table is not zero here, and should stay out of the average."
     expect.like_reference(scores, OUTPUT, hint=hint, **FLOAT32)
 
 

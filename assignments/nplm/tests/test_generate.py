@@ -31,7 +31,7 @@ def test_context(student, expect, device):
     wanted = [[1, 1, 1], [1, 1, 7], [1, 7, 4], [7, 4, 6], [4, 6, 3]]
     seen = result["contexts"][:5]
     hint = f"The model should be given {wanted}, but was given {seen}. {SURE}"
-    expect.close(seen, wanted, "contexts", hint=hint)
+    expect.close(seen, wanted, "the list of contexts", hint=hint)
 
 
 def test_nothing_masked(student, expect):
@@ -44,7 +44,7 @@ def test_samples(student, expect):
     """Words are drawn with the model's probabilities."""
     chances = [0, 0, 0, 0.6, 0.1, 0.3]
     words = student.adapters.generate(same_everywhere(chances), 2, 1500)["words"]
-    hint = "Draw each word at random from the softmax of the logits, rather than taking the best."
+    hint = "Each word should be a new draw from the softmax of the logits."
     # Right code fails this less than once in a billion runs.
     expect.frequencies(words, chances, "the sample", hint=hint)
 
@@ -59,3 +59,20 @@ def test_temperature(student, expect):
     apparent = float(2 ** np.round(np.log2(2 / log_odds)))
     hint = "A higher temperature should make the likely and the unlikely word more alike."
     expect.close(apparent, 2.0, "the temperature that your samples suggest", hint=hint)
+
+
+def test_large_logits(student, expect):
+    """Logits may be large, as they are after dividing by a low temperature."""
+    result = student.adapters.generate(1000 + chain(BOS, 6, 3, EOS), 2, 7)
+    check_words(expect, result["words"], [6, 3])
+
+
+def test_whole_distribution(student, expect):
+    """Every word can be drawn, and each call draws afresh."""
+    chances = np.insert(np.linspace(1, 1.1, 200), EOS, 0)
+    logits = same_everywhere(chances / chances.sum())
+    first, second = (student.adapters.generate(logits, 1, 400)["words"] for _ in range(2))
+    expect.that(first != second, "Two calls in a row gave the same 400 words.")
+    # About 173 are expected. Right code gives 120 or fewer less than once in a billion runs.
+    seen = len(set(first))
+    expect.that(seen > 120, f"400 draws from 200 words, all about as likely, gave only {seen}.")

@@ -36,3 +36,10 @@ def test_two_models(student, rng, expect):
     for which, name in enumerate(("first", "second")):
         scores = student.adapters.ngram_scores(np.array([[0], [3], [1]]), which)
         expect.like_reference(scores, f"the {name} model's log_probs", **FLOAT32)
+
+
+def test_similar_contexts(student, expect):
+    """The contexts (1, 11) and (11, 1) have counts of their own."""
+    contexts = np.array([[1, 11], [11, 1]])
+    student.adapters.fit_ngram(12, 0.5, contexts, np.array([4, 7]))
+    expect.like_reference(student.adapters.ngram_scores(contexts), "log_probs", **FLOAT32)

@@ -21,7 +21,7 @@ def test_specials(student, expect):
 def test_order(student, expect):
     """More frequent words get lower ids."""
     student.adapters.new_vocabulary(SPEECH)
-    hint = "These words occur 4, 3, 2 and 1 times. A set has no order that you can rely on."
+    hint = "These words occur 4, 3, 2 and 1 times."
     check_ids(student, expect, WORDS, [3, 4, 5, 6], hint)
 
 
@@ -67,3 +67,9 @@ def test_specials_in_text(student, expect):
     student.adapters.new_vocabulary(text("<unk> we <unk> act", "<unk> we"))
     expect.close(student.adapters.size(), 5, "the length with two words, and <unk> in the text")
     check_ids(student, expect, ["<unk>", "we", "act"], [0, 3, 4])
+
+
+def test_cut_through_a_tie(student, expect):
+    """Where max_size cuts through a tie, string order decides which words stay."""
+    student.adapters.new_vocabulary(text("tax peace jobs budget"), max_size=5)
+    check_ids(student, expect, ["budget", "jobs", "peace", "tax"], [3, 4, 0, 0])

@@ -38,7 +38,7 @@ def beats_baseline(student, rng, expect, device, data):
             (model, size, *sizes), seen, train.labels, unseen, schedule, device
         )
         shape = (len(labels), len(CLASSES[corpus]))
-        answers = expect.array(found, shape, "the trained model's probabilities").argmax(1)
+        answers = expect.array(found, shape, "the trained model's output").argmax(1)
 
         sample = slice(SMALL_SAMPLE if corpus == "polarity" else None)
         baseline = naive_bayes(train.columns[-1][sample], train.labels[sample], queries[-1])

@@ -7,7 +7,7 @@ def test_gradients(student, rng, expect):
     """The right gradient reaches the queries and the keys."""
     args = [floats(rng, 3, 3, 3), floats(rng, 3, 3, 3), bits("111", "101", "010")]
     found = student.adapters.input_gradients("align", args, floats(rng, 3, 3, 3))
-    expect.like_reference(found, "the gradients of the queries and the keys", **FLOAT32)
+    expect.like_reference(found, "the pair of gradients for the queries and the keys", **FLOAT32)
 
 
 @tags("align")
@@ -18,7 +18,7 @@ def test_extremes(student, rng, expect):
     hint = "These scores are in the hundreds. What is exp(200) in float32?"
     expect.like_reference(found, "the aligned vector", hint=hint, **FLOAT32)
     args = floats(rng, 2, 3, 1), floats(rng, 2, 2, 1), bits("01", "11")
-    expect.like_reference(student.adapters.call("align", *args), "the aligned vectors", **FLOAT32)
+    expect.like_reference(student.adapters.call("align", *args), "the result of align", **FLOAT32)
     expect.unchanged_inputs()
     expect.that(student.adapters.call_stays_on_gpu("align", *args), LEFT_ON_CPU)
 

@@ -19,6 +19,6 @@ def test_any_shape(student, rng, expect):
         mask[:, [0, -1]] = True
         vectors[:, 1:][:, -1:] = 0  # a kept vector counts even if it is zero
         means = student.adapters.call("masked_mean", vectors, mask)
-        expect.like_reference(means, f"the means of vectors of shape {shape}", **FLOAT32)
+        expect.like_reference(means, f"the mean of vectors of shape {shape}", **FLOAT32)
     expect.unchanged_inputs()
     expect.that(student.adapters.call_stays_on_gpu("masked_mean", vectors, mask), LEFT_ON_CPU)

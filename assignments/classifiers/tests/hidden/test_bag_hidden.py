@@ -9,7 +9,7 @@ def test_large_vocabulary(student, rng, expect):
     batch = random_ids(rng, 30, 40, 300)
     batch[0] = 299
     counts = student.adapters.call("bag_of_words", batch, 300)
-    expect.like_reference(counts, "the counts", **FLOAT32)
+    expect.like_reference(counts, "the table of counts", **FLOAT32)
     expect.unchanged_inputs()
 
 
@@ -17,6 +17,6 @@ def test_large_vocabulary(student, rng, expect):
 def test_small_batches(student, expect, device):
     """One word, or nothing but padding, still gives a (B, V) result."""
     one = student.adapters.call("bag_of_words", ids([2]), 4, device=device)
-    expect.close(one, [[0, 0, 1, 0]], "the counts of [[2]]", **FLOAT32)
+    expect.close(one, [[0, 0, 1, 0]], "the bag of [[2]]", **FLOAT32)
     none = student.adapters.call("bag_of_words", ids([0, 0], [0, 0]), 3, device=device)
-    expect.close(none, np.zeros((2, 3)), "the counts of padding alone", **FLOAT32)
+    expect.close(none, np.zeros((2, 3)), "the bag of padding alone", **FLOAT32)

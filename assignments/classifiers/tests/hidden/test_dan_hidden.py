@@ -61,4 +61,4 @@ def test_freeze(student, rng, expect):
     expect.close(given["start"][1:], vectors[1:], "embedding.weight[1:] at the start")
     for found in given, student.adapters.train_from_vectors(*args, freeze=True):
         moved = ", ".join(found["moved"])
-        expect.close(moved, ", ".join(sorted(layers)), "the parameters that learn")
+        expect.close(moved, ", ".join(sorted(layers)), "the list of parameters that learn")

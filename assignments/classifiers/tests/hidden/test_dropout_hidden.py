@@ -7,7 +7,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 def test_independent(student, expect):
     """Each position is dropped independently, even where the words agree, and anew on each call."""
     found = student.adapters.calls(1200, "word_dropout", ids([5, 5], [5, 9]), 0.4)
-    dropped = expect.array(found, (1200, 2, 2), "the results").reshape(-1, 4) == 0
+    dropped = expect.array(found, (1200, 2, 2), "the list of results").reshape(-1, 4) == 0
     chances = [
         0.4 ** pattern.bit_count() * 0.6 ** (4 - pattern.bit_count()) for pattern in range(16)
     ]

@@ -8,7 +8,9 @@ def test_repeated_word(student, rng, expect):
     tokens = ["bad", "plot", "bad", "jokes", "good", "bad"]
     masks = rng.rand(40, 6) < 0.6
     args = *toy_classifier(rng, tokens), tokens, 0, masks, 1.2, 2.0
-    expect.like_reference(student.adapters.with_classifier("explain", *args), "scores", **SOLVED)
+    expect.like_reference(
+        student.adapters.with_classifier("explain", *args), "the result of explain", **SOLVED
+    )
     expect.unchanged_inputs()
 
 
@@ -16,4 +18,6 @@ def test_repeated_word(student, rng, expect):
 def test_one_word(student, rng, expect):
     """explain handles a sentence of one word, and masks that delete everything."""
     args = *toy_classifier(rng, ["dull"]), ["dull"], 1, bits("1", "0", "0", "1", "1"), 1.5, 0.1
-    expect.like_reference(student.adapters.with_classifier("explain", *args), "scores", **SOLVED)
+    expect.like_reference(
+        student.adapters.with_classifier("explain", *args), "the result of explain", **SOLVED
+    )

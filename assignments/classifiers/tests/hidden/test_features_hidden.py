@@ -17,6 +17,6 @@ def test_any_table(student, expect):
     features = ["cliché", "Cliché", "déjà vu", "映画", *(f"take {number}" for number in range(30))]
     for num_buckets in (2, 5, 2**21):
         found = student.classifiers.hash_features(features, num_buckets)
-        expect.like_reference(found, f"the ids for {num_buckets} buckets")
-    expect.close(student.classifiers.hash_features([], 7), [], "the ids of no features")
+        expect.like_reference(found, f"the list of ids for {num_buckets} buckets")
+    expect.close(student.classifiers.hash_features([], 7), [], "the list of ids for no features")
     expect.unchanged_inputs()

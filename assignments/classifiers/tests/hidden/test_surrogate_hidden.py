@@ -7,7 +7,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 def test_masks_independent(student, expect):
     """sample_masks draws each entry independently, and anew on each call."""
     masks = student.adapters.calls(1000, "sample_masks", 2, 3, 0.4)
-    masks = expect.array(masks, (1000, 3, 2), "the masks")
+    masks = expect.array(masks, (1000, 3, 2), "the tensor of masks")
     expect.that(masks[:, 0].all(), "The first mask should keep every word.")
     chances = [
         0.4 ** pattern.bit_count() * 0.6 ** (4 - pattern.bit_count()) for pattern in range(16)
@@ -35,7 +35,7 @@ def test_few_masks(student, rng, expect):
         weights[1] = 0
         found = student.adapters.call("fit_surrogate", masks, values, weights, penalty)
         coefficients, intercept = expect.items(found, 2, "the result of fit_surrogate")
-        expect.like_reference(coefficients, "the coefficients", **SOLVED)
+        expect.like_reference(coefficients, "the vector of coefficients", **SOLVED)
         expect.like_reference(expect.number(intercept, "the intercept"), "the intercept", **SOLVED)
     expect.unchanged_inputs()
 
@@ -47,5 +47,5 @@ def test_exact_fit(student, rng, expect):
     values, weights = (masks @ truth - 2).astype(np.float32), rng.uniform(0.5, 1, 60)
     found = student.adapters.call("fit_surrogate", masks, values, weights.astype(np.float32), 1e-5)
     coefficients, intercept = expect.items(found, 2, "the result of fit_surrogate")
-    expect.close(coefficients, truth, "the coefficients", **SOLVED)
+    expect.close(coefficients, truth, "the vector of coefficients", **SOLVED)
     expect.close(expect.number(intercept, "the intercept"), -2.0, "the intercept", **SOLVED)
