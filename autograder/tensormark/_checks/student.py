@@ -32,6 +32,9 @@ class Student:
             top = module.partition(".")[0]
             setattr(self, top, space.module(top))
 
+    def __repr__(self) -> str:
+        return "student"  # A failed `assert` shows this.
+
     def __getattr__(self, module: str) -> Any:
         """Modules are found without this. It lets a type checker accept any module's name."""
         raise AttributeError(f"student has no module {module}, only {', '.join(vars(self))}")

@@ -133,7 +133,7 @@ def test_a_scorer_that_dies_keeps_finished_results_and_is_replaced(tmp_path):
         ("def test_a(student): student.work.double(object())", "must be plain data"),
         ("def test_a(): undefined", "line 3: the test itself raised NameError"),
         ("def test_a(:", "SyntaxError"),
-        ("import work", "Call student.work.NAME"),
+        ("import work\ndef test_a(student): pass", "Call student.work.NAME"),
     ],
 )
 def test_a_slip_in_a_test_is_a_course_error(tmp_path, tests, message):

@@ -19,7 +19,8 @@ def test_grade_prints_feedback_and_writes_results_in_any_console(course, tmp_pat
     assert "Fix loss first" in result.stdout
     assert "Losses (1).py was graded as losses.py" in result.stdout
     results = valid_results(tmp_path / "out/results.json")
-    assert results["score"] == 25  # One example hides the bug, and the gradient is right.
+    # One example hides the bug. The gradient is right, and what the bug cost it is carried forward.
+    assert (results["score"], results["tests"][-1]["score"]) == (58.33, 33.33)
     assert results["tests"][0]["extra_data"] == {"mistake": "sum_for_mean"}
     assert results["extra_data"]["device"] == "cpu"
 
