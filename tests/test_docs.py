@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import REPOSITORY, named_mistakes, run
+from helpers import REPOSITORY, named_mistakes, run, tensormark, write_files
 
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -30,10 +30,17 @@ def test_the_example_of_the_python_interface_runs(course):
     assert (result.stdout, result.stderr) == (printed, "")
 
 
-def test_the_sample_submission_has_the_one_bug_that_the_readme_shows(mlp):
+def test_the_readme_shows_the_feedback_that_its_example_gets(course):
+    (shown,) = re.findall(r"```\n(FAIL.*?)```", (REPOSITORY / "README.md").read_text(), re.S)
+    work = (course / "solutions/demo/losses.py").read_text().replace("np.mean", "np.sum")
+    write_files(course, {"losses.py": work})
+    assert shown in tensormark("grade", "demo", "losses.py", cwd=course).stdout
+
+
+def test_the_demos_submission_has_its_one_bug(mlp):
     report = mlp.grade(REPOSITORY / "examples/sample_submission")
     assert named_mistakes(report) == {"adagrad_forgets"}
-    assert f"Score: {report.cents / 100:g} / 100" in (REPOSITORY / "README.md").read_text()
+    assert 90 <= report.score < 100
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
