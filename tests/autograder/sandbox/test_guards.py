@@ -305,9 +305,10 @@ def test_closing_leaves_no_process_or_folder(small, tmp_path, monkeypatch):
 def test_folders_of_any_depth_are_removed(small):
     nesting = "import os\ndef act(x):\n    for _ in range(2500): os.mkdir('a'); os.chdir('a')"
     with bench("small", small) as opened:
-        report = opened.grade({"work.py": f"{nesting}\n    print(__file__)"})
+        report = opened.grade({"work.py": f"{nesting}\n    print(__file__[::-1])"})
         assert "is None" in feedback(report)
-        assert not Path(report.results[0].output).parents[2].exists()
+        top = Path(report.results[0].output[::-1]).parents[2]  # Reversed, or it would be shortened.
+        assert (top.parent.exists(), top.exists()) == (True, False)
 
 
 def test_a_killed_template_costs_no_points_and_leaves_no_process(small):
