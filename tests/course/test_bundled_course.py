@@ -22,6 +22,7 @@ def test_the_reference_gets_100_and_the_starter_0(layout):
         reports = [opened.grade(layout.solution), opened.grade(layout.starter)]
     scores = [(report.status, report.cents, report.max_cents, report.notes) for report in reports]
     assert scores == [("graded", 10000, 10000, []), ("graded", 0, 10000, [])]
+    assert [report.points_by_hand for report in reports] == [10, 10]
     assert bool(reports[0].leaderboard) == (layout.name in ("nplm", "modern_nplm"))
 
 

@@ -150,3 +150,18 @@ def within_budget(student, expect, when):
         f"{when}, your entry holds {total:,} numbers, and the budget is {BUDGET:,}. Buffers, "
         f"frozen weights and plain attributes count too. The most are in: {places}.",
     )
+
+
+def predicts_from_context(student, expect):
+    """Check that the entry's output for a context owes nothing to chance or to its neighbours."""
+    contexts = (7 * np.arange(24 * CONTEXT_SIZE) % VOCAB_SIZE).reshape(3, 8, CONTEXT_SIZE)
+    first, second = (
+        expect.array(student.adapters.predict(batch), (16, VOCAB_SIZE), "the entry's output")[8:]
+        for batch in (np.concatenate([others, contexts[2]]) for others in contexts[:2])
+    )
+    return expect.that(
+        np.abs(first - second).max() < 1e-3,
+        "In evaluation mode, your entry gave the same contexts other logits in a second call. A "
+        "row of logits may depend only on that row's context: not on chance, on the rest of the "
+        "batch or on earlier calls.",
+    )

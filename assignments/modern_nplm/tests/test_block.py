@@ -31,3 +31,13 @@ def test_gradients(student, rng, expect, device):
 def test_dropout(student, rng, expect, device):
     """In training mode, dropout acts on the correction, at the given rate."""
     check_dropout(student, rng, expect, device, block_sizes(4, 7, 0.25))
+
+
+def test_evaluation_repeats(student, rng, expect, device):
+    """In evaluation mode nothing is dropped, so one input has one output."""
+    sizes = block_sizes(6, 9, 0.4)
+    weights, states = block_weights(rng, sizes), rng.normal(size=(20, 6))
+    outputs = student.adapters.forward("ResidualBlock", sizes, weights, [states] * 3, device)
+    first, *later = (expect.array(one, states.shape, "the block's output") for one in outputs)
+    changed = sum(abs(output - first).max() > 1e-3 for output in later)
+    expect.close(changed, 0, "the number of times that the output changed in evaluation mode")

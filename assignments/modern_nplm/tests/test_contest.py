@@ -1,7 +1,7 @@
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 from modern_corpus import CONTEXT_SIZE, VOCAB_SIZE, read_examples
-from modern_helpers import entry_losses, within_budget
+from modern_helpers import entry_losses, predicts_from_context, within_budget
 
 SAMPLE = 5000
 
@@ -32,3 +32,4 @@ def test_short_training(student, expect, device, data):
         "after it. Does it train the very model that it is given?",
     )
     within_budget(student, expect, "After training")
+    predicts_from_context(student, expect)

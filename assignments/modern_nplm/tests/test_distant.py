@@ -19,7 +19,7 @@ def test_worked_example(student, expect, device):
     embedded = np.array([[[4.0, 0.0], [0.0, 8.0], [2.0, 2.0]]])
     sizes = distant_sizes(1, 3)
     (found,) = student.adapters.forward("DistantContext", sizes, weights, [embedded], device)
-    expect.close(found, np.array([[[2.0, 3.0]]]), "the averages", **FLOAT32)
+    expect.close(found, np.array([[[2.0, 3.0]]]), "the tensor of averages", **FLOAT32)
 
 
 @weight(4)
@@ -28,7 +28,7 @@ def test_forward(student, rng, expect, device):
     weights, embedded = {"scores": rng.normal(size=(2, 5))}, rng.normal(size=(3, 5, 4))
     (found,) = student.adapters.forward("DistantContext", SIZES, weights, [embedded], device)
     hint = "The weights of each average should be positive, and add up to 1 over the positions."
-    expect.like_reference(found, "the averages", hint=hint, **FLOAT32)
+    expect.like_reference(found, "the tensor of averages", hint=hint, **FLOAT32)
 
 
 @weight(2)
@@ -38,3 +38,12 @@ def test_gradients(student, rng, expect, device):
     upstream = rng.normal(size=(3, 2, 4))
     found = student.adapters.gradients("DistantContext", SIZES, weights, embedded, upstream, device)
     expect.like_reference(found, "grad", **FLOAT32)
+
+
+def test_no_overflow(student, rng, expect, device):
+    """The averages stay right when the scores are in the hundreds."""
+    weights = {"scores": rng.normal(size=(2, 5)) + np.array([[200.0], [-200.0]])}
+    embedded = rng.normal(size=(3, 5, 4))
+    (found,) = student.adapters.forward("DistantContext", SIZES, weights, [embedded], device)
+    # Near 200, float32 rounds a score to 2e-5, and the weights inherit that.
+    expect.like_reference(found, "the tensor of averages", rtol=1e-3, atol=1e-3)

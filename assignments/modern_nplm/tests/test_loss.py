@@ -36,4 +36,5 @@ def test_sure_teacher(student, rng, expect, device):
     teacher[:, :2] = -900
     found = student.adapters.loss(pupil, teacher, targets, 2.0, 0.6, device)
     hint = "A probability can round to 0, and 0 * log(0) is NaN. Can you avoid taking that log?"
+    hint = "" if np.isfinite(found["value"]) else hint
     expect.like_reference(found["value"], "the loss", hint=hint, **FLOAT32)

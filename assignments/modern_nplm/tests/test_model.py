@@ -1,5 +1,13 @@
 from gradescope_utils.autograder_utils.decorators import weight
-from modern_helpers import DEEP, FLOAT32, LOGITS, check_size, model_sizes, model_weights
+from modern_helpers import (
+    DEEP,
+    FLOAT32,
+    LOGITS,
+    check_dropout,
+    check_size,
+    model_sizes,
+    model_weights,
+)
 
 SIZES = model_sizes(13, 9, 4, 2, 6, 7, 3, 0.2)  # all different, so that no two can be confused
 PARTS = {
@@ -35,7 +43,7 @@ def test_initial_embeddings(student, expect):
     table = expect.array(weights.get("embedding.weight"), (400, 25), "embedding.weight")
     # Over 10,000 weights the estimate varies by 0.7%, so a tenth is 14 standard errors.
     hint = "E is 25 here. When two weights are tied, whose initial values are kept?"
-    expect.close(table.std(), 0.2, "their standard deviation", rtol=0.1, hint=hint)
+    expect.close(table.std(), 0.2, "the standard deviation of the embeddings", rtol=0.1, hint=hint)
 
 
 @weight(4)
@@ -65,3 +73,8 @@ def test_whole_model(student, rng, expect, device):
     weights, contexts = model_weights(rng, SIZES, whole=True), rng.randint(13, size=(5, 9))
     (scores,) = student.adapters.forward("ModernNPLM", SIZES, weights, [contexts], device)
     expect.like_reference(scores, LOGITS, **DEEP)
+
+
+def test_dropout_rate(student, rng, expect, device):
+    """The model hands its dropout rate to its blocks."""
+    check_dropout(student, rng, expect, device, model_sizes(9, 5, 2, 1, 4, 6, 1, 0.45), 0)

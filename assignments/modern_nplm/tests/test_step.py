@@ -8,15 +8,14 @@ def test_one_step(student, rng, expect, device):
     """One step returns the loss from before it, and moves the pupil's weights."""
     found = student.adapters.distil(*lessons(rng, 5, 4), 2.0, 0.7, device)
     expect.like_reference(found["losses"], "the loss", **FLOAT32)
-    expect.like_reference(found["pupil"], "the pupil's weights", **FLOAT32)
+    expect.like_reference(found["pupil"], "the pupil's table of weights", **FLOAT32)
 
 
 @weight(1.5)
 def test_three_steps(student, rng, expect, device):
     """Each of three steps follows its own batch's gradient."""
     found = student.adapters.distil(*lessons(rng, 5, 4, 4, 3), 2.0, 0.7, device)
-    hint = "torch adds each new gradient to the one that a weight already has."
-    expect.like_reference(found["pupil"], "the pupil's weights", hint=hint, **FLOAT32)
+    expect.like_reference(found["pupil"], "the pupil's table of weights", **FLOAT32)
 
 
 @weight(1.5)
@@ -37,6 +36,6 @@ def test_pupil_learns(student, rng, expect, device):
     pupil, teacher, _ = lessons(rng, 4)
     batch = np.arange(4)[:, None], np.zeros(4, np.int64)
     found = student.adapters.distil(pupil, teacher, [batch] * 150, 2.0, 1.0, device, lr=4.0)
-    learned = chances_of(expect.array(found["pupil"], (4, 4), "the pupil's weights"))
+    learned = chances_of(expect.array(found["pupil"], (4, 4), "the pupil's table of weights"))
     # The problem is convex, and these steps leave an error below 1e-4.
-    expect.close(learned, chances_of(teacher), "the pupil's probabilities", atol=0.01)
+    expect.close(learned, chances_of(teacher), "the pupil's table of probabilities", atol=0.01)

@@ -1,4 +1,6 @@
-"""Dropout stays on in evaluation mode. How does the functional form learn of the mode?"""
+"""Dropout stays on in evaluation mode. F.dropout has to be told `training`, and an nn.Dropout
+that is made inside forward never hears of eval().
+"""
 
 
 class ResidualBlock(nn.Module):

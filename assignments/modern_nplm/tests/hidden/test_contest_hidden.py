@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gradescope_utils.autograder_utils.decorators import leaderboard, partial_credit, tags
 from modern_corpus import CONTEXT_SIZE, VOCAB_SIZE, read_examples
-from modern_helpers import entry_losses, within_budget
+from modern_helpers import entry_losses, predicts_from_context, within_budget
 from modern_kneser_ney import KneserNey
 
 HELD_OUT = Path(__file__).parent / "data" / "held_out.txt"
@@ -46,6 +46,8 @@ def test_state_of_the_union(
         return
     student.adapters.train_entry(*text)
     if not within_budget(student, expect, "After training"):
+        return
+    if not predicts_from_context(student, expect):
         return
 
     contexts, targets = read_examples(HELD_OUT)

@@ -15,7 +15,7 @@ def test_other_sizes(student, rng, expect, device, values):
         found = student.adapters.forward(
             "DistantContext", sizes, weights, batches, device, training
         )
-        expect.like_reference(found, f"with training={training}, the averages", **FLOAT32)
+        expect.like_reference(found, f"with training={training}, the output", **FLOAT32)
 
 
 @tags("distant")
@@ -25,7 +25,7 @@ def test_large_scores(student, rng, expect, device):
     sizes, embedded = distant_sizes(3, 6), rng.normal(size=(2, 6, 4))
     (found,) = student.adapters.forward("DistantContext", sizes, weights, [embedded], device)
     # Near 1000, float32 rounds a log-sum-exp to 6e-5, and the weights inherit that.
-    expect.like_reference(found, "the averages", rtol=1e-3, atol=1e-3)
+    expect.like_reference(found, "the tensor of averages", rtol=1e-3, atol=1e-3)
 
 
 @tags("distant")

@@ -51,7 +51,7 @@ def test_initialisation(student, expect):
     )
     # Over 16,000 weights, each tolerance is at least ten standard errors.
     expect.close(first.mean(), 0.0, "the mean of the embeddings", atol=0.01)
-    expect.close(first.std(), 0.1, "their standard deviation", rtol=0.1)
+    expect.close(first.std(), 0.1, "the standard deviation of the embeddings", rtol=0.1)
     expect.differs(
-        first, second, "the embeddings of two new models", hint="Do not seed in a model."
+        first, second, "the embedding table of two new models", hint="Do not seed in a model."
     )

@@ -23,7 +23,7 @@ def test_teacher_is_left_alone(student, rng, expect, device):
         found = student.adapters.distil(
             pupil, teacher, batches, 2.0, 0.5, device, training=training
         )
-        expect.close(found["modes"], modes, "the modes in which the models ran")
-        expect.close(found["teacher"], teacher, "the teacher's weights", **FLOAT32)
+        expect.close(found["modes"], modes, "the mode in which the models ran")
+        expect.close(found["teacher"], teacher, "the teacher's table of weights", **FLOAT32)
         expect.close(found["teacher's gradient"], np.zeros((5, 5)), "the teacher's gradient")
         expect.differs(found["pupil"], pupil.astype(np.float32), "the pupil, before and after,")
