@@ -38,3 +38,11 @@ def test_sure_teacher(student, rng, expect, device):
     hint = "A probability can round to 0, and 0 * log(0) is NaN. Can you avoid taking that log?"
     hint = "" if np.isfinite(found["value"]) else hint
     expect.like_reference(found["value"], "the loss", hint=hint, **FLOAT32)
+
+
+def test_sure_pupil(student, rng, expect, device):
+    """The loss stays finite and exact when the pupil rules out words that the teacher does not."""
+    pupil, teacher, _ = loss_inputs(rng, 4, 7)
+    pupil[:, :2] = -500
+    found = student.adapters.loss(pupil, teacher, np.arange(2, 6), 2.0, 0.6, device)
+    expect.like_reference(found["value"], "the loss", **FLOAT32)

@@ -78,3 +78,18 @@ def test_whole_model(student, rng, expect, device):
 def test_dropout_rate(student, rng, expect, device):
     """The model hands its dropout rate to its blocks."""
     check_dropout(student, rng, expect, device, model_sizes(9, 5, 2, 1, 4, 6, 1, 0.45), 0)
+
+
+def test_only_blocks_drop(student, rng, expect, device):
+    """With stand-ins for the blocks, training mode gives what evaluation mode does."""
+    weights, contexts = model_weights(rng, SIZES), rng.randint(13, size=(5, 9))
+    outputs = []
+    for training in (True, False):
+        (scores,) = student.adapters.forward(
+            "ModernNPLM", SIZES, weights, [contexts], device, training, stand_ins=True
+        )
+        outputs.append(expect.array(scores, (5, 13), LOGITS))
+    expect.that(
+        abs(outputs[0] - outputs[1]).max() < 1e-3,
+        "Something outside the blocks acts differently in training mode. Only they have dropout.",
+    )

@@ -39,3 +39,10 @@ def test_pupil_learns(student, rng, expect, device):
     learned = chances_of(expect.array(found["pupil"], (4, 4), "the pupil's table of weights"))
     # The problem is convex, and these steps leave an error below 1e-4.
     expect.close(learned, chances_of(teacher), "the pupil's table of probabilities", atol=0.01)
+
+
+def test_large_gradient(student, rng, expect, device):
+    """A large gradient makes a step as large."""
+    pupil, teacher, batches = lessons(rng, 5, 1)
+    found = student.adapters.distil(pupil, 8 * teacher, batches, 5.0, 1.0, device)
+    expect.like_reference(found["pupil"], "the pupil's table of weights", **FLOAT32)
