@@ -60,9 +60,11 @@ def secret_lines(layout):
 
 def shipped_text(layout):
     release, texts = make_release(layout), []
-    for content in (release.student_zip, release.autograder_zip):
+    # The definitions for carry_forward are meant to be there, in the autograder's zip alone.
+    for content, exempt in (release.student_zip, ()), (release.autograder_zip, "_grader/carry/"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            texts += map(archive.read, archive.namelist())
+            names = [name for name in archive.namelist() if not name.startswith(exempt)]
+            texts += map(archive.read, names)
     return b"\n".join(texts).decode(errors="replace").replace('\\"', '"')  # As notebooks escape it.
 
 
