@@ -152,7 +152,9 @@ def test_a_refusal_measures_a_leaderboard_entry_that_the_platform_lost(root, mon
 
 
 def test_when_every_function_hangs_the_graders_own_deadline_ends_the_run(root):
-    hangs = "def squared_error(p, t):\n    while True: pass\nsquared_error_gradient = squared_error"
+    # Asleep, since a loop that a busy machine starves would rightly be that machine's fault.
+    hangs = "import time\ndef squared_error(p, t): time.sleep(3600)\n"
+    hangs += "squared_error_gradient = squared_error"
     (root / "submission/losses.py").write_text(hangs)
     results, _ = run_autograder(root, TIMEOUT_SECONDS="20")
     assert (results["score"], results["extra_data"]["status"]) == (0, "graded")
@@ -243,6 +245,9 @@ def test_setup_fails_when_an_existing_suite_needs_a_package_that_is_not_there(
 ):
     suite = "import unittest, yaml\nclass Test(unittest.TestCase):\n    def test_it(self): pass"
     write_files(course, {"assignments/demo/tests/test_old.py": suite})
+    edit(
+        course / "assignments/demo/assignment.toml", "files =", 'requirements = ["pyyaml"]\nfiles ='
+    )
     unpack(make_release(Layout(course, "demo")), root)
     edit(root / "source/tests/test_old.py", "yaml", "not_installed")
     finished, _ = pip_calls()
