@@ -1,6 +1,6 @@
 """Measure grading, building and auditing on a new copy of the bundled course.
 
-    python benchmarks/course.py [grade-mlp] [grade-nplm] [build] [audit-mlp] [busy]
+    python benchmarks/course.py [grade-mlp] [grade-nplm] [grade-all] [build] [audit-mlp] [busy]
 
 Memory is the peak, sampled, of the proportional set sizes of all processes. Needs Linux.
 """
@@ -22,6 +22,7 @@ from pathlib import Path
 import click
 from workload import TENSORMARK
 
+from tensormark_tools import Course
 from tensormark_tools._rehearse.measure import run_measured
 from tensormark_tools._runs.pool import usable_cores
 
@@ -57,14 +58,26 @@ def _grade_mlp(course: Path) -> Iterator[str]:
     yield _repeated(course, "grade", "mlp", "solutions/mlp")
 
 
+def _usage(course: Path, name: str) -> str:
+    _seconds(course, "grade", name, f"starter/{name}")  # Records the key.
+    command = [*TENSORMARK, "grade", name, f"solutions/{name}", "--device", "cpu"]
+    with tempfile.NamedTemporaryFile() as log:
+        usage = run_measured(command, course, dict(os.environ), Path(log.name), timeout=600)
+        if "Score: 100 / 100" not in Path(log.name).read_text():
+            raise click.ClickException(f"{name}'s reference did not get full marks.")
+    cost = f"{usage.cpu_seconds:.1f} CPU s, {usage.peak_mb:.0f} MB"
+    return f"grade {name} solutions/{name}: {usage.wall_seconds:.1f} s, {cost}"
+
+
 def _grade_nplm(course: Path) -> Iterator[str]:
     _seconds(course, "build", "nplm")
-    command = [*TENSORMARK, "grade", "nplm", "solutions/nplm", "--device", "cpu"]
-    usage = run_measured(command, course, dict(os.environ), course / "log", timeout=600)
-    if "Score: 100 / 100" not in (course / "log").read_text():
-        raise click.ClickException("nplm's reference did not get full marks.")
-    cost = f"{usage.cpu_seconds:.1f} CPU s, {usage.peak_mb:.0f} MB"
-    yield f"grade nplm solutions/nplm: {usage.wall_seconds:.1f} s, {cost}"
+    yield _usage(course, "nplm")
+
+
+def _grade_all(_: Path) -> Iterator[str]:
+    """This uses the repository's own course, whose keys take minutes to record."""
+    course = Course(Path(__file__).resolve().parent.parent)
+    yield from (_usage(course.path, name) for name in course.assignments)
 
 
 def _build(course: Path) -> Iterator[str]:
@@ -107,6 +120,7 @@ _BENCHMARKS: dict[str, Callable[[Path], Iterator[str]]] = {
     "audit-mlp": _audit_mlp,
     "grade-mlp": _grade_mlp,
     "grade-nplm": _grade_nplm,
+    "grade-all": _grade_all,
     "build": _build,
     "busy": _busy,
 }
