@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import textwrap
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,8 +67,13 @@ class Invocation(NamedTuple):
         parts = [*map(_argument, args), *(f"{k}={_argument(v)}" for k, v in kwargs.items())]
         parts[_MAX_ARGUMENTS:] = ["..."] * (len(parts) > _MAX_ARGUMENTS)
         if len(whole := f"{name}({', '.join(parts)})") > _LINE:
-            whole = "".join([f"{name}(\n", *(f"      {part},\n" for part in parts), "  )"])
+            whole = "".join([f"{name}(\n", *map(_on_its_own_lines, parts), "  )"])
         return f"{heading}:\n  {whole}"
+
+
+def _on_its_own_lines(argument: str) -> str:
+    lines = textwrap.wrap(argument, _LINE, break_long_words=False, break_on_hyphens=False)
+    return "      " + "\n          ".join(lines) + ",\n"
 
 
 def _parameters(file: Path, function: str) -> list[str]:
