@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import textwrap
 import sys
+import textwrap
 from pathlib import Path
 from typing import Any, NamedTuple
 
