@@ -70,12 +70,19 @@ function actionFor(event) {
   const name = event.key.length === 1 ? event.key.toLowerCase() : event.key; // Caps Lock.
   const command = COMMANDS.find(([keys]) => keys.includes(name));
   if (event.altKey && !"[]".includes(name)) return null; // Some keyboards need Alt for these.
-  const opensItem = choosingItem;
-  if (event.key !== "Shift") choosingItem = false;
-  if (command) return command[2];
   // By its place, since Shift and the keyboard's layout change what a digit's key types.
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  return digit && (() => onDigit(((Number(digit) + 9) % 10) + (event.shiftKey ? 10 : 0), opensItem));
+  if (!command && !digit) {
+    if (event.key !== "Shift") choosingItem = false;
+    return null;
+  }
+  return () => {
+    // Read when the key acts, since the "e" before it may have been waiting its turn.
+    const opensItem = choosingItem;
+    choosingItem = false;
+    if (command) return command[2]();
+    return onDigit(((Number(digit) + 9) % 10) + (event.shiftKey ? 10 : 0), opensItem);
+  };
 }
 
 function perform(action) {
