@@ -11,7 +11,7 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._rehearse.container import first_submission, upload
-from tensormark_tools._rehearse.measure import Usage, run_measured
+from tensormark_tools._rehearse.measure import PeakUse, run_measured
 from tensormark_tools._rehearse.rehearsal import rehearse
 from tensormark_tools._rehearse.sizing import choose_sizing
 
@@ -108,5 +108,5 @@ def test_memory_and_cpu_time_include_descendants(tmp_path):
 def test_the_smallest_settings_with_headroom_are_chosen(
     peak_mb, cpu_seconds, total_seconds, chosen
 ):
-    sizing = choose_sizing(Usage(peak_mb, cpu_seconds, cpu_seconds, False), total_seconds)
+    sizing = choose_sizing(PeakUse(peak_mb, cpu_seconds, cpu_seconds, False), total_seconds)
     assert (sizing.memory_mb, sizing.minutes, sizing.fits) == chosen
