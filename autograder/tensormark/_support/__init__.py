@@ -30,7 +30,7 @@ from tensormark._support.procfs import (
     usage_of,
 )
 from tensormark._support.requirements import with_dependencies
-from tensormark._support.text import decode_text, listing, points, printable, shorten
+from tensormark._support.text import decode_text, is_code, listing, points, printable, shorten
 
 __all__ = [
     "ONE_THREAD",
@@ -51,6 +51,7 @@ __all__ = [
     "digest",
     "import_name",
     "import_on_use",
+    "is_code",
     "json_bytes",
     "kilobytes",
     "layers_of",

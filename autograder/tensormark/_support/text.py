@@ -23,6 +23,10 @@ def decode_text(content: bytes) -> tuple[str, str]:
     return str(match), match.encoding
 
 
+def is_code(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
 def printable(text: str) -> str:
     """Drop terminal codes, and replace control characters and lone surrogates."""
     text = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")

@@ -12,6 +12,8 @@ import sys
 import warnings
 from dataclasses import dataclass
 
+from tensormark._support import is_code
+
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _CONTINUATION = re.compile(r"\s*(?:(?:else|elif|except|finally)\b|[)\]}])")
 _INCOMPLETE = re.compile(r"unterminated triple|never closed|unexpected EOF|expected 'except'")
@@ -70,10 +72,6 @@ def _indent(line: str) -> int:
     return len(expanded) - len(expanded.lstrip(" "))
 
 
-def _is_code(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith("#")
-
-
 class _Repairer:
     def __init__(self, lines: list[str], filename: str) -> None:
         self.lines = lines
@@ -92,7 +90,7 @@ class _Repairer:
         starts, decorated = [], False
         for index in range(start, end):
             line = self.lines[index]
-            if not _is_code(line) or _indent(line) > level or _CONTINUATION.match(line):
+            if not is_code(line) or _indent(line) > level or _CONTINUATION.match(line):
                 continue
             if not decorated:
                 starts.append(index)
@@ -141,7 +139,7 @@ class _Repairer:
             if _DEFINITION.match(line):
                 return index
             decorated = decorated or line.lstrip().startswith("@")
-            if _is_code(line) and not decorated:
+            if is_code(line) and not decorated:
                 break
         return None
 
@@ -168,7 +166,7 @@ class _Repairer:
 
     def stray_definition(self, header: int, end: int, level: int) -> int | None:
         """Find a `def` that is indented a little too far, and so seems part of the block above."""
-        body = [index for index in range(header + 1, end) if _is_code(self.lines[index])]
+        body = [index for index in range(header + 1, end) if is_code(self.lines[index])]
         for before, index in itertools.pairwise([header, *body]):
             depth = _indent(self.lines[index])
             if not _DEFINITION.match(self.lines[index]) or depth <= level:
@@ -180,7 +178,7 @@ class _Repairer:
 
     def mend_class(self, start: int, header: int, end: int) -> bool:
         """Mend a class method by method. Return False if that is not enough."""
-        body = [index for index in range(header + 1, end) if _is_code(self.lines[index])]
+        body = [index for index in range(header + 1, end) if is_code(self.lines[index])]
         if not self.lines[header].startswith("class") or not body:
             return False
         level = _indent(self.lines[body[0]])

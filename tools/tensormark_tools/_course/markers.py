@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from tensormark._support import CourseError
+from tensormark._support import CourseError, is_code
 
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\s*#*\s*")
 _COMMENT = re.compile(r"#+([^#]*)")
@@ -106,7 +106,7 @@ def strip(
     tree = parse(source if python is None else python, where)
     regions = [_region(first, last, tree, where) for first, last in spans]
     for region in reversed(regions):
-        inside = [line for line in lines[region.first : region.last - 1] if _is_code(line)]
+        inside = [line for line in lines[region.first : region.last - 1] if is_code(line)]
         margin = inside[0][: len(inside[0]) - len(inside[0].lstrip())]
         if region.stub:
             stub = [
@@ -128,10 +128,6 @@ def strip(
     return Stripped(starter, regions, list(dict.fromkeys(answers)))
 
 
-def _is_code(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith("#")
-
-
 def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[tuple[int, int]]:
     spans, opened = [], None
     for number, line in enumerate(lines, 1):
@@ -148,7 +144,7 @@ def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[
             opened = number
         elif opened is None:
             problem = "END SOLUTION has no BEGIN SOLUTION above it"
-        elif holds_code and not any(map(_is_code, lines[opened : number - 1])):
+        elif holds_code and not any(map(is_code, lines[opened : number - 1])):
             problem = "this solution region holds no code"
         else:
             spans.append((opened, number))
