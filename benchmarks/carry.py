@@ -16,8 +16,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensormark._grading.scoring import make_report
-from tensormark._model import Key, Run
-from tensormark._support import import_name
+from tensormark._model.jobs import Run
+from tensormark._model.key import Key
+from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import Layout, find_assignments
 from tensormark_tools._course.source import AssignmentSource, read_source
 from tensormark_tools._course.variants import Variant, splice

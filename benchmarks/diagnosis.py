@@ -18,10 +18,13 @@ from pathlib import Path
 
 import click
 
-from tensormark._grading import Grader, grade
-from tensormark._model import Report
-from tensormark_tools._course import Layout, read_source, write_sources
-from tensormark_tools._runs import load_current
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
+from tensormark._model.report import Report
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import read_source
+from tensormark_tools._course.variants import write_sources
+from tensormark_tools._runs.keys import load_current
 
 _MARK = re.compile(r"[ \t]*# BUG\b.*")
 _TALLIES = ("lost points", "named", "line found", "wrong line", "neither")

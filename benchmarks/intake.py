@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tensormark._intake import take_in
+from tensormark._intake.pipeline import take_in
 
 _UNITS = (" ", "a", "a ", "a,", "(", "'", "\\", " \n", "def ", "#")
 _PREFIXES = ("", "x", "%%writefile ", "from work import ", "import ", "check(", "# NOT GRADED\n")

@@ -23,7 +23,7 @@ import click
 from playwright.sync_api import expect, sync_playwright
 from workload import TENSORMARK
 
-from tensormark._support import digest
+from tensormark._support.digests import digest
 from tensormark_tools import Course
 from tensormark_tools._classroom.folder import open_class, save_class
 from tensormark_tools._classroom.marks.changes import MarkChange, MarkValue

@@ -31,7 +31,8 @@ from tensormark_tools._classroom.similarity.comparison import Comparison, read_s
 from tensormark_tools._classroom.similarity.fragments import Starter
 from tensormark_tools._classroom.similarity.ranking import Ranking
 from tensormark_tools._classroom.similarity.works import Code, Work
-from tensormark_tools._course import Layout, read_source, read_text
+from tensormark_tools._course.layout import Layout, read_text
+from tensormark_tools._course.source import read_source
 
 _COURSE = Path(__file__).resolve().parent.parent
 _COPIES = 5

@@ -6,6 +6,23 @@ gradescope-utils' own. Every module below this one is private.
 
 __version__ = "0.1.0"
 
+# Where each public name is defined. Every worker imports this module, so it imports nothing
+# until a name is asked for.
+_DECORATORS = "gradescope_utils.autograder_utils.decorators"
+_MODULES = {
+    "CourseError": "tensormark._support.errors",
+    "Expect": "tensormark._checks.expect",
+    "Report": "tensormark._model.report",
+    "Student": "tensormark._checks.student",
+    "hide_errors": _DECORATORS,
+    "leaderboard": _DECORATORS,
+    "number": _DECORATORS,
+    "partial_credit": _DECORATORS,
+    "tags": _DECORATORS,
+    "tensor": "tensormark._protocol.tensors",
+    "visibility": _DECORATORS,
+    "weight": _DECORATORS,
+}
 __all__ = [
     "CourseError",
     "Expect",
@@ -21,7 +38,7 @@ __all__ = [
     "weight",
 ]
 
-TYPE_CHECKING = False  # Every worker imports this module, so it imports nothing until asked.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gradescope_utils.autograder_utils.decorators import (
         hide_errors,
@@ -33,18 +50,19 @@ if TYPE_CHECKING:
         weight,
     )
 
-    from tensormark._checks import Expect, Student
-    from tensormark._model import Report
-    from tensormark._protocol import tensor
-    from tensormark._support import CourseError
+    from tensormark._checks.expect import Expect
+    from tensormark._checks.student import Student
+    from tensormark._model.report import Report
+    from tensormark._protocol.tensors import tensor
+    from tensormark._support.errors import CourseError
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from tensormark._support import import_on_use
+        from importlib import import_module
 
-        return globals().setdefault(name, import_on_use(__name__)(name))
+        return getattr(import_module(_MODULES[name]), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

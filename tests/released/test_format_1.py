@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from helpers import run, tensormark, unzip
-from tensormark._grading import Grader, grade
-from tensormark._model import load_release
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
+from tensormark._model.key import load_release
 from tensormark_tools._classroom.records import load_format_1
 
 # e03d7bb rounded each test's points before it added them, and so gave cy 39.99.

@@ -3,17 +3,6 @@
 Every module below this one is private.
 """
 
-from typing import TYPE_CHECKING
-
-from tensormark._support import import_on_use
-
-if TYPE_CHECKING:
-    from tensormark_tools._api import Course
-else:
-    __getattr__ = import_on_use(__name__)
+from tensormark_tools._api import Course
 
 __all__ = ["Course"]
-
-
-def __dir__() -> list[str]:
-    return __all__

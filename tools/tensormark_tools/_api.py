@@ -8,15 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tensormark._grading import DEVICES
-from tensormark._model import Report, exact, to_cents, total
-from tensormark._support import CourseError
-from tensormark_tools._course import Layout, assignment_names, find_assignments, require_course
-from tensormark_tools._runs import grade_in_course
+from tensormark._grading.grader import DEVICES
+from tensormark._model.report import Report
+from tensormark._model.rounding import exact, to_cents, total
+from tensormark._support.errors import CourseError
+from tensormark_tools._course.layout import (
+    Layout,
+    assignment_names,
+    find_assignments,
+    require_course,
+)
+from tensormark_tools._runs.keys import grade_in_course
 
 if TYPE_CHECKING:
-    from tensormark_tools._audit import Audit
-    from tensormark_tools._classroom import ClassResult
+    from tensormark_tools._audit.findings import Audit
+    from tensormark_tools._classroom.publishing import ClassResult
 
 StrPath = str | os.PathLike[str]
 
@@ -63,7 +69,7 @@ class Course:
         The zips go in `out`, by default the course's `dist/`. If one assignment fails, none is
         written.
         """
-        from tensormark_tools._build import make_release, write_release
+        from tensormark_tools._build.release import make_release, write_release
 
         releases = [make_release(layout) for layout in find_assignments(self.path, names)]
         builds = []
@@ -97,7 +103,7 @@ class Course:
 
         `on_progress` is called with how many solutions have been tried, and how many there are.
         """
-        from tensormark_tools._audit import audit_assignment
+        from tensormark_tools._audit.audit import audit_assignment
 
         if seeds < 0:
             raise CourseError(f"seeds should be 0 or more, not {seeds}.")
@@ -129,7 +135,7 @@ class Course:
         The options are those of `tensormark grade-class`. `on_progress` is called with how many
         submissions are done, and how many there are. `on_message` is told why grading waits.
         """
-        from tensormark_tools._classroom import Options, grade_class
+        from tensormark_tools._classroom.run import Options, grade_class
 
         if jobs is not None and jobs < 1:
             raise CourseError(f"jobs should be 1 or more, not {jobs}.")

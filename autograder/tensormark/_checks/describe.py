@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import Opaque
-from tensormark._support import printable, shorten
+from tensormark._protocol.codec import Opaque
+from tensormark._support.text import printable, shorten
 
 _FORMS = {type(None): "None", bool: "a bool", int: "an int", str: "a string", bytes: "bytes"}
 _BRIEF = reprlib.Repr()

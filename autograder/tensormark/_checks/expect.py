@@ -25,8 +25,9 @@ from tensormark._checks.precision import Tolerance
 from tensormark._checks.recorder import headed
 from tensormark._checks.signatures import numbers_in, signature
 from tensormark._checks.student import Student
-from tensormark._model import Margin
-from tensormark._protocol import TensorArray, encode
+from tensormark._model.jobs import Margin
+from tensormark._protocol.codec import encode
+from tensormark._protocol.tensors import TensorArray
 
 Shape = Sequence[int | None]
 _KINDS = {"float": "f", "int": "iu"}

@@ -10,7 +10,7 @@ import numpy as np
 from tensormark._checks.compare import Array
 from tensormark._checks.precision import DEFAULT_TOLERANCES
 from tensormark._checks.signatures import DEVICES, numbers_in
-from tensormark._protocol import Opaque
+from tensormark._protocol.codec import Opaque
 
 _MAX_NUMBERS = 2**18  # A larger array is sampled.
 

@@ -14,7 +14,7 @@ from tensormark._checks.expect import Expect
 from tensormark._checks.raises import teach_pytest_raises
 from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
-from tensormark._model import Assignment
+from tensormark._model.assignment import Assignment
 
 
 @dataclass(frozen=True)

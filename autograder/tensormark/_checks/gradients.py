@@ -17,7 +17,7 @@ from tensormark._checks.compare import (
 )
 from tensormark._checks.describe import form_of, show
 from tensormark._checks.telltales import telltale
-from tensormark._support import listing
+from tensormark._support.text import listing
 
 _STEP = 1e-5  # In float64, both truncation and rounding then err by about 1e-10.
 

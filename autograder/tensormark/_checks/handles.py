@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tensormark._protocol import Opaque, Remote, index_as_data, index_from_data, map_leaves
+from tensormark._protocol.codec import Opaque, Remote
+from tensormark._protocol.nesting import index_as_data, index_from_data, map_leaves
 
 if TYPE_CHECKING:
     from tensormark._checks.objects import ObjectSpace

@@ -17,8 +17,9 @@ import numpy as np
 from tensormark._checks.describe import form_of
 from tensormark._checks.fingerprints import Fingerprint, fingerprint, matches_format_1
 from tensormark._checks.precision import coarsest, precision_of
-from tensormark._model import RecordedCall, Recording
-from tensormark._protocol import TORCH_HELPERS, WORKER_HELPERS, decode
+from tensormark._model.key import RecordedCall, Recording
+from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
+from tensormark._protocol.codec import decode
 
 _MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
 _MAX_SCALARS = 16  # In each result, of those that are traced back to their call.

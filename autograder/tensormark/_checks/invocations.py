@@ -10,15 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensormark._protocol import (
-    TORCH_HELPERS,
-    WORKER_HELPERS,
-    Opaque,
-    TensorArray,
-    decode,
-    map_leaves,
-)
-from tensormark._support import printable, shorten
+from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
+from tensormark._protocol.codec import Opaque, decode
+from tensormark._protocol.nesting import map_leaves
+from tensormark._protocol.tensors import TensorArray
+from tensormark._support.text import printable, shorten
 
 _SMALL = 24  # The most entries of an array or a collection that are shown in full.
 _SAMPLE = 4  # The entries that are shown of a larger one.

@@ -15,8 +15,10 @@ from tensormark._checks.objects import ObjectSpace, name_of, values_of
 from tensormark._checks.precision import Tolerance
 from tensormark._checks.recorder import Recorder, headed
 from tensormark._checks.student import WorkerHelpers
-from tensormark._protocol import Opaque, leaves
-from tensormark._support import CourseError, printable, shorten
+from tensormark._protocol.codec import Opaque
+from tensormark._protocol.nesting import leaves
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable, shorten
 
 _MAX_TRIALS = 16
 _CHANGES_STREAM = 4  # Parts these random numbers from those of `rng` and `student.torch`.

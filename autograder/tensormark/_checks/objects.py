@@ -7,17 +7,12 @@ from typing import Any
 
 from tensormark._checks.handles import Handle, Link
 from tensormark._checks.state import Caller, TestState
-from tensormark._protocol import (
-    TORCH_HELPERS,
-    WORKER_HELPERS,
-    Keep,
-    Opaque,
-    TensorArray,
-    encode,
-    leaves,
-    map_leaves,
-)
-from tensormark._support import CourseError, printable
+from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS, Keep
+from tensormark._protocol.codec import Opaque, encode
+from tensormark._protocol.nesting import leaves, map_leaves
+from tensormark._protocol.tensors import TensorArray
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable
 
 _MAY_HOLD_OBJECTS = (Opaque, TensorArray, list, tuple, dict)
 _GIVE_INPUTS = ("read", "set_attribute", "set_item", "Scripted", "randomize", "load")

@@ -14,9 +14,9 @@ from typing import Any
 
 import pytest
 
-from tensormark._model import Outcome
-from tensormark._protocol import Catchable, TestEnded
-from tensormark._support import printable
+from tensormark._model.jobs import Outcome
+from tensormark._protocol.calls import Catchable, TestEnded
+from tensormark._support.text import printable
 
 _BUILT_IN = {
     name: kind

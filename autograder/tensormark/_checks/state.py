@@ -12,8 +12,10 @@ from tensormark._checks.history import History
 from tensormark._checks.invocations import Invocation
 from tensormark._checks.raises import StudentRaised, TestFailed
 from tensormark._checks.signatures import signature_of_error
-from tensormark._model import Outcome, Recording
-from tensormark._protocol import Reply, TestEnded, decode, encode
+from tensormark._model.jobs import Outcome
+from tensormark._model.key import Recording
+from tensormark._protocol.calls import Reply, TestEnded
+from tensormark._protocol.codec import decode, encode
 
 _KEPT_RESULTS = 8  # To trace a checked value back to its call.
 

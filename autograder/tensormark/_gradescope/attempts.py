@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from tensormark._gradescope.metadata import Earlier, Metadata, as_list, as_number, as_table, as_time
-from tensormark._model import VISIBILITIES, Attempts, Key
-from tensormark._render import RESULTS_FORMAT
-from tensormark._support import points, printable
+from tensormark._model.key import VISIBILITIES, Key
+from tensormark._model.policies import Attempts
+from tensormark._render.results import RESULTS_FORMAT
+from tensormark._support.text import points, printable
 
 _FREE_STATUSES = ("grader_error", "no_submission")
 _FORMATS = ("text", "html", "simple_format", "md", "ansi")

@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from tensormark._gradescope.metadata import Metadata, Submitter
-from tensormark._model import Late, exact
+from tensormark._model.policies import Late
+from tensormark._model.rounding import exact
 
 _DAY = timedelta(days=1)
 

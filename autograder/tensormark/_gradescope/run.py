@@ -15,18 +15,18 @@ from typing import Any
 from tensormark._gradescope.attempts import AttemptHistory
 from tensormark._gradescope.lateness import charge_lateness
 from tensormark._gradescope.metadata import Metadata, as_number, read_metadata
-from tensormark._grading import Grader, grade
-from tensormark._model import (
-    Assignment,
-    Key,
-    Policies,
-    Report,
-    load_policies,
-    load_release,
-    to_cents,
-)
-from tensormark._render import summary, to_results, tolerate_any_console
-from tensormark._support import CourseError, json_bytes, points, printable, write_atomically
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key, load_release
+from tensormark._model.policies import Policies, load_policies
+from tensormark._model.report import Report
+from tensormark._model.rounding import to_cents
+from tensormark._render.results import to_results
+from tensormark._render.terminal import summary, tolerate_any_console
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes, write_atomically
+from tensormark._support.text import points, printable
 
 METADATA_NAME = "submission_metadata.json"
 RESULTS_PATH = "results/results.json"

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensormark._gradescope.run import grade_under
-from tensormark._grading import complaints_about_starter
-from tensormark._model import load_policies, load_release
-from tensormark._render import tolerate_any_console
-from tensormark._support import CourseError, points
+from tensormark._grading.starter import complaints_about_starter
+from tensormark._model.key import load_release
+from tensormark._model.policies import load_policies
+from tensormark._render.terminal import tolerate_any_console
+from tensormark._support.errors import CourseError
+from tensormark._support.text import points
 
 
 def main(root: Path) -> None:

@@ -12,8 +12,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from tensormark._model import Assignment, Case, Definitions, Job, Key, Outcome, Problem, Run
-from tensormark._support import CourseError, import_name
+from tensormark._model.assignment import Assignment, Problem
+from tensormark._model.jobs import Job, Outcome, Run
+from tensormark._model.key import Case, Definitions, Key
+from tensormark._support.errors import CourseError
+from tensormark._support.modules import import_name
 
 _LAST_SECONDS = 2  # Before a platform's deadline, too little for another run.
 

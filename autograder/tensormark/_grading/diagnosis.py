@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from tensormark._model import Assignment, Key, KnownMistake, Observations, Outcome
+from tensormark._model.assignment import Assignment
+from tensormark._model.jobs import Outcome
+from tensormark._model.key import Key, KnownMistake, Observations
 
 Failures = Mapping[str, Observations]  # By test.
 Check = tuple[str, int]  # A test, and the check's place in it.

@@ -17,16 +17,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from tensormark._model import Arrival, Assignment, Case, Job, Outcome, Route, Run, Setup, Suspect
-from tensormark._support import (
-    ONE_THREAD,
-    Confinement,
-    CourseError,
-    command_for,
-    read_frame,
-    remove_tree,
-    write_frame,
-)
+from tensormark._model.assignment import Assignment
+from tensormark._model.jobs import Arrival, Job, Outcome, Route, Run, Setup, Suspect
+from tensormark._model.key import Case
+from tensormark._support.confinement import Confinement
+from tensormark._support.errors import CourseError
+from tensormark._support.files import remove_tree
+from tensormark._support.frames import read_frame, write_frame
+from tensormark._support.interpreter import ONE_THREAD, command_for
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _OVERTIME_SECONDS = 10  # The scorer keeps its own deadline; past this, it is the one that hangs.

@@ -11,22 +11,12 @@ from tensormark._grading.carry import SecondChance, run_again, second_chances
 from tensormark._grading.diagnosis import diagnose
 from tensormark._grading.grader import Grader
 from tensormark._grading.suspects import find_suspects
-from tensormark._model import (
-    VISIBILITIES,
-    Assignment,
-    CarriedCredit,
-    Case,
-    CaseResult,
-    Job,
-    Key,
-    Outcome,
-    ProblemResult,
-    Report,
-    Run,
-    exact,
-    total,
-)
-from tensormark._support import listing
+from tensormark._model.assignment import Assignment
+from tensormark._model.jobs import Job, Outcome, Run
+from tensormark._model.key import VISIBILITIES, Case, Key
+from tensormark._model.report import CarriedCredit, CaseResult, ProblemResult, Report
+from tensormark._model.rounding import exact, total
+from tensormark._support.text import listing
 
 _FAULT = "The grader failed here, and not your code. Please tell the course staff."
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from tensormark._intake import missing_note
-from tensormark._model import Assignment
+from tensormark._intake.notes import missing_note
+from tensormark._model.assignment import Assignment
 
 
 def complaints_about_starter(assignment: Assignment, notes: Iterable[str]) -> list[str]:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from tensormark._grading.diagnosis import diagnose, fails_by_itself
-from tensormark._model import Assignment, Job, Key, LineSearch, Outcome, Problem, Run, Suspect
-from tensormark._support import CourseError
+from tensormark._model.assignment import Assignment, Problem
+from tensormark._model.jobs import Job, LineSearch, Outcome, Run, Suspect
+from tensormark._model.key import Key
+from tensormark._support.errors import CourseError
 
 _CLOCK_SHARE = 0.1  # Of the time left before a platform's deadline. The rest is for points.
 _LEAST_SECONDS = 2

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
-from tensormark._support import digest, shorten
+from tensormark._support.digests import digest
+from tensormark._support.text import shorten
 
 from .documents import (
     Document,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from tensormark._support import digest
+from tensormark._support.digests import digest
 
 from .documents import Document
 from .files import File, Parts, shared_depth

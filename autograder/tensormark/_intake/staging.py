@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tensormark._support import import_name, packages_above
+from tensormark._support.modules import import_name, packages_above
 
 from . import limits
 from .choice import Choice

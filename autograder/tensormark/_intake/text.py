@@ -4,7 +4,7 @@ import importlib.util
 import re
 from contextlib import suppress
 
-from tensormark._support import decode_text
+from tensormark._support.text import decode_text
 
 from .limits import Unreadable
 

@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from tensormark._model.rounding import total
-from tensormark._support import import_name, json_bytes, read_versioned
+from tensormark._support.files import json_bytes, read_versioned
+from tensormark._support.modules import import_name
 
 if TYPE_CHECKING:
     from tensormark._model.key import Case

@@ -17,7 +17,7 @@ from tensormark._model.assignment import (
     Assignment,
     load_assignment,
 )
-from tensormark._support import read_versioned
+from tensormark._support.files import read_versioned
 
 FORMAT = 2
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Ever stricter.

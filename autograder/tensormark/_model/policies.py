@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._model.assignment import GRADER_FOLDER
-from tensormark._support import json_bytes, read_versioned
+from tensormark._support.files import json_bytes, read_versioned
 
 FORMAT = 1
 POLICIES_PATH = f"{GRADER_FOLDER}/policies.json"

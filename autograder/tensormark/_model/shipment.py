@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from tensormark._model.assignment import GRADER_FOLDER
-from tensormark._support import digest, json_bytes, read_versioned
+from tensormark._support.digests import digest
+from tensormark._support.files import json_bytes, read_versioned
 
 SHIPMENT_PATH = f"{GRADER_FOLDER}/shipment.json"
 _FORMAT = 1

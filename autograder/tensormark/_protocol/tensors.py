@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 
 # What an array cannot say of a tensor. "marked" is set by `tensor`.
 TENSOR_FLAGS = ("bfloat16", "requires_grad", "marked")

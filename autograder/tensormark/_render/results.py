@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
-from tensormark._model import CaseResult, ProblemResult, Report, score_cents, to_cents, total
+from tensormark._model.report import CaseResult, ProblemResult, Report
+from tensormark._model.rounding import score_cents, to_cents, total
 from tensormark._render.repeats import without_repeats
 from tensormark._render.shares import Share, apportion, shares_of
-from tensormark._support import points, printable, shorten
+from tensormark._support.text import points, printable, shorten
 
 RESULTS_FORMAT = 1  # Of what we keep under `extra_data`.
 _MAX_OUTPUT = 20_000  # Gradescope cuts at 100,000 characters, and nobody reads that far.

@@ -15,7 +15,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from tensormark._model import CaseResult, Report, score_cents, to_cents, total
+from tensormark._model.report import CaseResult, Report
+from tensormark._model.rounding import score_cents, to_cents, total
 
 
 class Share(NamedTuple):

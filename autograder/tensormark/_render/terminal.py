@@ -9,9 +9,10 @@ from collections.abc import Iterator
 
 import click
 
-from tensormark._model import CaseResult, ProblemResult, Report, to_cents
+from tensormark._model.report import CaseResult, ProblemResult, Report
+from tensormark._model.rounding import to_cents
 from tensormark._render.repeats import without_repeats
-from tensormark._support import points
+from tensormark._support.text import points
 
 _WIDTH = 100
 _SHOWN_FAILURES = 3  # For each problem, unless all are asked for.

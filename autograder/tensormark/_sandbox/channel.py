@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 
 from tensormark._sandbox.launcher import Process
 from tensormark._sandbox.output import Output
-from tensormark._support import PREFIX_BYTES, FrameTooLargeError, as_frame, read_frame
+from tensormark._support.frames import PREFIX_BYTES, FrameTooLargeError, as_frame, read_frame
 
 _CHUNK = 2**16  # All that a pipe holds.
 

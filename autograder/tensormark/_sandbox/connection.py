@@ -5,17 +5,9 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from tensormark._model import Limits, Problem
-from tensormark._protocol import (
-    Begin,
-    Call,
-    ListReached,
-    Place,
-    Reached,
-    Reply,
-    Returned,
-    TestEnded,
-)
+from tensormark._model.assignment import Limits, Problem
+from tensormark._protocol.calls import Reply, TestEnded
+from tensormark._protocol.messages import Begin, Call, ListReached, Place, Reached, Returned
 from tensormark._sandbox.explanations import explain, in_own_terms
 from tensormark._sandbox.replies import StudentError, clean, read_value
 from tensormark._sandbox.session import GradingSession

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from tensormark._model import Limits
+from tensormark._model.assignment import Limits
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.replies import Frame, StudentError
-from tensormark._support import printable, shorten
+from tensormark._support.text import printable, shorten
 
 _SHOWN_FRAMES = 3
 

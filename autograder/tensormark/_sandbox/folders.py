@@ -12,11 +12,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tensormark._intake import take_in
-from tensormark._model import RELEASE_NAMES, Assignment
-from tensormark._protocol import Settings
+from tensormark._intake.pipeline import take_in
+from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._protocol.messages import Settings
 from tensormark._sandbox.replies import Frame
-from tensormark._support import decode_text, remove_tree
+from tensormark._support.files import remove_tree
+from tensormark._support.text import decode_text
 
 
 class Folders:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from tensormark._protocol import Place
+from tensormark._protocol.messages import Place
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.replies import Frame
 

@@ -14,16 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from tensormark._model import Setup
+from tensormark._model.jobs import Setup
 from tensormark._sandbox.meter import HostError
-from tensormark._support import (
-    ONE_THREAD,
-    CourseError,
-    adopt_orphans,
-    command_for,
-    read_frame,
-    write_frame,
-)
+from tensormark._support.errors import CourseError
+from tensormark._support.frames import read_frame, write_frame
+from tensormark._support.interpreter import ONE_THREAD, command_for
+from tensormark._support.procfs import adopt_orphans
 
 _INHERITED = (
     *("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK"),
@@ -113,7 +109,7 @@ class Launcher:
         assert child.stdin and child.stdout and child.stderr
         self._children = [other for other in self._children if other.returncode is None] + [child]
         # Only now, so that importing numpy does not hold the new interpreter up.
-        from tensormark._protocol import Start, pack
+        from tensormark._protocol.messages import Start, pack
 
         secrets, guarded = [str(path) for path in self.setup.secrets], self.route != "portable"
         problems = self.setup.assignment.problems
@@ -124,7 +120,7 @@ class Launcher:
         return Process(child.pid, child.stdin, child.stdout, child.stderr, lambda: _end(child))
 
     def _greet(self, process: Process) -> Process:
-        from tensormark._protocol import Raised, Started, unpack
+        from tensormark._protocol.messages import Raised, Started, unpack
 
         try:
             greeting: Any = unpack(read_frame(process.replies), Started, Raised)
@@ -137,7 +133,8 @@ class Launcher:
         return process
 
     def _fork(self, control: socket.socket) -> Process:
-        from tensormark._protocol import CodecError, End, Ended, Fork, Forked, pack, unpack
+        from tensormark._protocol.codec import CodecError
+        from tensormark._protocol.messages import End, Ended, Fork, Forked, pack, unpack
 
         def order(message: tuple[Any, ...], pipes: list[int]) -> int:
             try:

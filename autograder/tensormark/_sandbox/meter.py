@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from tensormark._model import Limits
-from tensormark._support import Usage, usage_of
+from tensormark._model.assignment import Limits
+from tensormark._support.procfs import Usage, usage_of
 
 POLL_SECONDS = 0.05
 Breach = Literal["time", "wall", "deadline", "memory", "processes", "died"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-from tensormark._support import printable
+from tensormark._support.text import printable
 
 
 class Output:

@@ -6,8 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from tensormark._protocol import Catchable, CodecError, Raised, decode, unpack
-from tensormark._support import printable, shorten
+from tensormark._protocol.calls import Catchable
+from tensormark._protocol.codec import CodecError, decode
+from tensormark._protocol.messages import Raised, unpack
+from tensormark._support.text import printable, shorten
 
 Expected = TypeVar("Expected", bound=tuple[Any, ...])
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)

@@ -7,8 +7,9 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
-from tensormark._model import Arrival, Job, Limits
-from tensormark._protocol import Begin, Load, Loaded, Place
+from tensormark._model.assignment import Limits
+from tensormark._model.jobs import Arrival, Job
+from tensormark._protocol.messages import Begin, Load, Loaded, Place
 from tensormark._sandbox.explanations import headline
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.hangs import Hangs

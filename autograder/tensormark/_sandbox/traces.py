@@ -11,9 +11,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from tensormark._protocol import CodecError, Running, Signal, unpack
+from tensormark._protocol.codec import CodecError
+from tensormark._protocol.messages import Running, Signal, unpack
 from tensormark._sandbox.replies import Frame, read_stack
-from tensormark._support import FrameTooLargeError, read_frame
+from tensormark._support.frames import FrameTooLargeError, read_frame
 
 _READ_BYTES = 2**17
 _SAMPLES = 8  # Of a stack, to tell a loop from what it calls.

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from tensormark._model import Limits, Problem
-from tensormark._protocol import Edit, Ready, Reply, TryEdit
+from tensormark._model.assignment import Limits, Problem
+from tensormark._protocol.calls import Reply
+from tensormark._protocol.messages import Edit, Ready, TryEdit
 from tensormark._sandbox.connection import Connection
 from tensormark._sandbox.replies import Expected, StudentError
 from tensormark._sandbox.session import GradingSession

@@ -8,8 +8,8 @@ import signal
 import time
 from typing import Any
 
-from tensormark._model import Limits
-from tensormark._protocol import (
+from tensormark._model.assignment import Limits
+from tensormark._protocol.messages import (
     OUT_OF_MEMORY,
     OUT_OF_TIME,
     Allowance,
@@ -35,7 +35,7 @@ from tensormark._sandbox.replies import (
     read_stack,
 )
 from tensormark._sandbox.traces import Traces
-from tensormark._support import children_of, thread_count, usage_of
+from tensormark._support.procfs import children_of, thread_count, usage_of
 
 _ENVELOPE_BYTES = 2**20  # A reply holds a value of up to `reply_mb`, and a little more.
 _SIGHTINGS = 4  # Stack samples in a row that must find a test in a stuck function.

@@ -12,19 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from tensormark._model import (
-    HIDDEN_FOLDER,
-    VISIBILITIES,
-    Assignment,
-    Case,
-    Limits,
-    Problem,
-    exact,
-    suite_problem,
-)
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem, suite_problem
+from tensormark._model.key import VISIBILITIES, Case
+from tensormark._model.rounding import exact
 from tensormark._scorer.limits import read_limits
 from tensormark._scorer.suites.points import SuiteTest, price
-from tensormark._support import CourseError, Decorations, layers_of, read_decorators
+from tensormark._support.decorators import Decorations, layers_of, read_decorators
+from tensormark._support.errors import CourseError
 
 
 def id_of(item: pytest.Item, folder: Path) -> str:

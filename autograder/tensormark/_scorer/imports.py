@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
-from tensormark._model import HIDDEN_FOLDER, Assignment
-from tensormark._support import import_name, packages_above
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment
+from tensormark._support.modules import import_name, packages_above
 
 
 class _WorkImportError(ImportError):

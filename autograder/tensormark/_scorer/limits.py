@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 
-from tensormark._model import Limits
-from tensormark._support import CourseError
+from tensormark._model.assignment import Limits
+from tensormark._support.errors import CourseError
 
 
 def read_limits(

@@ -10,15 +10,13 @@ import threading
 import traceback
 from typing import IO
 
-from tensormark._model import Job, Setup
-from tensormark._sandbox import HostError, Launcher
-from tensormark._support import (
-    CourseError,
-    claim_standard_streams,
-    read_frame,
-    remove_tree,
-    write_frame,
-)
+from tensormark._model.jobs import Job, Setup
+from tensormark._sandbox.launcher import Launcher
+from tensormark._sandbox.meter import HostError
+from tensormark._support.errors import CourseError
+from tensormark._support.files import remove_tree
+from tensormark._support.frames import read_frame, write_frame
+from tensormark._support.interpreter import claim_standard_streams
 
 
 def main() -> None:

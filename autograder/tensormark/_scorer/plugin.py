@@ -12,16 +12,20 @@ from functools import partial
 
 import pytest
 
-from tensormark._checks import FIXTURE_SCOPE, FixtureScope, TestState, register_fixtures, seed_for
-from tensormark._model import Job, Outcome
-from tensormark._sandbox import Connection, GradingSession, Launcher, Trials
+from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
+from tensormark._checks.state import TestState, seed_for
+from tensormark._model.jobs import Job, Outcome
+from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.launcher import Launcher
+from tensormark._sandbox.session import GradingSession
+from tensormark._sandbox.trials import Trials
 from tensormark._scorer.collect import id_of, limits_of, make_cases, problem_of
 from tensormark._scorer.imports import open_to_tests
 from tensormark._scorer.search import LineFinder, Setting
 from tensormark._scorer.suites.discovery import Discovery
 from tensormark._scorer.suites.grading import SuiteRun
 from tensormark._scorer.verdict import decide, forget_scores
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 
 _UNUSED_PLUGINS = (
     *("cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise"),

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tensormark._model import Limits, LineSearch, Outcome, Problem, Suspect
-from tensormark._protocol import UNSURE, Edit, Edits, ListEdits, Screen, Screened
-from tensormark._sandbox import Connection, Trials
+from tensormark._model.assignment import Limits, Problem
+from tensormark._model.jobs import LineSearch, Outcome, Suspect
+from tensormark._protocol.messages import UNSURE, Edit, Edits, ListEdits, Screen, Screened
+from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.trials import Trials
 
 _SECONDS = 10  # Of CPU, for one problem.
 _TOTAL_SECONDS = 30  # For one submission.

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from tensormark._checks import TestState
-from tensormark._model import Outcome
-from tensormark._protocol import TestEnded
+from tensormark._checks.state import TestState
+from tensormark._model.jobs import Outcome
+from tensormark._protocol.calls import TestEnded
 from tensormark._scorer.collect import decorations_of, layers
-from tensormark._support import CourseError, clear_scores, printable, shorten
+from tensormark._support.decorators import clear_scores
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable, shorten
 
 _OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("_sandbox")]
 # No value from a student causes these: they mean a slip in the test, or trouble with the machine.

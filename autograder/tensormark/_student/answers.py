@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tensormark._intake import find_answers
-from tensormark._model import RELEASE_NAMES, Assignment
-from tensormark._support import listing
+from tensormark._intake.answers import find_answers
+from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._support.text import listing
 
 
 def about_answers(assignment: Assignment, work: Path) -> list[str]:

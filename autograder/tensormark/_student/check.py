@@ -7,14 +7,18 @@ from pathlib import Path
 
 import click
 
-from tensormark._grading import DEVICES, Grader, grade
-from tensormark._intake import missing_note
-from tensormark._model import Assignment, Key, Report, load_release
-from tensormark._render import summary, tolerate_any_console
+from tensormark._grading.grader import DEVICES, Grader
+from tensormark._grading.scoring import grade
+from tensormark._intake.notes import missing_note
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key, load_release
+from tensormark._model.report import Report
+from tensormark._render.terminal import summary, tolerate_any_console
 from tensormark._student.answers import about_answers
 from tensormark._student.forecast import forecast
 from tensormark._student.pack import pack
-from tensormark._support import CourseError, listing
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing
 
 _MOST_NAMED = 20
 

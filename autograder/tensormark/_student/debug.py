@@ -15,11 +15,13 @@ from typing import Any
 import click
 import pytest
 
-from tensormark._checks import FIXTURE_SCOPE, TestState
-from tensormark._model import Assignment, Report
-from tensormark._protocol import Reply
-from tensormark._render import failure_in_full
-from tensormark._support import CourseError
+from tensormark._checks.fixtures import FIXTURE_SCOPE
+from tensormark._checks.state import TestState
+from tensormark._model.assignment import Assignment
+from tensormark._model.report import Report
+from tensormark._protocol.calls import Reply
+from tensormark._render.terminal import failure_in_full
+from tensormark._support.errors import CourseError
 
 _COMMANDS = "args: the inputs   p NAME: a value   n: next line   c: run on   q: quit"
 

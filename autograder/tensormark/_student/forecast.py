@@ -9,8 +9,10 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from tensormark._intake import Intake, take_in
-from tensormark._model import RELEASE_NAMES, Assignment, load_shipment
+from tensormark._intake.pipeline import take_in
+from tensormark._intake.result import Intake
+from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._model.shipment import load_shipment
 from tensormark._student.libraries import lacking, version_warnings
 from tensormark._student.newer_syntax import GRADING_PYTHON, newer_syntax
 

@@ -9,8 +9,8 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
-from tensormark._intake import Intake
-from tensormark._worker import Loader
+from tensormark._intake.result import Intake
+from tensormark._worker.loader import Loader
 
 
 class NotebookFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):

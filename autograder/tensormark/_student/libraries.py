@@ -10,7 +10,7 @@ from packaging.requirements import Requirement  # pytest installs it.
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from tensormark._support import with_dependencies
+from tensormark._support.requirements import with_dependencies
 
 _NEWER_STANDARD_MODULES = {"annotationlib", "compression", "tomllib"}  # Python 3.10 has none.
 

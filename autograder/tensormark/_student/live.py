@@ -14,15 +14,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tensormark._grading import DEVICES, Grader
-from tensormark._intake import REDEFINED, is_named_for
-from tensormark._model import Report, load_release
-from tensormark._render import summary
+from tensormark._grading.grader import DEVICES, Grader
+from tensormark._intake.names import is_named_for
+from tensormark._intake.sources import REDEFINED
+from tensormark._model.key import load_release
+from tensormark._model.report import Report
+from tensormark._render.terminal import summary
 from tensormark._student.answers import about_answers
 from tensormark._student.check import check_problems, show_warnings
 from tensormark._student.forecast import forecast
 from tensormark._student.pack import own_files
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 
 
 class Checker:

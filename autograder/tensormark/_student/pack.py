@@ -8,9 +8,13 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tensormark._intake import Budget, Refusal, list_folder, select_files
-from tensormark._model import RELEASE_NAMES, Assignment, load_shipment, shipped_digest
-from tensormark._support import CourseError, write_atomically
+from tensormark._intake.folders import list_folder
+from tensormark._intake.limits import Budget, Refusal
+from tensormark._intake.selection import select_files
+from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._model.shipment import load_shipment, shipped_digest
+from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
 
 
 class OwnFiles(NamedTuple):

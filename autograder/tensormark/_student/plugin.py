@@ -16,30 +16,27 @@ from types import FrameType, TracebackType
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
 
-from tensormark._checks import (
-    FIXTURE_SCOPE,
-    Caller,
-    FixtureScope,
-    TestState,
-    register_fixtures,
-    seed_for,
-)
-from tensormark._grading import make_workspace
-from tensormark._intake import take_in
-from tensormark._model import Assignment, Job, Recording, Setup, load_release, selects
-from tensormark._protocol import Reply, TestEnded, decode
-from tensormark._sandbox import Connection, GradingSession, Launcher
-from tensormark._scorer import id_of
+from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
+from tensormark._checks.state import Caller, TestState, seed_for
+from tensormark._grading.grader import make_workspace
+from tensormark._intake.pipeline import take_in
+from tensormark._model.assignment import Assignment, selects
+from tensormark._model.jobs import Job, Setup
+from tensormark._model.key import Recording, load_release
+from tensormark._protocol.calls import Reply, TestEnded
+from tensormark._protocol.codec import decode
+from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.launcher import Launcher
+from tensormark._sandbox.session import GradingSession
+from tensormark._scorer.collect import id_of
 from tensormark._student.imports import NotebookFinder
-from tensormark._support import CourseError, remove_tree
-from tensormark._worker import (
-    describe,
-    fix_examples,
-    perform,
-    prepare_packages,
-    preserved,
-    seed_generators,
-)
+from tensormark._support.errors import CourseError
+from tensormark._support.files import remove_tree
+from tensormark._worker.calls import perform
+from tensormark._worker.errors import describe
+from tensormark._worker.examples import fix_examples
+from tensormark._worker.packages import prepare_packages
+from tensormark._worker.state import preserved, seed_generators
 
 
 def register(config: pytest.Config, folder: Path) -> None:

@@ -10,17 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import (
-    TORCH_HELPERS,
-    WORKER_HELPERS,
-    CodecError,
-    Opaque,
-    TensorArray,
-    encode,
-    map_leaves,
-    placeholder_for,
-    to_torch,
-)
+from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
+from tensormark._protocol.codec import CodecError, Opaque, encode, placeholder_for
+from tensormark._protocol.nesting import map_leaves
+from tensormark._protocol.tensors import TensorArray, to_torch
 from tensormark._worker import helpers, networks, objects
 from tensormark._worker.draws import watching_draws
 from tensormark._worker.errors import UnavailableError

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import encode
+from tensormark._protocol.codec import encode
 
 
 @contextlib.contextmanager

@@ -8,8 +8,9 @@ import socket
 import sys
 import traceback
 
-from tensormark._protocol import Catchable, Raised
-from tensormark._support import shorten
+from tensormark._protocol.calls import Catchable
+from tensormark._protocol.messages import Raised
+from tensormark._support.text import shorten
 
 _FORBIDDEN = (
     "Grading forbids the network, files outside your own folder, and reaching other programs."

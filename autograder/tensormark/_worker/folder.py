@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tensormark._protocol import Settings
-from tensormark._support import remove_tree
+from tensormark._protocol.messages import Settings
+from tensormark._support.files import remove_tree
 
 _FOLDER = (-1, -1, -1)
 _CLOCK_TICK = 0.02  # Writes within one tick of the file system's clock can get the same time.

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from tensormark._protocol import Raised
-from tensormark._support import CourseError
+from tensormark._protocol.messages import Raised
+from tensormark._support.errors import CourseError
 
 Stack = list[tuple[str, int, str]]
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import index_from_data, is_torch_tensor, map_leaves
+from tensormark._protocol.nesting import index_from_data, map_leaves
+from tensormark._protocol.tensors import is_torch_tensor
 
 
 def read(value: Any) -> Any:

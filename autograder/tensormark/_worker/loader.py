@@ -14,8 +14,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from tensormark._protocol import Place, Running
-from tensormark._support import import_name, packages_above
+from tensormark._protocol.messages import Place, Running
+from tensormark._support.modules import import_name, packages_above
 from tensormark._worker.errors import UnavailableError, summarise
 from tensormark._worker.repair import repair
 from tensormark._worker.statements import Statement, compile_statements

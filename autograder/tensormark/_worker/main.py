@@ -9,8 +9,10 @@ import os
 import socket
 from typing import IO
 
-from tensormark._protocol import Raised, Start, Started, pack, unpack
-from tensormark._support import CourseError, claim_standard_streams, read_frame, write_frame
+from tensormark._protocol.messages import Raised, Start, Started, pack, unpack
+from tensormark._support.errors import CourseError
+from tensormark._support.frames import read_frame, write_frame
+from tensormark._support.interpreter import claim_standard_streams
 from tensormark._worker.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
 from tensormark._worker.packages import prepare_packages

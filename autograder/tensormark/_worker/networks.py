@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import is_torch_tensor, leaves, map_leaves
+from tensormark._protocol.nesting import leaves, map_leaves
+from tensormark._protocol.tensors import is_torch_tensor
 
 # On a GPU these take tensors that are on the CPU.
 _CROSS_DEVICES = {

@@ -10,7 +10,7 @@ import re
 from types import FunctionType, ModuleType
 from typing import Any
 
-from tensormark._protocol import index_from_data
+from tensormark._protocol.nesting import index_from_data
 from tensormark._worker.errors import UnavailableError
 
 _kept: list[Any] = []  # A handle's slot is its place here.

@@ -7,7 +7,7 @@ import importlib
 import sys
 from typing import Any
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 
 
 def prepare_packages(preload: list[str], device: str) -> str:

@@ -12,7 +12,7 @@ import sys
 import warnings
 from dataclasses import dataclass
 
-from tensormark._support import is_code
+from tensormark._support.text import is_code
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _CONTINUATION = re.compile(r"\s*(?:(?:else|elif|except|finally)\b|[)\]}])")

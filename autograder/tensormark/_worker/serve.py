@@ -15,7 +15,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from tensormark._protocol import (
+from tensormark._protocol.codec import decode
+from tensormark._protocol.messages import (
     Allowance,
     Begin,
     Begun,
@@ -34,11 +35,11 @@ from tensormark._protocol import (
     Screen,
     Settings,
     TryEdit,
-    decode,
     pack,
     unpack,
 )
-from tensormark._support import children_of, read_frame, thread_count, write_frame
+from tensormark._support.frames import read_frame, write_frame
+from tensormark._support.procfs import children_of, thread_count
 from tensormark._worker import state
 from tensormark._worker.calls import perform
 from tensormark._worker.edits.editor import Editor

@@ -10,8 +10,8 @@ import traceback
 from collections.abc import Callable
 from typing import IO, NoReturn
 
-from tensormark._protocol import End, Ended, Fork, Forked, pack, unpack
-from tensormark._support import adopt_orphans, children_of
+from tensormark._protocol.messages import End, Ended, Fork, Forked, pack, unpack
+from tensormark._support.procfs import adopt_orphans, children_of
 
 
 def run_template(control: socket.socket, work: Callable[[IO[bytes], IO[bytes]], None]) -> None:

@@ -9,7 +9,7 @@ from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any
 
-from tensormark._protocol import Place
+from tensormark._protocol.messages import Place
 
 # After any of these, functions may run unseen.
 _ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.setprofile"}

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import Begin, Call, Finish, Load, Returned, decode, encode, pack, unpack
+from tensormark._protocol.codec import decode, encode
+from tensormark._protocol.messages import Begin, Call, Finish, Load, Returned, pack, unpack
 from tensormark._worker.calls import perform
 from tensormark._worker.state import seed_generators
 from tensormark._worker.statements import compile_statements

@@ -10,7 +10,7 @@ import threading
 import time
 import traceback
 
-from tensormark._protocol import OUT_OF_MEMORY, OUT_OF_TIME, Allowance
+from tensormark._protocol.messages import OUT_OF_MEMORY, OUT_OF_TIME, Allowance
 
 _NEVER = float("inf")
 

@@ -2,8 +2,10 @@ import pytest
 
 from tensormark import Expect, Student
 from tensormark._checks.state import TestState
-from tensormark._protocol import Reply, decode
-from tensormark._worker import perform, preserved
+from tensormark._protocol.calls import Reply
+from tensormark._protocol.codec import decode
+from tensormark._worker.calls import perform
+from tensormark._worker.state import preserved
 
 
 class InProcess:

@@ -5,7 +5,7 @@ import pytest
 
 from tensormark._checks.expect import Expect
 from tensormark._checks.state import TestState
-from tensormark._protocol import TestEnded
+from tensormark._protocol.calls import TestEnded
 from tensormark._protocol.codec import Opaque
 
 MATRIX = np.array([[1.0, 2.0], [3.0, 5.0]])

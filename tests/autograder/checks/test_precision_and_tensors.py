@@ -11,7 +11,7 @@ import pytest
 
 from tensormark import CourseError, tensor
 from tensormark._model.key import Recording
-from tensormark._protocol import TestEnded
+from tensormark._protocol.calls import TestEnded
 from tensormark._protocol.codec import decode, encode
 
 X = np.random.RandomState(0).normal(9, 1, 50)

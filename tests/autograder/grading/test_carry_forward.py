@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from helpers import bench, edit, run, tensormark, unzip, valid_results, write_files
-from tensormark._render import to_results
+from tensormark._render.results import to_results
 
 BASE = """
     import math

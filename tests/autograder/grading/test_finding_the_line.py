@@ -8,11 +8,13 @@ from dataclasses import replace
 import pytest
 
 from helpers import REPOSITORY, bench, write_files
-from tensormark._grading import Grader, grade, make_report, run_tests
-from tensormark._model import Suspect
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade, make_report, run_tests
+from tensormark._model.jobs import Suspect
 from tensormark._model.report import report_from_json, report_to_json
-from tensormark._protocol import ListEdits
-from tensormark._render import summary, to_results
+from tensormark._protocol.messages import ListEdits
+from tensormark._render.results import to_results
+from tensormark._render.terminal import summary
 from tensormark._worker.edits.candidates import definitions_in, list_edits
 from tensormark_tools._classroom.records import Record, dump_record, load_record
 

@@ -9,7 +9,7 @@ from tensormark._checks.precision import Tolerance
 from tensormark._checks.signatures import signature
 from tensormark._checks.telltales import telltale
 from tensormark._grading.diagnosis import best_match
-from tensormark._model import KnownMistake
+from tensormark._model.key import KnownMistake
 
 RIGHT = np.array([[1.5, -2.25, 4.0], [0.5, 7.0, -3.0], [6.0, 2.5, 9.0]])
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from autograder.intake.samples import RESERVED, WANTED, write_folder
-from tensormark._intake import take_in
+from tensormark._intake.pipeline import take_in
 
 
 class Taken:

@@ -7,10 +7,12 @@ import zipfile
 import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
-from tensormark._intake import find_answers
+from tensormark._intake.answers import find_answers
 from tensormark_tools._build.notebooks import starter_notebook
-from tensormark_tools._course import Layout, read_model_answers, read_source
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.questions import read_model_answers
 from tensormark_tools._course.scaffold import new_assignment
+from tensormark_tools._course.source import read_source
 
 HERE = "*Your answer here.*"
 MINE = "Caf\u00e9 *au* <unk>\n\n$$\nx^2\n$$"

@@ -33,7 +33,7 @@ def test_a_clean_folder_is_staged_unchanged_and_in_silence(take):
 def test_a_clean_folder_imports_nothing_heavy(tmp_path):
     write_folder(tmp_path, {"in/mlp.py": MLP, "in/mlp.ipynb": notebook(MLP), "out/.keep": ""})
     script = (
-        "import sys, pathlib; from tensormark._intake import take_in;"
+        "import sys, pathlib; from tensormark._intake.pipeline import take_in;"
         "take_in(pathlib.Path('in'), {'mlp.py': ['softmax']}, pathlib.Path('out'));"
         "print({'numpy', 'tarfile'} & set(sys.modules))"
     )

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from autograder.intake.samples import MLP, notebook
-from tensormark._support import decode_text
+from tensormark._support.text import decode_text
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

@@ -20,10 +20,11 @@ from tensormark._checks.precision import Tolerance
 from tensormark._checks.raises import StudentRaised
 from tensormark._checks.signatures import signature
 from tensormark._checks.state import TestState
-from tensormark._model import Recording
-from tensormark._protocol import Reply, TestEnded, leaves
+from tensormark._model.key import Recording
+from tensormark._protocol.calls import Reply, TestEnded
 from tensormark._protocol.codec import CodecError, Opaque, decode, encode
 from tensormark._protocol.messages import Returned, pack
+from tensormark._protocol.nesting import leaves
 from tensormark._sandbox.replies import StudentError, read_reply, read_stack, read_value
 
 LIMIT = 2**20

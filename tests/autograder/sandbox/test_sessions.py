@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import bench, feedback, small_course, write_files
-from tensormark._model import Job, Setup
-from tensormark._sandbox import GradingSession, HostError
-from tensormark._sandbox.meter import TimeAccount
+from tensormark._model.jobs import Job, Setup
+from tensormark._sandbox.meter import HostError, TimeAccount
 from tensormark._sandbox.replies import cause_of_death
+from tensormark._sandbox.session import GradingSession
 
 SOLUTION = """\
 def act(x):

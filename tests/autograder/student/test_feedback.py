@@ -12,8 +12,9 @@ from helpers import bench, unzip, write_files
 from tensormark._checks.compare import difference
 from tensormark._checks.invocations import Invocation
 from tensormark._checks.precision import Tolerance
-from tensormark._protocol import encode
-from tensormark._render import summary, to_results
+from tensormark._protocol.codec import encode
+from tensormark._render.results import to_results
+from tensormark._render.terminal import summary
 from tensormark_tools._build.release import make_release, write_release
 
 RIGHT = """

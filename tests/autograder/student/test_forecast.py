@@ -8,7 +8,8 @@ import zipfile
 import pytest
 
 from helpers import edit, run, unzip, write_files
-from tensormark._model import SHIPMENT_PATH, load_release
+from tensormark._model.key import load_release
+from tensormark._model.shipment import SHIPMENT_PATH
 from tensormark._student import libraries
 from tensormark._student.forecast import forecast
 from tensormark._student.newer_syntax import newer_syntax

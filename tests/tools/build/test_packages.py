@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from helpers import bench, edit, feedback, named_mistakes, run, tensormark, unzip, write_files
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import bench, edit, feedback, named_mistakes, run, tensormark, unzip, write_files
 from notebook_kernel import code, execute, printed, read_notebook, verdicts
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._build.leaks import find_leaks
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.markers import strip

@@ -8,9 +8,10 @@ import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, run, tensormark, unzip
 from tensormark import CourseError
-from tensormark._model import load_policies
+from tensormark._model.policies import load_policies
 from tensormark_tools import Course
-from tensormark_tools._course import Layout, read_source
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import read_source
 
 
 def test_students_get_the_questions_and_are_told_which_are_unanswered(course, tmp_path):

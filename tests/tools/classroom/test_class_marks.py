@@ -7,7 +7,7 @@ from itertools import count, permutations
 
 import pytest
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.marks.changes import MarkChange
 from tensormark_tools._classroom.marks.journal import Journal
 from tensormark_tools._classroom.marks.ledger import Marks, read_marks

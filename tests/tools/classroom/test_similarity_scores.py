@@ -11,7 +11,8 @@ from tensormark_tools._classroom.similarity.fragments import Starter
 from tensormark_tools._classroom.similarity.parsing import MAX_LINES
 from tensormark_tools._classroom.similarity.ranking import MATCHES, Ranking
 from tensormark_tools._classroom.similarity.sides import Side, rows
-from tensormark_tools._course import Layout, read_source
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import read_source
 
 STUB = '''import numpy as np
 

@@ -7,31 +7,24 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, as_completed
 from typing import Any
 
-from tensormark._model import Key
+from tensormark._model.key import Key
 from tensormark_tools._audit.findings import Audit, Catch, Claim
 from tensormark_tools._audit.mutants import generate_mutants, read_waivers, waivers_for
 from tensormark_tools._audit.needs import missing_needs
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
-from tensormark_tools._build import autograder_files, find_leaks, student_files
-from tensormark_tools._course import (
-    AssignmentSource,
-    Layout,
-    parse,
-    qualified_stubs,
-    read_source,
-    read_text,
-)
-from tensormark_tools._runs import (
-    Implementation,
-    Outcomes,
+from tensormark_tools._build.contents import autograder_files, student_files
+from tensormark_tools._build.leaks import find_leaks
+from tensormark_tools._course.layout import Layout, read_text
+from tensormark_tools._course.markers import parse
+from tensormark_tools._course.source import AssignmentSource, qualified_stubs, read_source
+from tensormark_tools._runs.recording import (
     ReferenceFailsError,
-    Runner,
-    device_in_use,
     does_as_well,
     record_key,
     shortfall_warnings,
 )
+from tensormark_tools._runs.runner import Implementation, Outcomes, Runner, device_in_use
 
 OnProgress = Callable[[int, int], None]  # Solutions tried, and how many there are.
 _SKIPPED_DRAWS = 7

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from tensormark._model import Case
+from tensormark._model.key import Case
 from tensormark_tools._audit.mutants import Mutant
 
 

@@ -12,16 +12,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tensormark._support import import_name
-from tensormark._worker import AXIS_KEYWORDS, Mutation, detached, mutations
-from tensormark_tools._course import (
-    AssignmentSource,
-    Format,
-    Table,
-    definitions,
-    read_toml,
-    variables_in,
-)
+from tensormark._support.modules import import_name
+from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, detached, mutations
+from tensormark_tools._course.config import Format, Table, read_toml
+from tensormark_tools._course.markers import definitions, variables_in
+from tensormark_tools._course.source import AssignmentSource
 
 # Keywords whose values have operators of their own, or only check or move data.
 _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")

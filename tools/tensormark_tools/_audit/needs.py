@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tensormark._model import Key, Problem
-from tensormark._support import import_name
-from tensormark_tools._course import AssignmentSource, first_line
-from tensormark_tools._runs import Outcomes
+from tensormark._model.assignment import Problem
+from tensormark._model.key import Key
+from tensormark._support.modules import import_name
+from tensormark_tools._course.markers import first_line
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._runs.runner import Outcomes
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

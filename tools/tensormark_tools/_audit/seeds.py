@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from tensormark._model import Margin
+from tensormark._model.jobs import Margin
 from tensormark_tools._audit.findings import Spread
-from tensormark_tools._runs import Implementation, Outcomes, Runner
+from tensormark_tools._runs.runner import Implementation, Outcomes, Runner
 
 Runs = dict[str, Outcomes]  # By a description of the solution and the seed.
 

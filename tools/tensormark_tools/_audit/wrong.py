@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from tensormark._grading import diagnose, same_observations
-from tensormark._model import Assignment, Case, Key
+from tensormark._grading.diagnosis import diagnose, same_observations
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Case, Key
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
-from tensormark_tools._course import Variant
-from tensormark_tools._runs import Implementation, Outcomes, Runner, as_implementation, does_as_well
+from tensormark_tools._course.variants import Variant
+from tensormark_tools._runs.mistakes import as_implementation
+from tensormark_tools._runs.recording import does_as_well
+from tensormark_tools._runs.runner import Implementation, Outcomes, Runner
 
 
 def try_mistake(runner: Runner, key: Key, mistake: Variant) -> Catch:

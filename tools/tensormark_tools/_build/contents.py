@@ -6,31 +6,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tensormark._model import (
-    GRADER_FOLDER,
-    KEY_PATH,
-    MANIFEST_PATH,
-    POLICIES_PATH,
-    Key,
-    carry_files,
-    dump_assignment,
-    dump_key,
-    dump_policies,
-)
-from tensormark._support import RUNTIME_FOLDER
+from tensormark._model.assignment import GRADER_FOLDER, KEY_PATH, MANIFEST_PATH, dump_assignment
+from tensormark._model.key import Key, carry_files, dump_key
+from tensormark._model.policies import POLICIES_PATH, dump_policies
+from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
 from tensormark_tools._build.shipment import platform_fixes, shipment_file
-from tensormark_tools._course import (
-    COLAB_NOTEBOOK,
-    AssignmentSource,
-    Files,
-    files_under,
-    for_students,
-    render,
-    shipped_bytes,
-)
+from tensormark_tools._course.config import COLAB_NOTEBOOK
+from tensormark_tools._course.layout import files_under, shipped_bytes
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.suites import for_students
+from tensormark_tools._course.templates import Files, render
 
 RUNTIME_PREFIX = f"{GRADER_FOLDER}/tensormark/"
 _GRADESCOPE_PREFIX = f"{RUNTIME_PREFIX}_gradescope/"

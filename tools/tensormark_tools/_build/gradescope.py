@@ -8,9 +8,9 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from tensormark._model import Policies, policies_from
-from tensormark._render import RESULTS_FORMAT
-from tensormark_tools._course import Config
+from tensormark._model.policies import Policies, policies_from
+from tensormark._render.results import RESULTS_FORMAT
+from tensormark_tools._course.config import Config
 
 _TORCH_PACKAGES = ("torch", "torchaudio", "torchvision")  # Their builds must match each other.
 

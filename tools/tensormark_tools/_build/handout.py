@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from tensormark._model import RELEASE_NAMES
-from tensormark_tools._course import AssignmentSource, Files, read_text, render, render_readme
+from tensormark._model.assignment import RELEASE_NAMES
+from tensormark_tools._course.layout import read_text
+from tensormark_tools._course.markdown import render_readme
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.templates import Files, render
 
 MAX_FIGURE_MB = 10
 _KINDS = {

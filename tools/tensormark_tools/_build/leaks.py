@@ -7,16 +7,13 @@ import json
 import re
 from collections.abc import Iterator
 
-from tensormark._model import CARRY_FOLDER, HIDDEN_FOLDER, Key
+from tensormark._model.assignment import CARRY_FOLDER, HIDDEN_FOLDER
+from tensormark._model.key import Key
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._course import (
-    AssignmentSource,
-    Files,
-    definitions,
-    marker_lines,
-    read_model_answers,
-    resembles_marker,
-)
+from tensormark_tools._course.markers import definitions, marker_lines, resembles_marker
+from tensormark_tools._course.questions import read_model_answers
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.templates import Files
 
 _MIN_LENGTH = 16  # Shorter lines, such as `return x`, turn up anywhere and give nothing away.
 

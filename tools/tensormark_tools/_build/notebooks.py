@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from tensormark_tools._course import AssignmentSource, render
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.templates import render
 
 Cells = list[tuple[str, str]]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 
-from tensormark._support import with_dependencies
+from tensormark._support.requirements import with_dependencies
 
 
 def importable_names(requirements: Iterable[str], preload: Iterable[str]) -> list[str]:

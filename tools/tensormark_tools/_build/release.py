@@ -7,8 +7,10 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._model import Assignment, Key
-from tensormark._support import CourseError, write_atomically
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key
+from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
 from tensormark_tools._build.contents import (
     autograder_files,
     starter_files,
@@ -18,14 +20,12 @@ from tensormark_tools._build.contents import (
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.leaks import find_leaks, find_solutions
 from tensormark_tools._build.replay import replaying
-from tensormark_tools._course import Files, Layout, files_under, read_source
-from tensormark_tools._runs import (
-    Runner,
-    record_reference,
-    shortfall_warnings,
-    store_key,
-    with_signatures,
-)
+from tensormark_tools._course.layout import Layout, files_under
+from tensormark_tools._course.source import read_source
+from tensormark_tools._course.templates import Files
+from tensormark_tools._runs.keys import store_key
+from tensormark_tools._runs.recording import record_reference, shortfall_warnings, with_signatures
+from tensormark_tools._runs.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,14 @@ from dataclasses import replace
 from importlib.util import cache_from_source
 from pathlib import Path
 
-from tensormark._grading import Grader
-from tensormark._model import GRADER_FOLDER, HIDDEN_FOLDER, Job, Key, Run, load_release
-from tensormark._support import RUNTIME_FOLDER, Confinement, CourseError, digest
+from tensormark._grading.grader import Grader
+from tensormark._model.assignment import GRADER_FOLDER, HIDDEN_FOLDER
+from tensormark._model.jobs import Job, Run
+from tensormark._model.key import Key, load_release
+from tensormark._support.confinement import Confinement
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark_tools._build.contents import (
     RUNTIME_PREFIX,
     autograder_files,
@@ -23,14 +28,12 @@ from tensormark_tools._build.contents import (
     student_files,
 )
 from tensormark_tools._build.packages import importable_names
-from tensormark_tools._course import (
-    AssignmentSource,
-    Files,
-    files_under,
-    packages_digest,
-    write_sources,
-)
-from tensormark_tools._runs import Outcomes, Runner, losses
+from tensormark_tools._course.layout import files_under, packages_digest
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.templates import Files
+from tensormark_tools._course.variants import write_sources
+from tensormark_tools._runs.recording import losses
+from tensormark_tools._runs.runner import Outcomes, Runner
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file|not found|not among the tests|checks,")

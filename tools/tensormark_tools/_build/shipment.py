@@ -9,8 +9,9 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from tensormark._model import GRADER_FOLDER, SHIPMENT_PATH, Shipment, dump_shipment, shipped_digest
-from tensormark_tools._course import Files
+from tensormark._model.assignment import GRADER_FOLDER
+from tensormark._model.shipment import SHIPMENT_PATH, Shipment, dump_shipment, shipped_digest
+from tensormark_tools._course.templates import Files
 
 # The last torch for Intel Macs is 2.2.2, which cannot exchange arrays with numpy 2.
 _INTEL_MAC = 'numpy<2; sys_platform == "darwin" and platform_machine == "x86_64"'

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
-from tensormark._model import exact, to_cents, total
-from tensormark._support import CourseError, listing, points, printable
+from tensormark._model.rounding import exact, to_cents, total
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing, points, printable
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder
 from tensormark_tools._classroom.gradebook.names import bare_id, plain
 from tensormark_tools._classroom.gradebook.sheets import read_sheet

@@ -11,12 +11,14 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from tensormark._intake import Refusal
-from tensormark._model import Arrival, Assignment, Key, Run
-from tensormark._support import remove_tree
+from tensormark._intake.limits import Refusal
+from tensormark._model.assignment import Assignment
+from tensormark._model.jobs import Arrival, Run
+from tensormark._model.key import Key
+from tensormark._support.files import remove_tree
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._classroom.unpacking import unpack
-from tensormark_tools._course import Layout
+from tensormark_tools._course.layout import Layout
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 

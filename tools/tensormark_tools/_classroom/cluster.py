@@ -14,14 +14,15 @@ from typing import Any
 import distributed
 from distributed.comm.core import CommClosedError
 
-from tensormark._intake import Refusal
-from tensormark._support import CourseError
-from tensormark_tools._build import RUNTIME_PREFIX, autograder_files
+from tensormark._intake.limits import Refusal
+from tensormark._support.errors import CourseError
+from tensormark_tools._build.contents import RUNTIME_PREFIX, autograder_files
 from tensormark_tools._classroom import cluster_worker
 from tensormark_tools._classroom.batch import Batch, Finished, failed
 from tensormark_tools._classroom.cluster_worker import Unfit, WorkerBundle
 from tensormark_tools._classroom.roster import Attempt
-from tensormark_tools._course import own_digest, read_source
+from tensormark_tools._course.layout import own_digest
+from tensormark_tools._course.source import read_source
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2  # How soon workers that join get something to do.

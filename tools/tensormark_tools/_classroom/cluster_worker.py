@@ -9,11 +9,14 @@ from pathlib import Path
 
 import distributed
 
-from tensormark._grading import Grader, run_tests
-from tensormark._model import Key, Run, load_release
-from tensormark._support import listing, remove_tree, write_atomically
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import run_tests
+from tensormark._model.jobs import Run
+from tensormark._model.key import Key, load_release
+from tensormark._support.files import remove_tree, write_atomically
+from tensormark._support.text import listing
 from tensormark_tools._classroom.batch import missing_requirements
-from tensormark_tools._course import TOOLS_FOLDER, own_digest
+from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
 

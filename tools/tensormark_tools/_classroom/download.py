@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from tensormark._intake import entry_name, is_junk
-from tensormark._support import CourseError
+from tensormark._intake.junk import is_junk
+from tensormark._intake.zips import entry_name
+from tensormark._support.errors import CourseError
 
 # What a platform adds to a name. A student's name or file may itself look like junk: ". Lee".
 _PLATFORM_PART = re.compile(r"_assignsubmission_|_\d+_\d+_|_\d{4}(-\d\d){5}|^\d+-\d+ - ")

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tensormark._intake import Answer
-from tensormark._model import Report
+from tensormark._intake.answers import Answer
+from tensormark._model.report import Report
 from tensormark_tools._classroom.adjustments import Adjustments
 from tensormark_tools._classroom.answers import as_addresses
 from tensormark_tools._classroom.pages import render_page
@@ -86,6 +86,6 @@ def final_page(
 def _html(text: str, figures: Mapping[str, bytes]) -> str:
     if not text:
         return ""
-    from tensormark_tools._course import render_markdown  # Slow to import.
+    from tensormark_tools._course.markdown import render_markdown  # Slow to import.
 
     return render_markdown(text, as_addresses(figures))

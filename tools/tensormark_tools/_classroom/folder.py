@@ -10,22 +10,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tensormark._grading import make_report
-from tensormark._intake import Answer
-from tensormark._model import (
+from tensormark._grading.scoring import make_report
+from tensormark._intake.answers import Answer
+from tensormark._model.assignment import (
     GRADER_FOLDER,
     KEY_PATH,
     MANIFEST_PATH,
     Assignment,
-    Definitions,
-    Key,
-    Late,
-    Report,
     dump_assignment,
-    dump_key,
-    load_release,
 )
-from tensormark._support import CourseError, digest, json_bytes
+from tensormark._model.key import Definitions, Key, dump_key, load_release
+from tensormark._model.policies import Late
+from tensormark._model.report import Report
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.answers import as_addresses, from_addresses, load_answers
 from tensormark_tools._classroom.format_1 import read_format_1
 from tensormark_tools._classroom.notices import Notice
@@ -33,7 +32,7 @@ from tensormark_tools._classroom.records import Record, load_format_1, load_reco
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster, folder_names
 from tensormark_tools._classroom.store import refresh
 from tensormark_tools._classroom.student_code import load_code
-from tensormark_tools._course import Layout
+from tensormark_tools._course.layout import Layout
 
 MANUAL = "manual"  # What `[manual]`'s points are called, where a question has its id.
 GIVEN_GRADEBOOK = f"{GRADER_FOLDER}/gradebook.csv"
@@ -157,7 +156,9 @@ def current_terms(layout: Layout, out: Path) -> Terms:
     with suppress(CourseError):
         if (stored := _read(out, _TERMS, _terms)).sources == sources:
             return stored
-    from tensormark_tools._course import read_config, read_model_answers, read_source
+    from tensormark_tools._course.config import read_config
+    from tensormark_tools._course.questions import read_model_answers
+    from tensormark_tools._course.source import read_source
 
     config = read_config(layout.config)
     models = read_model_answers(read_source(layout).assignment) if config.written else {}

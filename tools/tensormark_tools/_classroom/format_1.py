@@ -7,8 +7,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from tensormark._model import Assignment, Key
-from tensormark._support import CourseError
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.gradebook.sheets import read_sheet
 from tensormark_tools._classroom.platforms import folders
 from tensormark_tools._classroom.records import load_format_1

@@ -6,7 +6,7 @@ import csv
 import io
 import re
 
-from tensormark._support import points, printable
+from tensormark._support.text import points, printable
 from tensormark_tools._classroom.tally import Tally
 from tensormark_tools._classroom.totals import TotalPart
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from tensormark._gradescope import Submitter, days_late, deadline_of, percent_for
+from tensormark._gradescope.lateness import days_late, deadline_of, percent_for
+from tensormark._gradescope.metadata import Submitter
 from tensormark_tools._classroom.adjustments import Adjustments, Ruling
 from tensormark_tools._classroom.folder import Terms
 from tensormark_tools._classroom.roster import Handin

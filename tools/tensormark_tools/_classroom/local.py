@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from tensormark._grading import run_tests
-from tensormark._intake import MB, Refusal
-from tensormark._model import Assignment
-from tensormark._support import CourseError, listing
+from tensormark._grading.scoring import run_tests
+from tensormark._intake.limits import MB, Refusal
+from tensormark._model.assignment import Assignment
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing
 from tensormark_tools._classroom.batch import (
     Batch,
     Finished,
@@ -17,7 +18,7 @@ from tensormark_tools._classroom.batch import (
 )
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._classroom.unpacking import path_on_disk
-from tensormark_tools._runs import GraderPool, usable_cores
+from tensormark_tools._runs.pool import GraderPool, usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.
 _TASKS_PER_JOB = 2  # More would only pile results up in memory behind a slow disk.
@@ -52,7 +53,7 @@ def run_locally(
 
 
 def _require_packages(batch: Batch) -> None:
-    from tensormark_tools._course import read_config
+    from tensormark_tools._course.config import read_config
 
     requirements = read_config(batch.layout.config).requirements
     if missing := missing_requirements(requirements, any_version=True):

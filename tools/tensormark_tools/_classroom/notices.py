@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tensormark._support import printable
+from tensormark._support.text import printable
 
 _SHOWN = 20
 

@@ -8,13 +8,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from tensormark._model import Assignment, Case, to_cents
-from tensormark._support import points, printable, shorten
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Case
+from tensormark._model.rounding import to_cents
+from tensormark._support.text import points, printable, shorten
 from tensormark_tools._classroom.notices import Notice
 from tensormark_tools._classroom.roster import Roster
 from tensormark_tools._classroom.similarity.findings import Similarities
 from tensormark_tools._classroom.tally import Board, Tally
-from tensormark_tools._course import TOOLS_FOLDER
+from tensormark_tools._course.layout import TOOLS_FOLDER
 
 if TYPE_CHECKING:
     import jinja2

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from tensormark._model import to_cents
-from tensormark._support import CourseError, points, printable
+from tensormark._model.rounding import to_cents
+from tensormark._support.errors import CourseError
+from tensormark._support.text import points, printable
 from tensormark_tools._classroom import pages
 from tensormark_tools._classroom.adjustments import read_adjustments
 from tensormark_tools._classroom.folder import (

@@ -7,16 +7,9 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from tensormark._model import (
-    Arrival,
-    Cause,
-    Observations,
-    Outcome,
-    Report,
-    Run,
-    Suspect,
-    report_from_json,
-)
+from tensormark._model.jobs import Arrival, Cause, Outcome, Run, Suspect
+from tensormark._model.key import Observations
+from tensormark._model.report import Report, report_from_json
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

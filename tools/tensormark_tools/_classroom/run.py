@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from tensormark._model import Run
-from tensormark._support import CourseError, digest
+from tensormark._model.jobs import Run
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.adjustments import read_adjustments
 from tensormark_tools._classroom.answers import keep_answers
 from tensormark_tools._classroom.batch import DISK_FULL, Batch, Finished
@@ -34,8 +35,8 @@ from tensormark_tools._classroom.similarity.works import open_earlier
 from tensormark_tools._classroom.store import Store, open_store, refresh
 from tensormark_tools._classroom.student_code import CODE_FILE, dump_code, load_code, read_code
 from tensormark_tools._classroom.unpacking import Snapshot
-from tensormark_tools._course import Layout, own_digest, packages_digest
-from tensormark_tools._runs import load_current
+from tensormark_tools._course.layout import Layout, own_digest, packages_digest
+from tensormark_tools._runs.keys import load_current
 
 _CHANGED = "The download changed while this was being graded."
 

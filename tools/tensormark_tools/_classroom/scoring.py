@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from tensormark._intake import Answer
-from tensormark._model import Report
-from tensormark._render import to_results
-from tensormark._support import json_bytes, points
+from tensormark._intake.answers import Answer
+from tensormark._model.report import Report
+from tensormark._render.results import to_results
+from tensormark._support.files import json_bytes
+from tensormark._support.text import points
 from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments
 from tensormark_tools._classroom.feedback import final_page, provisional_page
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder

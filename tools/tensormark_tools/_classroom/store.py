@@ -10,8 +10,9 @@ from pathlib import Path
 
 import filelock
 
-from tensormark._model import Report
-from tensormark._support import CourseError, json_bytes, remove_tree, write_atomically
+from tensormark._model.report import Report
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes, remove_tree, write_atomically
 from tensormark_tools._classroom.records import (
     FORMAT,
     Record,

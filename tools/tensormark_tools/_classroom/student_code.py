@@ -7,9 +7,10 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tensormark._intake import MB, Refusal, take_in
-from tensormark._model import RELEASE_NAMES
-from tensormark._support import remove_tree
+from tensormark._intake.limits import MB, Refusal
+from tensormark._intake.pipeline import take_in
+from tensormark._model.assignment import RELEASE_NAMES
+from tensormark._support.files import remove_tree
 from tensormark_tools._classroom.batch import DISK_FULL, Batch
 from tensormark_tools._classroom.roster import Attempt
 from tensormark_tools._classroom.unpacking import path_on_disk

@@ -8,19 +8,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tensormark._gradescope import cents_after_penalty
-from tensormark._intake import Answer
-from tensormark._model import (
-    CarriedCredit,
-    Outcome,
-    ProblemResult,
-    Report,
-    exact,
-    score_cents,
-    to_cents,
-    total,
-)
-from tensormark._support import points
+from tensormark._gradescope.lateness import cents_after_penalty
+from tensormark._intake.answers import Answer
+from tensormark._model.jobs import Outcome
+from tensormark._model.report import CarriedCredit, ProblemResult, Report
+from tensormark._model.rounding import exact, score_cents, to_cents, total
+from tensormark._support.text import points
 from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder
 from tensormark_tools._classroom.lateness import Lateness, lateness_of

@@ -11,21 +11,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from tensormark._intake import (
-    ARCHIVE_SUFFIXES,
-    MAX_KEPT_BYTES,
-    MB,
-    Budget,
-    File,
-    Refusal,
-    Unreadable,
-    declares_code,
-    disk_file,
-    list_folder,
-    try_writing,
-    unpack_entries,
-)
-from tensormark._support import digest, printable
+from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
+from tensormark._intake.folders import disk_file, list_folder
+from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal, Unreadable
+from tensormark._intake.names import declares_code
+from tensormark._intake.zips import unpack_entries
+from tensormark._support.digests import digest
+from tensormark._support.text import printable
 from tensormark_tools._classroom.download import DiskItem, Item, ZipItem
 from tensormark_tools._classroom.roster import Attempt, Handin
 

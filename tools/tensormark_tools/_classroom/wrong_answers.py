@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from tensormark._grading import is_telling
-from tensormark._model import ProblemResult
+from tensormark._grading.diagnosis import is_telling
+from tensormark._model.report import ProblemResult
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from tensormark import __version__
-from tensormark._render import tolerate_any_console
-from tensormark._support import CourseError
+from tensormark._render.terminal import tolerate_any_console
+from tensormark._support.errors import CourseError
 from tensormark_tools._cli import audit, authoring, classroom, grading, marking, rehearse
 from tensormark_tools._cli.options import FOLDER
 

@@ -8,7 +8,7 @@ import click
 
 from tensormark_tools._api import Course
 from tensormark_tools._cli.options import course_option, device_option
-from tensormark_tools._course import find_assignments
+from tensormark_tools._course.layout import find_assignments
 
 
 @click.command()
@@ -34,7 +34,7 @@ def _audit_one(course: Course, name: str, seeds: int, device: str) -> bool:
     from rich.progress import Progress
     from rich.text import Text
 
-    from tensormark_tools._audit import show
+    from tensormark_tools._audit.display import show
 
     errors = Console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:

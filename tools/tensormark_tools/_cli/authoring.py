@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from tensormark._support import points
+from tensormark._support.text import points
 from tensormark_tools._api import Course
 from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
 
@@ -17,7 +17,7 @@ from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, d
 @click.option("--empty", is_flag=True, help="Leave out the bundled assignments.")
 def init(folder: Path, empty: bool) -> None:
     """Write the bundled course into a new folder."""
-    from tensormark_tools._course import init_course
+    from tensormark_tools._course.scaffold import init_course
 
     init_course(folder, empty)
     if empty:
@@ -34,7 +34,7 @@ def init(folder: Path, empty: bool) -> None:
 @course_option
 def new(name: str, course: Path) -> None:
     """Start a small working assignment."""
-    from tensormark_tools._course import new_assignment
+    from tensormark_tools._course.scaffold import new_assignment
 
     assignment, solution = new_assignment(course, name)
     click.echo(f"Wrote {assignment} and {solution}. Next: tensormark build {name}")
@@ -69,8 +69,8 @@ def test(
 
     The work runs in this process, with no guards and no limits.
     """
-    from tensormark_tools._course import find_assignments
-    from tensormark_tools._runs import run_in_pytest
+    from tensormark_tools._course.layout import find_assignments
+    from tensormark_tools._runs.debugging import run_in_pytest
 
     (layout,) = find_assignments(course, [name])
     sys.exit(run_in_pytest(layout, submission, arguments, device, click.echo))

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from tensormark._render import summary, to_results
-from tensormark._support import json_bytes, write_atomically
+from tensormark._render.results import to_results
+from tensormark._render.terminal import summary
+from tensormark._support.files import json_bytes, write_atomically
 from tensormark_tools._api import Course
 from tensormark_tools._cli.options import EXISTING, course_option, device_option
 

@@ -23,7 +23,7 @@ def mark(folder: Path, marker: str | None, port: int | None) -> None:
 
     DIR is the --out of grade-class. Every change is saved there at once, and the grades follow.
     """
-    from tensormark_tools._marking import serve_marking
+    from tensormark_tools._marking.serving import serve_marking
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}\nPress Ctrl-C to stop.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tensormark._grading import DEVICES
+from tensormark._grading.grader import DEVICES
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tensormark_tools._cli.options import EXISTING, course_option
-from tensormark_tools._course import find_assignments
+from tensormark_tools._course.layout import find_assignments
 
 
 @click.command()
@@ -24,7 +24,8 @@ def rehearse(
     name: str, submission: Path, metadata: Path | None, python: str | None, course: Path
 ) -> None:
     """Run dist/NAME/autograder.zip the way Gradescope would."""
-    from tensormark_tools._rehearse import describe, rehearse
+    from tensormark_tools._rehearse.rehearsal import rehearse
+    from tensormark_tools._rehearse.views import describe
 
     (layout,) = find_assignments(course, [name])
     click.echo(describe(rehearse(layout, submission, python, metadata, click.echo)))

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tensormark._support import digest, write_atomically
+from tensormark._support.digests import digest
+from tensormark._support.files import write_atomically
 
 Value = TypeVar("Value")
 _KEPT_SECONDS = 7 * 24 * 3600

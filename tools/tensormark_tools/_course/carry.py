@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tensormark._model import Definitions
-from tensormark._support import import_name
+from tensormark._model.key import Definitions
+from tensormark._support.modules import import_name
 from tensormark_tools._course.source import AssignmentSource
 
 _IMPORTS = (ast.Import, ast.ImportFrom)

@@ -13,9 +13,11 @@ from typing import Annotated, Any, TypeVar
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tensormark._intake import is_junk, module_of
-from tensormark._model import RELEASE_NAMES, Limits
-from tensormark._support import CourseError, import_name
+from tensormark._intake.junk import is_junk
+from tensormark._intake.names import module_of
+from tensormark._model.assignment import RELEASE_NAMES, Limits
+from tensormark._support.errors import CourseError
+from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import read_text
 
 if sys.version_info >= (3, 11):

@@ -11,7 +11,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from tensormark._support import RUNTIME_FOLDER, CourseError, decode_text, digest
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.interpreter import RUNTIME_FOLDER
+from tensormark._support.text import decode_text
 
 TOOLS_FOLDER = Path(__file__).resolve().parent.parent
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from tensormark._support import CourseError, is_code
+from tensormark._support.errors import CourseError
+from tensormark._support.text import is_code
 
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\s*#*\s*")
 _COMMENT = re.compile(r"#+([^#]*)")

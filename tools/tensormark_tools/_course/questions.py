@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensormark._intake import PLACEHOLDER, QUESTION_MARKER, cell_signs, find_answers
-from tensormark._model import Assignment, Question
-from tensormark._support import CourseError
+from tensormark._intake.answers import find_answers
+from tensormark._intake.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
+from tensormark._model.assignment import Assignment, Question
+from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config, suggestion
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.markers import marked_spans

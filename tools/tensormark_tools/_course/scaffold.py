@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from tensormark._support import CourseError, write_atomically
+from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
 from tensormark_tools._course.layout import TOOLS_FOLDER, files_under
 from tensormark_tools._course.templates import Files, render
 

@@ -9,9 +9,11 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from tensormark._intake import module_of
-from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Problem
-from tensormark._support import CourseError, digest, import_name
+from tensormark._intake.names import module_of
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.modules import import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (

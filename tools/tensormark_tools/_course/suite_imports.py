@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from tensormark._model import HIDDEN_FOLDER, Assignment
-from tensormark._support import import_name
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment
+from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import read_text
 
 _IMPORTING = ("__import__", "import_module", "importorskip", "run_module")

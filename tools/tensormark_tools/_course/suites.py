@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from tensormark._model import HIDDEN_FOLDER, Assignment, Key, Problem, selects, suite_problem
-from tensormark._support import CourseError
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Problem, selects, suite_problem
+from tensormark._model.key import Key
+from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config
 from tensormark_tools._course.suite_imports import HelperGraph, folders_above, strings_in
 
@@ -129,7 +130,9 @@ def with_suites(
                 f"{place}: `tests` and `leave_out` are for existing suites, and there is none."
             )
         return replace(assignment, test_files=own), modules
-    from tensormark._protocol import SUITE_RUNNER  # Late, since that package imports numpy.
+    from tensormark._protocol.messages import (
+        SUITE_RUNNER,  # Late, since that package imports numpy.
+    )
 
     pytest_suites = [file for file in suites if runners[file] == "pytest"]
     conftests = {name for file in pytest_suites for name in sorter.conftests(file)}

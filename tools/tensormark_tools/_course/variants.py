@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from tensormark._support import CourseError, import_name
+from tensormark._support.errors import CourseError
+from tensormark._support.modules import import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import files_under, read_text
 from tensormark_tools._course.markers import definitions, parse, variables_in

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
-from tensormark._support import CourseError
-from tensormark_tools._course import TOOLS_FOLDER
+from tensormark._support.errors import CourseError
+from tensormark_tools._course.layout import TOOLS_FOLDER
 from tensormark_tools._marking.desk import Desk
 from tensormark_tools._marking.guard import guard
 from tensormark_tools._marking.views import answer_json, course_json, work_json

@@ -5,17 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from tensormark._intake import Answer
-from tensormark._model import GRADER_FOLDER, exact, total
-from tensormark._support import CourseError, digest
-from tensormark_tools._classroom import (
-    ADJUSTMENTS,
-    Adjustments,
-    Marks,
-    Rubric,
-    open_class,
-    read_adjustments,
-)
+from tensormark._intake.answers import Answer
+from tensormark._model.assignment import GRADER_FOLDER
+from tensormark._model.rounding import exact, total
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments, read_adjustments
+from tensormark_tools._classroom.folder import open_class
+from tensormark_tools._classroom.marks.ledger import Marks, Rubric
 
 
 def class_version(folder: Path) -> str:

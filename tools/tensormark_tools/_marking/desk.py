@@ -9,8 +9,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tensormark._support import CourseError, digest
-from tensormark_tools._classroom import Journal, ManualValue, MarkChange, Marks, OverrideValue
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.marks.changes import ManualValue, MarkChange, OverrideValue
+from tensormark_tools._classroom.marks.journal import Journal
+from tensormark_tools._classroom.marks.ledger import Marks
 from tensormark_tools._marking.cohort import Cohort, class_version
 from tensormark_tools._marking.sheets import CODE, Sheets
 from tensormark_tools._marking.totals import TotalsUpdater

@@ -12,7 +12,8 @@ from typing import Any
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from tensormark._support import CourseError, digest
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
 from tensormark_tools._marking.app import marking_app
 from tensormark_tools._marking.desk import Desk
 from tensormark_tools._marking.totals import TotalsUpdater

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from tensormark._model import exact
-from tensormark_tools._classroom import MANUAL, ChangeKey, HandMark, Marks, MarkValue, Rubric
+from tensormark._model.rounding import exact
+from tensormark_tools._classroom.folder import MANUAL
+from tensormark_tools._classroom.marks.changes import ChangeKey, MarkValue
+from tensormark_tools._classroom.marks.ledger import HandMark, Marks, Rubric
 from tensormark_tools._marking.cohort import Cohort
 
 CODE = ""  # The tab of code and tests stands where a question's id would.

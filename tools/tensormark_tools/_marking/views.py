@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tensormark._intake import Answer
-from tensormark._support import CourseError, digest, shorten
-from tensormark_tools._classroom import ADJUSTMENTS, MANUAL
-from tensormark_tools._course import render_markdown
+from tensormark._intake.answers import Answer
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.text import shorten
+from tensormark_tools._classroom.adjustments import ADJUSTMENTS
+from tensormark_tools._classroom.folder import MANUAL
+from tensormark_tools._course.markdown import render_markdown
 from tensormark_tools._marking.cohort import Cohort
 
 AddressOf = Callable[..., str]  # Gives the address of a figure, from its query.

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 
 _UPLOAD_BYTES = 100 * 2**20  # What Gradescope is reported to accept.
 _NEVER_UPLOADED = (".git", ".venv", "venv", "__pycache__")

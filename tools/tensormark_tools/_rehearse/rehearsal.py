@@ -12,11 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensormark._gradescope import METADATA_NAME, RESULTS_PATH
-from tensormark._grading import make_workspace
-from tensormark._model import Assignment, Key, load_policies, load_release, to_cents
-from tensormark._support import CourseError, json_bytes, remove_tree
-from tensormark_tools._course import Layout, read_source
+from tensormark._gradescope.run import METADATA_NAME, RESULTS_PATH
+from tensormark._grading.grader import make_workspace
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key, load_release
+from tensormark._model.policies import load_policies
+from tensormark._model.rounding import to_cents
+from tensormark._support.errors import CourseError
+from tensormark._support.files import json_bytes, remove_tree
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import read_source
 from tensormark_tools._rehearse.container import (
     DAMAGED_ZIP,
     first_submission,

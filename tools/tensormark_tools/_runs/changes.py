@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
-from tensormark._support import digest
-from tensormark_tools._course import Sources, first_line
+from tensormark._support.digests import digest
+from tensormark_tools._course.markers import first_line
+from tensormark_tools._course.variants import Sources
 
 Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
 _Function = ast.FunctionDef | ast.AsyncFunctionDef

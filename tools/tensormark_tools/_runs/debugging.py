@@ -14,12 +14,15 @@ from types import CodeType, ModuleType
 
 import pytest
 
-from tensormark._model import HIDDEN_FOLDER
-from tensormark._sandbox import Folders
-from tensormark._scorer import id_of
-from tensormark._student import InProcess, NotebookFinder
-from tensormark._support import CourseError, import_name
-from tensormark_tools._course import AssignmentSource, Layout, read_source
+from tensormark._model.assignment import HIDDEN_FOLDER
+from tensormark._sandbox.folders import Folders
+from tensormark._scorer.collect import id_of
+from tensormark._student.imports import NotebookFinder
+from tensormark._student.plugin import InProcess
+from tensormark._support.errors import CourseError
+from tensormark._support.modules import import_name
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.source import AssignmentSource, read_source
 from tensormark_tools._runs.runner import Implementation, Runner
 
 

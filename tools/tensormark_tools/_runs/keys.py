@@ -5,18 +5,15 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
-from tensormark._grading import Grader, grade
-from tensormark._model import (
-    Assignment,
-    Key,
-    Report,
-    dump_assignment,
-    dump_key,
-    load_assignment,
-    load_key,
-)
-from tensormark._support import CourseError, digest, write_atomically
-from tensormark_tools._course import Layout, packages_digest
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
+from tensormark._model.assignment import Assignment, dump_assignment, load_assignment
+from tensormark._model.key import Key, dump_key, load_key
+from tensormark._model.report import Report
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
+from tensormark_tools._course.layout import Layout, packages_digest
 
 _FILES = ("assignment.json", "key.json", "stamp")
 
@@ -29,7 +26,7 @@ def load_current(layout: Layout) -> tuple[Assignment, Key]:
             return load_assignment(manifest, layout.assignment, layout.solution), load_key(key)
 
     # Imported late: validation takes as long as grading a small submission does.
-    from tensormark_tools._course import read_source
+    from tensormark_tools._course.source import read_source
     from tensormark_tools._runs.recording import record_key
     from tensormark_tools._runs.runner import Runner
 

@@ -7,9 +7,9 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from tensormark._grading import failures_in, is_telling
-from tensormark._model import Key, KnownMistake, Observations
-from tensormark_tools._course import Variant
+from tensormark._grading.diagnosis import failures_in, is_telling
+from tensormark._model.key import Key, KnownMistake, Observations
+from tensormark_tools._course.variants import Variant
 from tensormark_tools._runs.runner import Implementation, Runner
 
 Failures = dict[str, Observations]

@@ -12,9 +12,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from tensormark._grading import Grader
-from tensormark._model import Assignment
-from tensormark._support import CourseError
+from tensormark._grading.grader import Grader
+from tensormark._model.assignment import Assignment
+from tensormark._support.errors import CourseError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

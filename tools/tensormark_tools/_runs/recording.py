@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tensormark._model import (
-    Case,
-    Definitions,
-    Key,
-    Outcome,
-    exact,
-    to_cents,
-)
-from tensormark._support import CourseError, digest, points
-from tensormark_tools._course import carried_definitions, digest_of_files, own_digest
+from tensormark._model.jobs import Outcome
+from tensormark._model.key import Case, Definitions, Key
+from tensormark._model.rounding import exact, to_cents
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark._support.text import points
+from tensormark_tools._course.carry import carried_definitions
+from tensormark_tools._course.layout import digest_of_files, own_digest
 from tensormark_tools._runs.mistakes import signatures_of
 from tensormark_tools._runs.runner import Outcomes, Runner, recording_digest
 

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensormark._grading import Grader, complaints_about_starter, run_again
-from tensormark._model import Case, Definitions, Job, Key, Outcome, Recording, Run, dump_assignment
-from tensormark._support import CourseError, digest
-from tensormark_tools._course import (
-    AssignmentSource,
-    Sources,
-    digest_of_files,
-    packages_digest,
-    read_text,
-    write_sources,
-)
+from tensormark._grading.carry import run_again
+from tensormark._grading.grader import Grader
+from tensormark._grading.starter import complaints_about_starter
+from tensormark._model.assignment import dump_assignment
+from tensormark._model.jobs import Job, Outcome, Run
+from tensormark._model.key import Case, Definitions, Key, Recording
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark_tools._course.layout import digest_of_files, packages_digest, read_text
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._course.variants import Sources, write_sources
 from tensormark_tools._runs.changes import Change, compare, function_starts
 from tensormark_tools._runs.pool import GraderPool
 from tensormark_tools._runs.stamps import Stamps

@@ -10,16 +10,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from tensormark._model import dump_assignment
-from tensormark._support import digest
-from tensormark_tools._course import (
-    AssignmentSource,
-    definitions,
-    digest_of_files,
-    files_under,
-    is_backup,
-    read_text,
-)
+from tensormark._model.assignment import dump_assignment
+from tensormark._support.digests import digest
+from tensormark_tools._course.layout import digest_of_files, files_under, is_backup, read_text
+from tensormark_tools._course.markers import definitions
+from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._runs.sharing import keeps_state
 
 _ALWAYS_LOADED = ("tests/conftest.py", "tests/hidden/conftest.py")

@@ -13,14 +13,19 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from tensormark._model import HIDDEN_FOLDER, VISIBILITIES, Case, Job, Recording, exact, selects
-from tensormark._protocol import TestEnded
-from tensormark._sandbox import GradingSession, Launcher
+from tensormark._model.assignment import HIDDEN_FOLDER, selects
+from tensormark._model.jobs import Job
+from tensormark._model.key import VISIBILITIES, Case, Recording
+from tensormark._model.rounding import exact
+from tensormark._protocol.calls import TestEnded
+from tensormark._sandbox.launcher import Launcher
+from tensormark._sandbox.session import GradingSession
 from tensormark._scorer.limits import read_limits
 from tensormark._scorer.suites.grading import SuiteRun
 from tensormark._scorer.suites.points import SuiteTest, problem_of
 from tensormark._scorer.suites.worker import SuiteWorker, modules_of
-from tensormark._support import CourseError, printable
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable
 
 _SKIPS_AS_IT_RUNS = re.compile(r"(?<!mark\.)\b(skip|xfail)\(|importorskip|[sS]kipTest|add_marker")
 

@@ -7,9 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from tensormark._model import Outcome, Recording
-from tensormark._protocol import TestEnded, fits
-from tensormark._sandbox import GradingSession, StudentError, clean, explain, read_reply
+from tensormark._model.jobs import Outcome
+from tensormark._model.key import Recording
+from tensormark._protocol.calls import TestEnded
+from tensormark._protocol.messages import fits
+from tensormark._sandbox.explanations import explain
+from tensormark._sandbox.replies import StudentError, clean, read_reply
+from tensormark._sandbox.session import GradingSession
 from tensormark._scorer.suites.worker import SuiteWorker, needs_of
 
 

@@ -6,17 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from tensormark._model import (
-    Assignment,
-    Case,
-    Problem,
-    exact,
-    selects,
-    suite_problem,
-    to_cents,
-    total,
-)
-from tensormark._support import CourseError, listing, points
+from tensormark._model.assignment import Assignment, Problem, selects, suite_problem
+from tensormark._model.key import Case
+from tensormark._model.rounding import exact, to_cents, total
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing, points
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,14 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from tensormark._checks import seed_for
-from tensormark._model import HIDDEN_FOLDER, Assignment, Limits, Recording
-from tensormark._protocol import SUITE_RUNNER, encode
-from tensormark._sandbox import Connection, GradingSession
-from tensormark._support import decode_text
+from tensormark._checks.state import seed_for
+from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits
+from tensormark._model.key import Recording
+from tensormark._protocol.codec import encode
+from tensormark._protocol.messages import SUITE_RUNNER
+from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.session import GradingSession
+from tensormark._support.text import decode_text
 
 _HIDDEN_DATA = f"{HIDDEN_FOLDER}data/"
 _MAX_LISTED = 5000

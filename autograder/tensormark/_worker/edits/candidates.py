@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tensormark._protocol import Edit, ListEdits
+from tensormark._protocol.messages import Edit, ListEdits
 from tensormark._worker.edits.additions import additions
 from tensormark._worker.edits.repairs import Vocabulary, replacements
 from tensormark._worker.edits.scopes import Kinds

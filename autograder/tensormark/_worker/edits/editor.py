@@ -12,8 +12,8 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from tensormark._protocol import Edit, Edits, ListEdits, Settings, TryEdit
-from tensormark._support import import_name
+from tensormark._protocol.messages import Edit, Edits, ListEdits, Settings, TryEdit
+from tensormark._support.modules import import_name
 from tensormark._worker.edits.candidates import SourceFunction, definitions_in, list_edits
 from tensormark._worker.edits.scopes import LineTracer
 from tensormark._worker.repair import repair

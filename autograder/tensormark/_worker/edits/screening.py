@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol import UNSURE, Screen, Screened, TryEdit, decode
-from tensormark._support import digest
+from tensormark._protocol.codec import decode
+from tensormark._protocol.messages import UNSURE, Screen, Screened, TryEdit
+from tensormark._support.digests import digest
 from tensormark._worker.calls import perform
 
 Result = tuple[bytes, str]  # A call's encoded value, and the arguments it changed or its error.

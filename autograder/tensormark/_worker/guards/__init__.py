@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from tensormark._protocol import Settings
-from tensormark._support import adopt_orphans, kilobytes, tasks_of_user
+from tensormark._protocol.messages import Settings
+from tensormark._support.procfs import adopt_orphans, kilobytes, tasks_of_user
 from tensormark._worker.guards import identity, kernel, landlock, seccomp, standins
 
 _SYSTEM = (

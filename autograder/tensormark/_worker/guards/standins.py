@@ -14,8 +14,8 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from tensormark._protocol import Signal, pack
-from tensormark._support import write_frame
+from tensormark._protocol.messages import Signal, pack
+from tensormark._support.frames import write_frame
 from tensormark._worker.guards.kernel import call
 
 _CORES = 2  # On every host, so that `Pool()` stays within the limit on processes.

@@ -14,8 +14,9 @@ from typing import Any, NoReturn
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
-from tensormark._protocol import Raised, pack
-from tensormark._support import clear_scores, layers_of, read_decorators, shorten
+from tensormark._protocol.messages import Raised, pack
+from tensormark._support.decorators import clear_scores, layers_of, read_decorators
+from tensormark._support.text import shorten
 from tensormark._worker.errors import UnavailableError, describe, summarise
 from tensormark._worker.examples import fix_examples
 from tensormark._worker.suites.session import Ending, PytestSession

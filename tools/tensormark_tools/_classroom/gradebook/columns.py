@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.gradebook import headings
 from tensormark_tools._classroom.gradebook.names import plain
 from tensormark_tools._classroom.gradebook.people import People

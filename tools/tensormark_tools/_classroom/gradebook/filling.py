@@ -7,7 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensormark._support import CourseError, points
+from tensormark._support.errors import CourseError
+from tensormark._support.text import points
 from tensormark_tools._classroom.gradebook.columns import (
     EXCUSED,
     Column,

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.gradebook import headings
 from tensormark_tools._classroom.gradebook.names import bare_id, letters, plain, spellings, words
 from tensormark_tools._classroom.gradebook.people import People

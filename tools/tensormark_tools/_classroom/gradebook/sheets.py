@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from tensormark._support import CourseError, decode_text
+from tensormark._support.errors import CourseError
+from tensormark._support.text import decode_text
 from tensormark_tools._classroom.gradebook import headings
 from tensormark_tools._classroom.gradebook.names import plain
 

@@ -13,7 +13,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.marks.changes import FORMAT, MarkChange
 
 MARKS = "marks"

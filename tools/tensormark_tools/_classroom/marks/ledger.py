@@ -15,7 +15,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-from tensormark._support import digest
+from tensormark._support.digests import digest
 from tensormark_tools._classroom.marks.changes import (
     ChangeKey,
     ItemValue,

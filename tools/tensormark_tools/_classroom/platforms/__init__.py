@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
-from tensormark._intake import declares_code
-from tensormark._support import CourseError
+from tensormark._intake.names import declares_code
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.download import DiskItem, Item, contents, open_download
 from tensormark_tools._classroom.platforms import (
     blackboard,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from tensormark._support import decode_text
+from tensormark._support.text import decode_text
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 

@@ -8,9 +8,11 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
-from tensormark._intake import ARCHIVE_SUFFIXES, is_named_for
-from tensormark._model import RELEASE_NAMES
-from tensormark._support import CourseError, listing
+from tensormark._intake.files import ARCHIVE_SUFFIXES
+from tensormark._intake.names import is_named_for
+from tensormark._model.assignment import RELEASE_NAMES
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing
 from tensormark_tools._classroom.download import Item, contents, escapes
 from tensormark_tools._classroom.notices import Notice, listed
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster

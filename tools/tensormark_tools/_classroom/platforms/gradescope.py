@@ -9,8 +9,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from tensormark._gradescope import as_number, as_table
-from tensormark._support import CourseError, printable
+from tensormark._gradescope.metadata import as_number, as_table
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.notices import listed
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster

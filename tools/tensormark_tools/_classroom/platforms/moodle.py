@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from tensormark._support import CourseError
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.download import Item
 from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster
 

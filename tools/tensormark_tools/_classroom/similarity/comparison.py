@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
-from tensormark._support import digest, shorten
+from tensormark._support.digests import digest
+from tensormark._support.text import shorten
 from tensormark_tools._classroom.grades import as_text
 from tensormark_tools._classroom.pages import render_page
 from tensormark_tools._classroom.similarity.findings import (
@@ -23,7 +24,9 @@ from tensormark_tools._classroom.similarity.ranking import Match, Ranking
 from tensormark_tools._classroom.similarity.sides import Side, rows
 from tensormark_tools._classroom.similarity.works import Code, Work
 from tensormark_tools._classroom.store import refresh
-from tensormark_tools._course import Cache, Layout, own_digest, read_source, read_text
+from tensormark_tools._course.cache import Cache
+from tensormark_tools._course.layout import Layout, own_digest, read_text
+from tensormark_tools._course.source import read_source
 
 _FEWEST_PAGES, _MOST_PAGES = 15, 50  # Each costs the parsing of two hand-ins.
 _HANDINS_PER_PAGE = 4

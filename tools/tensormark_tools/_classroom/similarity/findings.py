@@ -9,13 +9,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tensormark._support import digest, json_bytes
+from tensormark._support.digests import digest
+from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.batch import Batch
 from tensormark_tools._classroom.roster import Roster
 from tensormark_tools._classroom.similarity.works import class_works, earlier_works
 from tensormark_tools._classroom.store import Store, refresh
 from tensormark_tools._classroom.wrong_answers import SharedAnswer
-from tensormark_tools._course import own_digest
+from tensormark_tools._course.layout import own_digest
 
 SIMILAR_TABLE = "similar.csv"
 PAGES = "similar"

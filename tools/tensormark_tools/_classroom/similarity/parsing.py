@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tensormark._intake import statements_of
-from tensormark._support import printable
+from tensormark._intake.syntax import statements_of
+from tensormark._support.text import printable
 
 MAX_CHARACTERS = 200_000  # Of one hand-in's code, without comments, docstrings and indentation.
 MAX_LINES = 10_000  # Of one file.

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tensormark._support import CourseError, digest
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.batch import Batch
 from tensormark_tools._classroom.download import open_download
 from tensormark_tools._classroom.platforms import read_roster
