@@ -3,7 +3,7 @@
     python benchmarks/similarity.py scale
     python benchmarks/similarity.py disguises SOLUTIONS STARTER [--copydetect]
 
-docs/similarity.md has the figures. No solution is ever run.
+docs/reference/similarity.md has the figures. No solution is ever run.
 """
 
 from __future__ import annotations

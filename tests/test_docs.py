@@ -9,12 +9,12 @@ import pytest
 
 from helpers import REPOSITORY, named_mistakes, run, tensormark, write_files
 
-PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
 
 def test_the_tutorial_runs(tmp_path):
     blocks = re.findall(
-        r"```sh\n(.*?)```", (REPOSITORY / "docs/tutorial.md").read_text(), re.DOTALL
+        r"```sh\n(.*?)```", (REPOSITORY / "docs/guide/first-assignment.md").read_text(), re.DOTALL
     )
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     result = run("bash", "-ec", "".join(blocks), cwd=tmp_path, env={"PATH": path})
@@ -24,7 +24,9 @@ def test_the_tutorial_runs(tmp_path):
 
 
 def test_the_example_of_the_python_interface_runs(course):
-    (block,) = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/api.md").read_text(), re.S)
+    (block,) = re.findall(
+        r"```python\n(.*?)```", (REPOSITORY / "docs/reference/api.md").read_text(), re.S
+    )
     result = run(sys.executable, "-c", block, cwd=course)
     printed = "student.zip 100.0\nloss 0.0 of 50.0\ngradient 0.0 of 50.0\n"
     assert (result.stdout, result.stderr) == (printed, "")

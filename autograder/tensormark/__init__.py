@@ -1,4 +1,4 @@
-"""What tests import from tensormark. docs/checks.md describes each name.
+"""What tests import from tensormark. docs/reference/checks.md describes each name.
 
 `Expect` and `Student` are the types of the `expect` and `student` fixtures. The decorators are
 gradescope-utils' own. Every module below this one is private.

@@ -1,4 +1,4 @@
-"""The instructor's side of tensormark: `Course`, which docs/api.md describes, and the command.
+"""The instructor's side of tensormark: the command, and `Course` (see docs/reference/api.md).
 
 Every module below this one is private.
 """

@@ -1,1 +1,1 @@
-"""What a test works with: the `student` proxy and the `expect` checks. See docs/checks.md."""
+"""What a test works with: the `student` proxy and the `expect` checks."""

@@ -1,4 +1,4 @@
-"""The `expect` fixture. docs/checks.md describes each check."""
+"""The `expect` fixture. docs/reference/checks.md describes each check."""
 
 from __future__ import annotations
 

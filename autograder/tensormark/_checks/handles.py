@@ -42,7 +42,7 @@ class Link(NamedTuple):
 
 
 class Handle(Remote):
-    """Stands for an object in the worker, or for an attribute of one. See docs/checks.md.
+    """Stands for an object in the worker, or for an attribute of one. See docs/reference/checks.md.
 
     It has no attribute of its own that could hide the object's. Comparisons and arithmetic read
     the value and are done here, so an object's own `__eq__` or `__sub__` never decides anything.

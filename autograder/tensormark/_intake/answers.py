@@ -1,4 +1,4 @@
-"""Find the written answers in a submission. docs/written-answers.md states the rules."""
+"""Find the written answers in a submission. docs/reference/written-answers.md states the rules."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence

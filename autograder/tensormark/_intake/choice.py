@@ -1,4 +1,4 @@
-"""Decide which file stands for each wanted module. docs/submissions.md states the rule."""
+"""Decide which file stands for each wanted module (see docs/reference/submissions.md)."""
 
 import posixpath
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""How much intake will look at. docs/submissions.md states these numbers."""
+"""How much intake will look at. docs/reference/submissions.md states these numbers."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ MAX_CODE_BYTES = 8 * MB
 MAX_CANDIDATES = 200
 MAX_KEPT_FILES = 5000
 MAX_KEPT_BYTES = 256 * MB
-MAX_ANSWER_LENGTH = 100_000  # In characters. docs/written-answers.md states these four.
+MAX_ANSWER_LENGTH = 100_000  # In characters. docs/reference/written-answers.md states these four.
 MAX_DOCUMENT_LINES = 500_000
 MAX_FIGURES = 20
 MAX_FIGURE_BYTES = 20 * MB  # For all of one answer's figures.

@@ -40,7 +40,7 @@ _OLD_RUNNER = "tensormark._suites.runner"  # Where format 1 has the runner of ex
 
 @dataclass(frozen=True)
 class Limits:
-    """See "Limits" in docs/assignments.md."""
+    """See "Limits" in docs/reference/assignments.md."""
 
     cpu_seconds: float = 10
     wall_seconds: float | None = None

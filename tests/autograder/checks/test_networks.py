@@ -13,7 +13,7 @@ from tensormark._grading.scoring import grade
 
 pytest.importorskip("torch")
 
-PAGE = (REPOSITORY / "docs/testing-a-network.md").read_text()
+PAGE = (REPOSITORY / "docs/reference/testing-a-network.md").read_text()
 CONFIG, SOLUTION, TESTS = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
 PLAIN = Path(__file__).with_name("attention_in_plain_pytest.py").read_text()
 MORE_TESTS = """

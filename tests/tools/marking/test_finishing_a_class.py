@@ -12,7 +12,7 @@ from helpers import REPOSITORY, run
 
 
 def test_the_tutorial_goes_from_download_to_feedback(tmp_path, serve, page):
-    text = (REPOSITORY / "docs/finishing-a-class.md").read_text()
+    text = (REPOSITORY / "docs/guide/finishing-a-class.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
     before, after = script.split("tensormark mark results\n")
     environment = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

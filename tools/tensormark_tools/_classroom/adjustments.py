@@ -1,4 +1,4 @@
-"""adjustments.csv, which staff write and tensormark only reads. docs/classes.md describes it."""
+"""adjustments.csv, which staff write and tensormark only reads."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The schema of assignment.toml. docs/assignments.md describes each key."""
+"""The schema of assignment.toml. docs/reference/assignments.md describes each key."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Confine a worker on Linux with all that the host permits. See docs/threat-model.md."""
+"""Confine a worker on Linux with all that the host permits. See docs/reference/threat-model.md."""
 
 from __future__ import annotations
 

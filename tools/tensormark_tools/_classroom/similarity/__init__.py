@@ -1,1 +1,1 @@
-"""Find submissions whose code is alike. docs/similarity.md describes the method."""
+"""Find submissions whose code is alike. docs/reference/similarity.md describes the method."""
