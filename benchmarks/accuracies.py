@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from tensormark._intake.cells import join_cells
-from tensormark._intake.notebooks import read_cells
+from tensormark._intake.notebook.cells import join_cells
+from tensormark._intake.notebook.reading import read_cells
 
 _ROOT = Path(__file__).resolve().parent.parent
 _SOLUTION = _ROOT / "solutions/classifiers"

@@ -25,10 +25,10 @@ from workload import TENSORMARK
 
 from tensormark._support.digests import digest
 from tensormark_tools import Course
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.folder import open_class, save_class
 from tensormark_tools._classroom.marks.changes import MarkChange, MarkValue
 from tensormark_tools._classroom.marks.journal import Journal
-from tensormark_tools._classroom.roster import Person
 from tensormark_tools._course.scaffold import new_assignment
 
 _QUESTIONS = ("first", "second", "third")

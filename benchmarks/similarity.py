@@ -26,13 +26,13 @@ from pathlib import Path
 import click
 from disguises import DISGUISES, disguised
 
-from tensormark_tools._classroom.roster import Person
-from tensormark_tools._classroom.similarity.comparison import Comparison, read_starter
-from tensormark_tools._classroom.similarity.fragments import Starter
-from tensormark_tools._classroom.similarity.ranking import Ranking
-from tensormark_tools._classroom.similarity.works import Code, Work
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.source import read_source
+from tensormark_tools._similarity.comparison import Comparison, read_starter
+from tensormark_tools._similarity.fragments import Starter
+from tensormark_tools._similarity.ranking import Ranking
+from tensormark_tools._similarity.works import Code, Work
 
 _COURSE = Path(__file__).resolve().parent.parent
 _COPIES = 5

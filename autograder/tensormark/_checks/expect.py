@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._checks.compare import (
+from tensormark._checks.frequencies import allowed_surprise, surprise
+from tensormark._checks.gradients import gradient_errors, numerical_gradients
+from tensormark._checks.handles import Handle
+from tensormark._checks.networks import NetworkChecks
+from tensormark._checks.objects import may_be_answer, values_of
+from tensormark._checks.recorder import headed
+from tensormark._checks.student import Student
+from tensormark._checks.values.compare import (
     Array,
     as_array,
     difference,
     wrong_kind,
     wrong_shape,
 )
-from tensormark._checks.describe import form_of, show, subject
-from tensormark._checks.frequencies import allowed_surprise, surprise
-from tensormark._checks.gradients import gradient_errors, numerical_gradients
-from tensormark._checks.handles import Handle
-from tensormark._checks.networks import NetworkChecks
-from tensormark._checks.objects import may_be_answer, values_of
-from tensormark._checks.precision import Tolerance
-from tensormark._checks.recorder import headed
-from tensormark._checks.signatures import numbers_in, signature
-from tensormark._checks.student import Student
+from tensormark._checks.values.describe import form_of, show, subject
+from tensormark._checks.values.precision import Tolerance
+from tensormark._checks.values.signatures import numbers_in, signature
 from tensormark._model.jobs import Margin
 from tensormark._protocol.codec import encode
 from tensormark._protocol.tensors import TensorArray

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from tensormark._checks.compare import Array
+from tensormark._checks.values.compare import Array
 
 
 def surprise(counts: Array, probabilities: Array) -> tuple[int, float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._checks.compare import (
+from tensormark._checks.values.compare import (
     Array,
     as_array,
     excess_error,
@@ -15,8 +15,8 @@ from tensormark._checks.compare import (
     wrong_kind,
     wrong_shape,
 )
-from tensormark._checks.describe import form_of, show
-from tensormark._checks.telltales import telltale
+from tensormark._checks.values.describe import form_of, show
+from tensormark._checks.values.telltales import telltale
 from tensormark._support.text import listing
 
 _STEP = 1e-5  # In float64, both truncation and rounding then err by about 1e-10.

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._checks.describe import form_of
-from tensormark._checks.fingerprints import Fingerprint, fingerprint, matches_format_1
-from tensormark._checks.precision import coarsest, precision_of
+from tensormark._checks.values.describe import form_of
+from tensormark._checks.values.fingerprints import Fingerprint, fingerprint, matches_format_1
+from tensormark._checks.values.precision import coarsest, precision_of
 from tensormark._model.key import RecordedCall, Recording
 from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
 from tensormark._protocol.codec import decode

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._checks.compare import Array, as_array, difference, wrong_kind
-from tensormark._checks.describe import subject
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import ObjectSpace, name_of, values_of
-from tensormark._checks.precision import Tolerance
 from tensormark._checks.recorder import Recorder, headed
 from tensormark._checks.student import WorkerHelpers
+from tensormark._checks.values.compare import Array, as_array, difference, wrong_kind
+from tensormark._checks.values.describe import subject
+from tensormark._checks.values.precision import Tolerance
 from tensormark._protocol.codec import Opaque
 from tensormark._protocol.nesting import leaves
 from tensormark._support.errors import CourseError

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from tensormark._checks.describe import MISSING_RETURN
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import holds_variable, values_of
-from tensormark._checks.precision import Tolerance
 from tensormark._checks.raises import TestFailed
 from tensormark._checks.state import TestState
+from tensormark._checks.values.describe import MISSING_RETURN
+from tensormark._checks.values.precision import Tolerance
 
 
 class Recorder:

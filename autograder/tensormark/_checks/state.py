@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Protocol
 from tensormark._checks.history import History
 from tensormark._checks.invocations import Invocation
 from tensormark._checks.raises import StudentRaised, TestFailed
-from tensormark._checks.signatures import signature_of_error
+from tensormark._checks.values.signatures import signature_of_error
 from tensormark._model.jobs import Outcome
 from tensormark._model.key import Recording
 from tensormark._protocol.calls import Reply, TestEnded

@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tensormark._checks.compare import wrong_kind, wrong_shape
-from tensormark._checks.describe import MISSING_RETURN, show
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import ObjectSpace, name_of, values_of
 from tensormark._checks.state import Caller, TestState
+from tensormark._checks.values.compare import wrong_kind, wrong_shape
+from tensormark._checks.values.describe import MISSING_RETURN, show
 
 # These part the helpers' random numbers from the `rng` fixture's, and from each other's.
 _WEIGHTS_STREAM, _UPSTREAM_STREAM = 2, 3

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from .files import File, Parts, shared_depth
-from .names import copy_number, without_copy_mark
+from tensormark._intake.files import File, Parts, shared_depth
+from tensormark._intake.names import copy_number, without_copy_mark
 
 
 def find_artifacts(names: Sequence[str], files: Sequence[File], base: Parts) -> dict[str, File]:

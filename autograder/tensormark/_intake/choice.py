@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .files import File, Parts, shared_depth
-from .imports import dotted_imports
-from .limits import MAX_CANDIDATES, MB
-from .names import copy_number, declares_code, is_named_for, may_be_code, mentions
-from .packages import base_of
-from .sources import CodeReader, StudentCode
+from tensormark._intake.files import File, Parts, shared_depth
+from tensormark._intake.imports import dotted_imports
+from tensormark._intake.limits import MAX_CANDIDATES, MB
+from tensormark._intake.names import copy_number, declares_code, is_named_for, may_be_code, mentions
+from tensormark._intake.packages import base_of
+from tensormark._intake.sources import CodeReader, StudentCode
 
 _LARGEST_UNDECLARED_CODE = MB  # A larger .txt or .json is data.
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .limits import MAX_FOLDER_DEPTH, MAX_TEXT_BYTES, MB, Refusal, Unreadable
-from .notes import printable
+from tensormark._intake.limits import MAX_FOLDER_DEPTH, MAX_TEXT_BYTES, MB, Refusal, Unreadable
+from tensormark._intake.notes import printable
 
 Parts = tuple[str, ...]
 

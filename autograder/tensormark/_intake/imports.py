@@ -5,8 +5,8 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 
-from .limits import MAX_FOLDER_DEPTH
-from .lines import LineState
+from tensormark._intake.limits import MAX_FOLDER_DEPTH
+from tensormark._intake.lines import LineState
 
 _IMPORTED = re.compile(r"\n[ \t]*(?:from +(\w+)|import +([\w., ]+))")
 _DOTTED = re.compile(

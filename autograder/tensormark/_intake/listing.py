@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from .files import File, Parts, shallowest_first
-from .folders import disk_file, list_folder
-from .limits import Budget, Refusal, Unreadable
+from tensormark._intake.containers.folders import disk_file, list_folder
+from tensormark._intake.files import File, Parts, shallowest_first
+from tensormark._intake.limits import Budget, Refusal, Unreadable
 
 # Formats that are zips inside, and hold no hand-in.
 _NOT_ARCHIVES = (
@@ -71,7 +71,9 @@ class Listing:
         return self._unpack(file, ()) if may_be_archive(file) else [file]
 
     def _unpack(self, file: File, prefix: Parts) -> list[File]:
-        from .archives import list_archive  # Folders do not pay for this.
+        from tensormark._intake.containers.archives import (
+            list_archive,  # Folders do not pay for this.
+        )
 
         try:
             if file.packing in ("RAR", "7z"):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .files import File, Parts
-from .imports import dotted_imports, is_installed, relative_level
-from .names import module_of
-from .sources import CodeReader, StudentCode
+from tensormark._intake.files import File, Parts
+from tensormark._intake.imports import dotted_imports, is_installed, relative_level
+from tensormark._intake.names import module_of
+from tensormark._intake.sources import CodeReader, StudentCode
 
 _MAX_LEVEL = 8
 _MAX_FOLLOWED = 200

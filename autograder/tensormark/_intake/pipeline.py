@@ -4,17 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from .artifacts import find_artifacts
-from .choice import Choice, choose
-from .files import File
-from .limits import MAX_ARCHIVE_DEPTH, Refusal
-from .listing import Listing, may_be_archive
-from .names import declares_code, module_of
-from .notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
-from .packages import Arrangement, arrange
-from .result import Intake
-from .sources import CodeReader
-from .staging import Stager
+from tensormark._intake.artifacts import find_artifacts
+from tensormark._intake.choice import Choice, choose
+from tensormark._intake.files import File
+from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal
+from tensormark._intake.listing import Listing, may_be_archive
+from tensormark._intake.names import declares_code, module_of
+from tensormark._intake.notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
+from tensormark._intake.packages import Arrangement, arrange
+from tensormark._intake.result import Intake
+from tensormark._intake.sources import CodeReader
+from tensormark._intake.staging import Stager
 
 
 def take_in(

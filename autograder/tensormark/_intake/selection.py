@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from . import limits
-from .files import File, Parts, is_portable, shared_depth
-from .notes import listed
+from tensormark._intake import limits
+from tensormark._intake.files import File, Parts, is_portable, shared_depth
+from tensormark._intake.notes import listed
 
 _RUNTIME = "_grader"
 # These would change how Python or pytest starts, or stand in for the grader.

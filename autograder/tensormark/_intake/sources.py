@@ -4,17 +4,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from .cells import WrittenFile, join_cells
-from .definitions import Outline, outline
-from .exports import Export, is_export, read_export
-from .files import File
-from .limits import MAX_CODE_BYTES, MB, Unreadable
-from .names import module_of
-from .notebooks import NotebookCell, looks_like_notebook, read_cells
-from .notes import listed, printable
-from .result import CellStart, Origin
-from .text import read_source
-from .ungraded import is_ungraded
+from tensormark._intake.definitions import Outline, outline
+from tensormark._intake.files import File
+from tensormark._intake.limits import MAX_CODE_BYTES, MB, Unreadable
+from tensormark._intake.names import module_of
+from tensormark._intake.notebook.cells import WrittenFile, join_cells
+from tensormark._intake.notebook.exports import Export, is_export, read_export
+from tensormark._intake.notebook.reading import NotebookCell, looks_like_notebook, read_cells
+from tensormark._intake.notebook.ungraded import is_ungraded
+from tensormark._intake.notes import listed, printable
+from tensormark._intake.result import CellStart, Origin
+from tensormark._intake.text import read_source
 
 REDEFINED = "The last definition counts"
 

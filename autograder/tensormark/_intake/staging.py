@@ -5,19 +5,29 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from tensormark._intake import limits
+from tensormark._intake.choice import Choice
+from tensormark._intake.files import File, Parts, is_portable, try_writing
+from tensormark._intake.imports import (
+    dotted_imports,
+    imported_names,
+    is_installed,
+    without_imports_of,
+)
+from tensormark._intake.limits import Unreadable
+from tensormark._intake.names import (
+    copy_number,
+    declares_code,
+    is_named_for,
+    module_of,
+    without_copy_mark,
+)
+from tensormark._intake.packages import Arrangement, base_of
+from tensormark._intake.result import Origin
+from tensormark._intake.selection import select_files
+from tensormark._intake.sources import CodeReader, StudentCode
+from tensormark._intake.text import as_utf8
 from tensormark._support.modules import import_name, packages_above
-
-from . import limits
-from .choice import Choice
-from .files import File, Parts, is_portable, try_writing
-from .imports import dotted_imports, imported_names, is_installed, without_imports_of
-from .limits import Unreadable
-from .names import copy_number, declares_code, is_named_for, module_of, without_copy_mark
-from .packages import Arrangement, base_of
-from .result import Origin
-from .selection import select_files
-from .sources import CodeReader, StudentCode
-from .text import as_utf8
 
 _MAX_IMPORTS_SOUGHT = 100
 

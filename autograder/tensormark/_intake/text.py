@@ -4,9 +4,8 @@ import importlib.util
 import re
 from contextlib import suppress
 
+from tensormark._intake.limits import Unreadable
 from tensormark._support.text import decode_text
-
-from .limits import Unreadable
 
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tensormark._intake.answers import find_answers
+from tensormark._intake.written.answers import find_answers
 from tensormark._model.assignment import RELEASE_NAMES, Assignment
 from tensormark._support.text import listing
 

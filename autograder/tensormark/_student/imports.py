@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tensormark._intake.result import Intake
-from tensormark._worker.loader import Loader
+from tensormark._worker.loading.loader import Loader
 
 
 class NotebookFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):

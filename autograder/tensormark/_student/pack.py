@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tensormark._intake.folders import list_folder
+from tensormark._intake.containers.folders import list_folder
 from tensormark._intake.limits import Budget, Refusal
 from tensormark._intake.selection import select_files
 from tensormark._model.assignment import RELEASE_NAMES, Assignment

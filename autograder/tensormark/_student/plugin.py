@@ -32,7 +32,7 @@ from tensormark._scorer.collect import id_of
 from tensormark._student.imports import NotebookFinder
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
-from tensormark._worker.calls import perform
+from tensormark._worker.calling.calls import perform
 from tensormark._worker.errors import describe
 from tensormark._worker.examples import fix_examples
 from tensormark._worker.packages import prepare_packages

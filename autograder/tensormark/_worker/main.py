@@ -13,7 +13,7 @@ from tensormark._protocol.messages import Raised, Start, Started, pack, unpack
 from tensormark._support.errors import CourseError
 from tensormark._support.frames import read_frame, write_frame
 from tensormark._support.interpreter import claim_standard_streams
-from tensormark._worker.forbidden import ForbiddenCalls
+from tensormark._worker.calling.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.serve import serve

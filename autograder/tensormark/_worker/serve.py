@@ -41,15 +41,15 @@ from tensormark._protocol.messages import (
 from tensormark._support.frames import read_frame, write_frame
 from tensormark._support.procfs import children_of, thread_count
 from tensormark._worker import state
-from tensormark._worker.calls import perform
+from tensormark._worker.calling.calls import perform
+from tensormark._worker.calling.forbidden import ForbiddenCalls
+from tensormark._worker.calling.objects import forget_objects
 from tensormark._worker.edits.editor import Editor
 from tensormark._worker.edits.screening import Screener
 from tensormark._worker.errors import describe
-from tensormark._worker.folder import WorkingFolder
-from tensormark._worker.forbidden import ForbiddenCalls
 from tensormark._worker.guards import Guards
-from tensormark._worker.loader import Loader
-from tensormark._worker.objects import forget_objects
+from tensormark._worker.loading.folder import WorkingFolder
+from tensormark._worker.loading.loader import Loader
 from tensormark._worker.packages import start_accelerator
 from tensormark._worker.tracing import CallTracer
 from tensormark._worker.watchdog import Watchdog

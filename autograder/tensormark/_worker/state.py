@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import numpy.random
 
-from tensormark._worker.objects import forget_objects
+from tensormark._worker.calling.objects import forget_objects
 
 _skipped_draws = 0  # After each seeding.
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from tensormark._protocol.codec import decode, encode
 from tensormark._protocol.messages import Begin, Call, Finish, Load, Returned, pack, unpack
-from tensormark._worker.calls import perform
+from tensormark._worker.calling.calls import perform
+from tensormark._worker.loading.statements import compile_statements
 from tensormark._worker.state import seed_generators
-from tensormark._worker.statements import compile_statements
 
 _ROUNDS = 10  # Python rewrites a function's bytecode once it has run this often.
 _HUGE_PAGE = 2 * 2**20

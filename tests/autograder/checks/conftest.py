@@ -4,7 +4,7 @@ from tensormark import Expect, Student
 from tensormark._checks.state import TestState
 from tensormark._protocol.calls import Reply
 from tensormark._protocol.codec import decode
-from tensormark._worker.calls import perform
+from tensormark._worker.calling.calls import perform
 from tensormark._worker.state import preserved
 
 

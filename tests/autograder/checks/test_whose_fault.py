@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from helpers import bench, feedback, small_course
-from tensormark._checks.fingerprints import fingerprint
+from tensormark._checks.values.fingerprints import fingerprint
 from tensormark._grading.scoring import grade
 from tensormark._render.results import to_results
 from tensormark._render.terminal import summary

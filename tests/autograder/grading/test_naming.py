@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from helpers import bench, named_mistakes, small_course, write_files
-from tensormark._checks.compare import difference
-from tensormark._checks.precision import Tolerance
-from tensormark._checks.signatures import signature
-from tensormark._checks.telltales import telltale
+from tensormark._checks.values.compare import difference
+from tensormark._checks.values.precision import Tolerance
+from tensormark._checks.values.signatures import signature
+from tensormark._checks.values.telltales import telltale
 from tensormark._grading.diagnosis import best_match
 from tensormark._model.key import KnownMistake
 

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
-from tensormark._intake.answers import find_answers
+from tensormark._intake.written.answers import find_answers
 from tensormark_tools._build.notebooks import starter_notebook
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.questions import read_model_answers

@@ -13,13 +13,13 @@ from hypothesis.extra import numpy as arrays
 
 from helpers import bench, small_course
 from tensormark import Expect, Student
-from tensormark._checks.compare import difference
-from tensormark._checks.describe import form_of, show
-from tensormark._checks.fingerprints import fingerprint
-from tensormark._checks.precision import Tolerance
 from tensormark._checks.raises import StudentRaised
-from tensormark._checks.signatures import signature
 from tensormark._checks.state import TestState
+from tensormark._checks.values.compare import difference
+from tensormark._checks.values.describe import form_of, show
+from tensormark._checks.values.fingerprints import fingerprint
+from tensormark._checks.values.precision import Tolerance
+from tensormark._checks.values.signatures import signature
 from tensormark._model.key import Recording
 from tensormark._protocol.calls import Reply, TestEnded
 from tensormark._protocol.codec import CodecError, Opaque, decode, encode

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from helpers import bench, unzip, write_files
-from tensormark._checks.compare import difference
 from tensormark._checks.invocations import Invocation
-from tensormark._checks.precision import Tolerance
+from tensormark._checks.values.compare import difference
+from tensormark._checks.values.precision import Tolerance
 from tensormark._protocol.codec import encode
 from tensormark._render.results import to_results
 from tensormark._render.terminal import summary

@@ -14,7 +14,7 @@ from tensormark._student import libraries
 from tensormark._student.forecast import forecast
 from tensormark._student.newer_syntax import newer_syntax
 from tensormark._student.pack import own_files
-from tensormark._worker.repair import repair
+from tensormark._worker.loading.repair import repair
 from tensormark_tools._build.release import make_release
 from tensormark_tools._build.shipment import platform_fixes
 from tensormark_tools._course.layout import Layout

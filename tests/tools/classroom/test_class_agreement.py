@@ -165,7 +165,9 @@ def test_a_lost_scheduler(class_course, graded_alone, tmp_path):
 
 def test_a_worker_of_another_version(class_course, graded_alone, tmp_path, monkeypatch):
     with local_cluster(n_workers=1, threads_per_worker=1, processes=False) as cluster:
-        monkeypatch.setattr("tensormark_tools._classroom.cluster.own_digest", lambda: "another")
+        monkeypatch.setattr(
+            "tensormark_tools._classroom.running.cluster.own_digest", lambda: "another"
+        )
         options = ["--scheduler", cluster.scheduler_address]
         assert "another version" in class_course.refusal(graded_alone[0], tmp_path, *options)
     assert not records(tmp_path)
@@ -181,7 +183,9 @@ def test_a_worker_that_lacks_a_requirement_grades_nothing(class_course, tmp_path
         asked.append(name)
         return ["scipy"] if name == asked[0] else []
 
-    monkeypatch.setattr("tensormark_tools._classroom.cluster_worker.missing_requirements", missing)
+    monkeypatch.setattr(
+        "tensormark_tools._classroom.running.cluster_worker.missing_requirements", missing
+    )
     download = write_files(tmp_path / "in", {f"s{n}.py": class_course.right for n in range(4)})
     with local_cluster(n_workers=2, threads_per_worker=1, processes=False) as cluster:
         options = ["--scheduler", cluster.scheduler_address]

@@ -3,8 +3,8 @@
 import pytest
 
 from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Handin, Person, Roster
 from tensormark_tools._classroom.gradebook.filling import read_gradebook
-from tensormark_tools._classroom.roster import Handin, Person, Roster
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),mlp (8),Final Score\n"

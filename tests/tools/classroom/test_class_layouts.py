@@ -6,9 +6,9 @@ import pytest
 
 from helpers import write_files
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.download import open_download
-from tensormark_tools._classroom.platforms import read_roster
-from tensormark_tools._classroom.roster import folder_names
+from tensormark_tools._classroom.downloads.handins import folder_names
+from tensormark_tools._classroom.downloads.items import open_download
+from tensormark_tools._classroom.downloads.platforms import read_roster
 
 
 @pytest.fixture(params=["zip", "folder"])

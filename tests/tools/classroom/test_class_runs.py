@@ -13,8 +13,9 @@ import pytest
 
 from helpers import edit, valid_results, write_files
 from tensormark._model.jobs import Outcome, Run
-from tensormark_tools._classroom import local, records, run, store
-from tensormark_tools._classroom.roster import Roster
+from tensormark_tools._classroom import records, run, store
+from tensormark_tools._classroom.downloads.handins import Roster
+from tensormark_tools._classroom.running import local
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._runs.keys import load_current
 

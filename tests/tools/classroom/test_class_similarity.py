@@ -9,7 +9,7 @@ import pytest
 
 from helpers import write_files
 from tensormark_tools import Course
-from tensormark_tools._classroom.similarity import comparison
+from tensormark_tools._similarity import comparison
 
 MARKUP = "</pre><script>document.title=1</script>"
 LOOPS = f"""import numpy as np

@@ -6,13 +6,13 @@ from array import array
 import pytest
 
 from helpers import REPOSITORY
-from tensormark_tools._classroom.similarity.comparison import read_starter
-from tensormark_tools._classroom.similarity.fragments import Starter
-from tensormark_tools._classroom.similarity.parsing import MAX_LINES
-from tensormark_tools._classroom.similarity.ranking import MATCHES, Ranking
-from tensormark_tools._classroom.similarity.sides import Side, rows
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
+from tensormark_tools._similarity.comparison import read_starter
+from tensormark_tools._similarity.fragments import Starter
+from tensormark_tools._similarity.parsing import MAX_LINES
+from tensormark_tools._similarity.ranking import MATCHES, Ranking
+from tensormark_tools._similarity.sides import Side, rows
 
 STUB = '''import numpy as np
 

@@ -12,11 +12,11 @@ from typing import Generic, NamedTuple, TypeVar
 from tensormark._model.rounding import exact, to_cents, total
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing, points, printable
+from tensormark_tools._classroom.downloads.handins import Person, Roster
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder
 from tensormark_tools._classroom.gradebook.names import bare_id, plain
 from tensormark_tools._classroom.gradebook.sheets import read_sheet
 from tensormark_tools._classroom.notices import Notice, listed
-from tensormark_tools._classroom.roster import Person, Roster
 
 ADJUSTMENTS = "adjustments.csv"
 _COLUMNS = (

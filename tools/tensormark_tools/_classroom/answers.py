@@ -9,15 +9,15 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tensormark._intake.answers import Answer, find_answers
 from tensormark._intake.limits import Refusal
+from tensormark._intake.written.answers import Answer, find_answers
 from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.batch import DISK_FULL, Batch
-from tensormark_tools._classroom.roster import Attempt, Handin
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin
+from tensormark_tools._classroom.downloads.unpacking import path_on_disk
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
 from tensormark_tools._classroom.store import Store, refresh
-from tensormark_tools._classroom.unpacking import path_on_disk
 
 _FILE = "answers.json"
 _FORMAT = 1

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._model.report import Report
 from tensormark_tools._classroom.adjustments import Adjustments
 from tensormark_tools._classroom.answers import as_addresses

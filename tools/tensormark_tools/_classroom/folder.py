@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tensormark._grading.scoring import make_report
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._model.assignment import (
     GRADER_FOLDER,
     KEY_PATH,
@@ -26,10 +26,16 @@ from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.answers import as_addresses, from_addresses, load_answers
+from tensormark_tools._classroom.downloads.handins import (
+    Attempt,
+    Handin,
+    Person,
+    Roster,
+    folder_names,
+)
 from tensormark_tools._classroom.format_1 import read_format_1
 from tensormark_tools._classroom.notices import Notice
 from tensormark_tools._classroom.records import Record, load_format_1, load_record
-from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster, folder_names
 from tensormark_tools._classroom.store import refresh
 from tensormark_tools._classroom.student_code import load_code
 from tensormark_tools._course.layout import Layout

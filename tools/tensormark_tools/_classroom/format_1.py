@@ -10,10 +10,16 @@ from pathlib import Path
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key
 from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import (
+    Attempt,
+    Handin,
+    Person,
+    Roster,
+    folder_names,
+)
+from tensormark_tools._classroom.downloads.platforms import folders
 from tensormark_tools._classroom.gradebook.sheets import read_sheet
-from tensormark_tools._classroom.platforms import folders
 from tensormark_tools._classroom.records import load_format_1
-from tensormark_tools._classroom.roster import Attempt, Handin, Person, Roster, folder_names
 
 _ESCAPE = re.compile(r"""(^|;)'(?=[\s"]*[-=+@])""")  # What keeps a spreadsheet from running text.
 

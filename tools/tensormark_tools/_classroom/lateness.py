@@ -8,8 +8,8 @@ from datetime import datetime
 from tensormark._gradescope.lateness import days_late, deadline_of, percent_for
 from tensormark._gradescope.metadata import Submitter
 from tensormark_tools._classroom.adjustments import Adjustments, Ruling
+from tensormark_tools._classroom.downloads.handins import Handin
 from tensormark_tools._classroom.folder import Terms
-from tensormark_tools._classroom.roster import Handin
 
 
 @dataclass(frozen=True)

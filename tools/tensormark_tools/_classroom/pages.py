@@ -12,11 +12,11 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.key import Case
 from tensormark._model.rounding import to_cents
 from tensormark._support.text import points, printable, shorten
+from tensormark_tools._classroom.downloads.handins import Roster
 from tensormark_tools._classroom.notices import Notice
-from tensormark_tools._classroom.roster import Roster
-from tensormark_tools._classroom.similarity.findings import Similarities
 from tensormark_tools._classroom.tally import Board, Tally
 from tensormark_tools._course.layout import TOOLS_FOLDER
+from tensormark_tools._similarity.findings import Similarities
 
 if TYPE_CHECKING:
     import jinja2

@@ -26,14 +26,14 @@ from tensormark_tools._classroom.grades import grades_csv
 from tensormark_tools._classroom.notices import Notice, listed
 from tensormark_tools._classroom.returning import FEEDBACK_ZIP
 from tensormark_tools._classroom.scoring import ClassScoring
-from tensormark_tools._classroom.similarity.findings import (
+from tensormark_tools._classroom.store import Store, open_store, refresh
+from tensormark_tools._classroom.tally import Tally
+from tensormark_tools._classroom.wrong_answers import SharedAnswer
+from tensormark_tools._similarity.findings import (
     SIMILAR_TABLE,
     Similarities,
     stored_similar,
 )
-from tensormark_tools._classroom.store import Store, open_store, refresh
-from tensormark_tools._classroom.tally import Tally
-from tensormark_tools._classroom.wrong_answers import SharedAnswer
 
 _GRADEBOOK = "gradebook.csv"
 

@@ -7,9 +7,9 @@ import re
 import zipfile
 from collections.abc import Iterable
 
+from tensormark_tools._classroom.downloads.handins import Handin, Person
+from tensormark_tools._classroom.downloads.platforms import brightspace, canvas, moodle
 from tensormark_tools._classroom.notices import Notice, listed
-from tensormark_tools._classroom.platforms import brightspace, canvas, moodle
-from tensormark_tools._classroom.roster import Handin, Person
 
 FEEDBACK_ZIP = "feedback.zip"
 PAGE = "feedback.html"

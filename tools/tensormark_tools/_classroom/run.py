@@ -14,8 +14,10 @@ from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.adjustments import read_adjustments
 from tensormark_tools._classroom.answers import keep_answers
-from tensormark_tools._classroom.batch import DISK_FULL, Batch, Finished
-from tensormark_tools._classroom.download import open_download
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin
+from tensormark_tools._classroom.downloads.items import open_download
+from tensormark_tools._classroom.downloads.platforms import read_roster
+from tensormark_tools._classroom.downloads.unpacking import Snapshot
 from tensormark_tools._classroom.folder import (
     GIVEN_GRADEBOOK,
     ClassFolder,
@@ -25,18 +27,16 @@ from tensormark_tools._classroom.folder import (
     save_class,
 )
 from tensormark_tools._classroom.gradebook.filling import read_gradebook
-from tensormark_tools._classroom.local import run_locally
-from tensormark_tools._classroom.platforms import read_roster
 from tensormark_tools._classroom.publishing import ClassResult, publish
 from tensormark_tools._classroom.records import Record
-from tensormark_tools._classroom.roster import Attempt, Handin
-from tensormark_tools._classroom.similarity.findings import find_similar
-from tensormark_tools._classroom.similarity.works import open_earlier
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch, Finished
+from tensormark_tools._classroom.running.local import run_locally
 from tensormark_tools._classroom.store import Store, open_store, refresh
 from tensormark_tools._classroom.student_code import CODE_FILE, dump_code, load_code, read_code
-from tensormark_tools._classroom.unpacking import Snapshot
 from tensormark_tools._course.layout import Layout, own_digest, packages_digest
 from tensormark_tools._runs.keys import load_current
+from tensormark_tools._similarity.findings import find_similar
+from tensormark_tools._similarity.works import open_earlier
 
 _CHANGED = "The download changed while this was being graded."
 
@@ -203,7 +203,7 @@ class _Grading:
         if options.scheduler is None:
             return run_locally(self.batch, attempts, options.jobs)
         try:
-            from tensormark_tools._classroom.cluster import run_on_cluster
+            from tensormark_tools._classroom.running.cluster import run_on_cluster
         except ModuleNotFoundError as error:
             raise CourseError(
                 "--scheduler needs Dask. Install it with: pip install distributed"

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._model.report import Report
 from tensormark._render.results import to_results
 from tensormark._support.files import json_bytes
 from tensormark._support.text import points
 from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments
+from tensormark_tools._classroom.downloads.handins import Handin, folder_names
 from tensormark_tools._classroom.feedback import final_page, provisional_page
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder
 from tensormark_tools._classroom.notices import Notice, listed
 from tensormark_tools._classroom.returning import PAGE, FeedbackZip
-from tensormark_tools._classroom.roster import Handin, folder_names
 from tensormark_tools._classroom.store import refresh
 from tensormark_tools._classroom.tally import Row, Tally
 from tensormark_tools._classroom.totals import Totaller, after_penalty

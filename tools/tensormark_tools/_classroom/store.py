@@ -13,6 +13,7 @@ import filelock
 from tensormark._model.report import Report
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, remove_tree, write_atomically
+from tensormark_tools._classroom.downloads.handins import Person, Roster, folder_names
 from tensormark_tools._classroom.records import (
     FORMAT,
     Record,
@@ -20,7 +21,6 @@ from tensormark_tools._classroom.records import (
     load_format_1,
     load_record,
 )
-from tensormark_tools._classroom.roster import Person, Roster, folder_names
 
 _WAIT_SECONDS = 3  # The marking page holds the lock while it brings the totals up to date.
 

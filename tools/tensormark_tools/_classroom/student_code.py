@@ -11,9 +11,9 @@ from tensormark._intake.limits import MB, Refusal
 from tensormark._intake.pipeline import take_in
 from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.files import remove_tree
-from tensormark_tools._classroom.batch import DISK_FULL, Batch
-from tensormark_tools._classroom.roster import Attempt
-from tensormark_tools._classroom.unpacking import path_on_disk
+from tensormark_tools._classroom.downloads.handins import Attempt
+from tensormark_tools._classroom.downloads.unpacking import path_on_disk
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
 
 CODE_FILE = "code.json"
 _FORMAT = 1

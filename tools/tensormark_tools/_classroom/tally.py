@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tensormark._model.report import ProblemResult, Report
-from tensormark_tools._classroom.roster import Handin, Person
+from tensormark_tools._classroom.downloads.handins import Handin, Person
 from tensormark_tools._classroom.totals import Total
 from tensormark_tools._classroom.wrong_answers import WrongAnswers
 

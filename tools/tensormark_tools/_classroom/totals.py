@@ -9,15 +9,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tensormark._gradescope.lateness import cents_after_penalty
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._model.jobs import Outcome
 from tensormark._model.report import CarriedCredit, ProblemResult, Report
 from tensormark._model.rounding import exact, score_cents, to_cents, total
 from tensormark._support.text import points
 from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments
+from tensormark_tools._classroom.downloads.handins import Handin, Person
 from tensormark_tools._classroom.folder import MANUAL, ClassFolder
 from tensormark_tools._classroom.lateness import Lateness, lateness_of
-from tensormark_tools._classroom.roster import Handin, Person
 
 if TYPE_CHECKING:
     from tensormark_tools._classroom.marks.ledger import HandMark

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensormark._intake.cells import join_cells
-from tensormark._intake.notebooks import NotebookCell
-from tensormark._intake.ungraded import as_python, is_ungraded
+from tensormark._intake.notebook.cells import join_cells
+from tensormark._intake.notebook.reading import NotebookCell
+from tensormark._intake.notebook.ungraded import as_python, is_ungraded
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markers import marked_spans, strip

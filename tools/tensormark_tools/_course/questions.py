@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensormark._intake.answers import find_answers
-from tensormark._intake.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
+from tensormark._intake.written.answers import find_answers
+from tensormark._intake.written.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
 from tensormark._model.assignment import Assignment, Question
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config, suggestion

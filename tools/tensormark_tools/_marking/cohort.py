@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._model.rounding import exact, total
 from tensormark._support.digests import digest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tensormark._intake.answers import Answer
+from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.text import shorten

@@ -16,7 +16,7 @@ from tensormark._protocol.messages import Edit, Edits, ListEdits, Settings, TryE
 from tensormark._support.modules import import_name
 from tensormark._worker.edits.candidates import SourceFunction, definitions_in, list_edits
 from tensormark._worker.edits.scopes import LineTracer
-from tensormark._worker.repair import repair
+from tensormark._worker.loading.repair import repair
 
 _MAX_DEPTH = 6  # Of classes and decorators around a function.
 

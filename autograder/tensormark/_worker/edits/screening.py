@@ -11,7 +11,7 @@ import numpy as np
 from tensormark._protocol.codec import decode
 from tensormark._protocol.messages import UNSURE, Screen, Screened, TryEdit
 from tensormark._support.digests import digest
-from tensormark._worker.calls import perform
+from tensormark._worker.calling.calls import perform
 
 Result = tuple[bytes, str]  # A call's encoded value, and the arguments it changed or its error.
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from tensormark._support.errors import CourseError
 from tensormark._support.text import points
+from tensormark_tools._classroom.downloads.handins import Person, Roster
+from tensormark_tools._classroom.downloads.platforms import brightspace, moodle
 from tensormark_tools._classroom.gradebook.columns import (
     EXCUSED,
     Column,
@@ -22,8 +24,6 @@ from tensormark_tools._classroom.gradebook.names import plain
 from tensormark_tools._classroom.gradebook.people import People
 from tensormark_tools._classroom.gradebook.sheets import read_sheet
 from tensormark_tools._classroom.notices import Notice, listed
-from tensormark_tools._classroom.platforms import brightspace, moodle
-from tensormark_tools._classroom.roster import Person, Roster
 
 _ADVICE = {
     moodle.PLATFORM: "Pass this very assignment's grading worksheet, which also names the teams.",

@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Person, Roster
+from tensormark_tools._classroom.downloads.platforms import brightspace, canvas, folders, moodle
 from tensormark_tools._classroom.gradebook import headings
 from tensormark_tools._classroom.gradebook.names import bare_id, letters, plain, spellings, words
 from tensormark_tools._classroom.gradebook.people import People
 from tensormark_tools._classroom.gradebook.sheets import Cells
-from tensormark_tools._classroom.platforms import brightspace, canvas, folders, moodle
-from tensormark_tools._classroom.roster import Person, Roster
 
 Rows = dict[str, list[int]]  # By student id.
 # Their downloads number people and groups in a way that the course's gradebook does not know.

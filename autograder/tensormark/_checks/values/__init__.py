@@ -1,0 +1,1 @@
+"""Compare, describe and summarise plain values."""

@@ -1,0 +1,1 @@
+"""List the files in a folder, a zip or a tar archive."""

@@ -1,0 +1,97 @@
+"""Turn IPython's own syntax into plain Python, line for line."""
+
+import re
+from typing import NamedTuple
+
+from tensormark._intake.lines import LineState, indent_of, is_code
+from tensormark._intake.notebook.ipython import local_path, run_statement
+
+_RUNS_PYTHON = frozenset(
+    {"time", "timeit", "capture", "prun", "debug", "memit", "python", "python3", "px", "ipytest"}
+)
+_OTHER_LANGUAGES = re.compile(
+    r"(?:ba|z|power)?sh(?:ell)?|cmd|sx|system|script|html|js|javascript|latex|markdown|svg|sql|r"
+    r"|perl|ruby",
+    re.IGNORECASE,
+)
+_CELL_MAGIC = re.compile(r"\s*%%\s*(\w*)(.*)")
+_RUN = re.compile(r"%run\s+(.*)")
+_ASSIGNED_TIME = re.compile(r"([\w.,()\[\] ]+=)\s*%time\s+")
+_TIMED_STATEMENT = re.compile(r"%time\s+(?=[^-\s!%])")
+_COMMAND = re.compile(r"[!%?]|(?:pip3?|conda) +install\b|[\w.*\[\]]+\?\??\s*(?:#.*)?$")
+_INLINE_CHECK = re.compile(r"""check\((?:[\s,]|device=|"[^"]*"|'[^']*')*\)[\s;]*(?:#.*)?$""")
+_ASSIGNED_COMMAND = re.compile(r"([\w.,()\[\] ]+=)\s*(?:!(?!=)|%(?=[A-Za-z]))")
+
+
+class CellMagic(NamedTuple):
+    line: int  # Its index in the cell.
+    name: str
+    arguments: str
+
+    @property
+    def written_path(self) -> str | None:
+        """The file that a `%%writefile` writes, from the notebook's folder."""
+        words = [word for word in self.arguments.split() if word not in ("-a", "--append")]
+        if self.name not in ("writefile", "file") or not words:
+            return None
+        return local_path(" ".join(words).strip("\"'"))
+
+    @property
+    def appends(self) -> bool:
+        return not {"-a", "--append"}.isdisjoint(self.arguments.split())
+
+    @property
+    def holds_python(self) -> bool:
+        return self.name in _RUNS_PYTHON or (self.written_path or "").endswith(".py")
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.holds_python or self.written_path or _OTHER_LANGUAGES.fullmatch(self.name))
+
+    def commented(self, lines: list[str], keep_body: bool) -> list[str]:
+        if not keep_body:
+            return [f"# {line}" for line in lines]
+        return [*lines[: self.line], f"# {lines[self.line]}", *lines[self.line + 1 :]]
+
+
+def cell_magic(lines: list[str]) -> CellMagic | None:
+    index = next((index for index, line in enumerate(lines) if is_code(line)), None)
+    if index is None or not (magic := _CELL_MAGIC.match(lines[index])):
+        return None
+    return CellMagic(index, magic[1], magic[2])
+
+
+def without_line_magics(lines: list[str], context: LineState) -> list[str]:
+    """Neutralise commands where a statement could start."""
+    plain = []
+    in_command = False
+    for line in lines:
+        if in_command:
+            plain.append(f"# {line}")
+            in_command = line.endswith("\\")
+            continue
+        if not context.is_open:
+            indent = indent_of(line)
+            statement = line[len(indent) :]
+            if timed := _TIMED_STATEMENT.match(statement):
+                line = indent + statement[timed.end() :]
+            elif timed := _ASSIGNED_TIME.match(statement):
+                line = f"{indent}{timed[1]} {statement[timed.end() :]}"
+            elif script := _RUN.match(statement):
+                line = indent + run_statement(script[1])
+            elif (neutral := _neutral(statement, indent)) is not None:
+                plain.append(neutral)
+                in_command = line.endswith("\\")
+                continue
+        plain.append(line)
+        context = context.after(line)
+    return plain
+
+
+def _neutral(statement: str, indent: str) -> str | None:
+    if _COMMAND.match(statement) or (not indent and _INLINE_CHECK.match(statement)):
+        # At the margin, `pass` would end a class that goes on in the next cell.
+        return f"{indent}pass  # {statement}" if indent else f"# {statement}"
+    if assigned := _ASSIGNED_COMMAND.match(statement):
+        return f"{indent}{assigned[1]} []  # {statement[assigned.end() - 1 :]}"
+    return None

@@ -1,0 +1,1 @@
+"""Find written answers and their figures."""

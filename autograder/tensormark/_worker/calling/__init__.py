@@ -1,0 +1,1 @@
+"""Run a test's calls on student code, and hold the objects that they make."""

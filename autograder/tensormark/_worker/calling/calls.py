@@ -1,0 +1,135 @@
+"""Run one call on student code. Plain pytest does the same, in its own process."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
+from tensormark._protocol.codec import CodecError, Opaque, encode, placeholder_for
+from tensormark._protocol.nesting import map_leaves
+from tensormark._protocol.tensors import TensorArray, to_torch
+from tensormark._worker.calling import helpers, networks, objects
+from tensormark._worker.calling.draws import watching_draws
+from tensormark._worker.errors import UnavailableError
+
+_HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks}
+
+
+def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
+    """Return the encoded result, and the names of the arguments that the call changed.
+
+    While the reference is recorded, the value also tells what the encoding would lose: the
+    precision of its numpy scalars, and whether it drew random numbers.
+    """
+    keep, recording = request.get("how", ("", False))
+    handles = request.get("handles", [])
+    owner, function, name = _function_of(request)
+    is_helper = request.get("module") in _HELPERS
+    if keep == "objects" and handles and not is_helper:  # It may return a model's parameters.
+        keep = "parameters"
+    to_argument = _for_adapter if request.get("module") == "adapters" else _for_student
+    arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, to_argument)
+    # What a handle stands for is there to be changed, so only the rest is watched.
+    watched = {} if is_helper else arguments
+    before = {key: encode(value, with_flags=False) for key, value in watched.items()}
+    given = {key: _with_objects(value, handles) for key, value in arguments.items()}
+    args = [given.pop(number) for number in range(len(request["args"]))]
+    with watching_draws(owner) if recording else contextlib.nullcontext() as draws:
+        result = function(*args, **given)
+        if keep == "whole" or (keep and isinstance(function, type)):
+            result, keep = placeholder_for(result, objects.keep(result)), ""
+        try:  # This runs a generator, so it is part of the call.
+            keeper = objects.keep if keep else None
+            value = encode(result, limit, keep=keeper, keeps_parameters=keep == "parameters")
+        except CodecError as error:
+            raise UnavailableError(f"{name} cannot be graded: {error}.") from None
+    if recording:
+        value = encode((value, list(_scalar_types(result)), bool(draws)))
+    changed = [key for key, argument in watched.items() if _changed(argument, before[key])]
+    return {"value": value, "changed": [_parameter_name(function, key) for key in changed]}
+
+
+def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
+    """Return what the function belongs to, the function, and a name for its result."""
+    if "module" not in request:  # The first handle is what is called.
+        function = _object_of(0, request["handles"])
+        if not callable(function):
+            _, noun, _, *steps = request["handles"][0]
+            label = ".".join([noun, *(str(key) for _, key in steps)])
+            kind = "None" if function is None else f"an object of type {type(function).__name__}"
+            raise UnavailableError(f"{label} cannot be called: it is {kind}.")
+        return getattr(function, "__self__", function), function, "The result"
+    module, name = request["module"], request["name"]
+    if module in _HELPERS:
+        return _HELPERS[module], getattr(_HELPERS[module], name), "The value"
+    owner = importlib.import_module(module)
+    function = getattr(owner, name, None)
+    if function is None:
+        raise UnavailableError(f"{objects.file_of(owner)} does not define {name}.")
+    objects.refuse_blank(owner, name, function)
+    return owner, function, f"The result of {name}"
+
+
+def _for_student(value: Any) -> Any:
+    return to_torch(value) if isinstance(value, TensorArray) else value
+
+
+def _for_adapter(value: Any) -> Any:
+    """An adapter gets only marked tensors as tensors."""
+    stays_array = isinstance(value, TensorArray) and "marked" not in value.tensor_flags
+    return np.asarray(value) if stays_array else _for_student(value)
+
+
+def _with_objects(value: Any, handles: list[Any]) -> Any:
+    """Replace each handle by its object. A value that holds none is returned itself."""
+    if not handles or not _holds_handle(value):
+        return value
+    if isinstance(value, Opaque):
+        return _object_of(value.slot, handles)
+    if isinstance(value, dict):
+        return dict(_with_objects(list(value.items()), handles))
+    return type(value)(_with_objects(item, handles) for item in value)
+
+
+def _holds_handle(value: Any) -> bool:
+    if isinstance(value, (list, tuple, dict)):
+        return any(map(_holds_handle, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)
+
+
+def _object_of(number: Any, handles: list[Any]) -> Any:
+    root, noun, _, *steps = handles[number]
+    return objects.follow(root, noun, _with_objects(steps, handles))
+
+
+def _scalar_types(value: Any) -> set[str]:
+    if isinstance(value, (list, tuple, dict)):
+        return set().union(
+            *map(_scalar_types, value.values() if isinstance(value, dict) else value)
+        )
+    return {value.dtype.name} if isinstance(value, (np.float16, np.float32)) else set()
+
+
+def _changed(argument: object, before: bytes) -> bool:
+    try:
+        return encode(argument, with_flags=False) != before
+    except CodecError:
+        return True
+
+
+def _parameter_name(function: Callable[..., Any], key: int | str) -> str:
+    if isinstance(key, str):
+        return key
+    try:
+        names = list(inspect.signature(function).parameters)
+        if names == ["args", "kwargs"]:  # A torch module hands these on.
+            names = list(inspect.signature(getattr(function, "forward", function)).parameters)
+        return names[key]
+    except (ValueError, TypeError, IndexError):
+        return f"number {key + 1}"

@@ -1,0 +1,1 @@
+"""Import a submission, however broken it is."""

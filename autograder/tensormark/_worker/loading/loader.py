@@ -1,0 +1,187 @@
+"""Import a submission as Python would, except that one bad statement costs nothing else."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.abc
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from tensormark._protocol.messages import Place, Running
+from tensormark._support.modules import import_name, packages_above
+from tensormark._worker.errors import UnavailableError, summarise
+from tensormark._worker.loading.repair import repair
+from tensormark._worker.loading.statements import Statement, compile_statements
+from tensormark._worker.loading.swaps import Swaps
+
+Incident = tuple[str, int, str]  # A file, a line, and what happened there.
+
+
+class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Finds and runs the modules under `root`. Packages that are already imported always win."""
+
+    def __init__(
+        self,
+        root: str,
+        home: str,
+        modules: dict[str, str],
+        stubs: dict[str, list[str]],
+        swaps: dict[str, dict[str, list[str]]] | None = None,
+        announce: Callable[[Running], None] = lambda statement: None,
+    ) -> None:
+        """The arguments are as in `Settings`. `announce` hears of each statement as it starts."""
+        self.root = root
+        self.home = home
+        self.announce = announce
+        self.stubs = {modules[file]: names for file, names in stubs.items()}
+        self.swaps = {modules[file]: names for file, names in (swaps or {}).items()}
+        # Where the student keeps a module in a package, it has two names.
+        self.paths = {import_name(file): Path(root, path) for file, path in modules.items()}
+        self.packages = packages_above(self.paths)
+        self.own_names = {
+            name: import_name(path.relative_to(home).as_posix())
+            for name, path in self.paths.items()
+        }
+        self.skipped: set[Place] = set()
+        self.incidents: list[Incident] = []
+        self.running = [Running("", 0)]
+        self.compiled: dict[tuple[str, str], tuple[list[Statement], list[Incident]]] = {}
+
+    def import_all(self, skipped: Iterable[Place]) -> list[Incident]:
+        self.skipped, self.incidents = set(skipped), []
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        above = [folder for folder in Path(self.home).parents if folder.is_relative_to(self.root)]
+        others = dict.fromkeys([*(path.parent for path in self.paths.values()), *above])
+        sys.path[:] = [self.home, *sys.path, *map(str, others)]
+        for name in (*self.paths, *self.packages):
+            sys.modules.pop(name, None)
+        for name in self.paths:
+            importlib.import_module(name)
+        with contextlib.suppress(OSError, SyntaxError):  # A test that uses adapters will say so.
+            self.statements_of(os.path.join(self.home, "adapters.py"))
+        return list(dict.fromkeys(self.incidents))
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        # Even a missing one is ours to import: a solved copy must not stand in.
+        if fullname in self.paths or fullname == "adapters":
+            file = self.paths.get(fullname, Path(self.home, "adapters.py"))
+            return self.spec_of(fullname, file)
+        if fullname in self.packages:  # Nor may an installed package of that name.
+            folder = Path(self.home, *fullname.split("."))
+            if (folder / "__init__.py").is_file():
+                return self.spec_of(fullname, folder / "__init__.py")
+            namespace = ModuleSpec(fullname, None)
+            namespace.submodule_search_locations = [str(folder)]
+            return namespace
+        found = PathFinder.find_spec(fullname, path, target)
+        origin = os.path.abspath(found.origin) if found and found.origin else ""
+        if found and origin.startswith(self.root) and origin.endswith(".py"):
+            found.origin, found.loader = origin, self
+        return found
+
+    def spec_of(self, name: str, file: Path) -> ModuleSpec | None:
+        inside = [str(file.parent)] if file.name == "__init__.py" else None
+        return importlib.util.spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=inside
+        )
+
+    def exec_module(self, module: ModuleType) -> None:
+        name, filename = module.__name__, str(module.__file__)
+        if self.own_names.get(name, name) != name:
+            sys.modules[name] = importlib.import_module(self.own_names[name])
+            return
+        if name == "adapters":  # The instructor's, so an error in it is not to be skipped.
+            for statement in self.statements_of(filename):
+                exec(statement.code, vars(module))
+            return
+        file, handed_in = self.relative(filename), os.path.exists(filename)
+        swaps = Swaps(self.swaps[file], vars(module)) if file in self.swaps else None
+        for statement in self.statements_of(filename) if handed_in else ():
+            if (file, statement.line) not in self.skipped:
+                self.run(file, statement, vars(module))
+            if swaps:
+                swaps.apply()
+        if swaps:
+            swaps.apply(at_end=True)
+        shown = os.path.basename(file)
+        for stub in {stub.partition(".")[0] for stub in self.stubs.get(file, ())}:
+            reason = f"does not define {stub}" if handed_in else "was not handed in"
+            vars(module).setdefault(stub, _placeholder(f"{shown} {reason}."))
+
+    def place_of(self, cover: str) -> list[tuple[str, int, str]]:
+        """Return, as a stack, the last top-level statement that mentions a covered name."""
+        for module, path in self.paths.items():
+            name = cover.removeprefix(f"{module}.").partition(".")[0]
+            if cover.startswith(f"{module}.") and path.exists():
+                lines = [
+                    one.line for one in self.statements_of(str(path)) if name in one.code.co_names
+                ]
+                return [(self.relative(str(path)), line, name) for line in lines[-1:]]
+        return []
+
+    def relative(self, filename: str) -> str:
+        return os.path.relpath(filename, self.root).replace(os.sep, "/")
+
+    def statements_of(self, filename: str, lazy_annotations: bool = False) -> list[Statement]:
+        source = Path(filename).read_text("utf-8", "replace").removeprefix("\ufeff")
+        if lazy_annotations:
+            return compile_statements(repair(source, filename)[0], filename, lazy_annotations)
+        if (filename, source) not in self.compiled:
+            self.compiled[filename, source] = self.compile(source, filename)
+        statements, incidents = self.compiled[filename, source]
+        self.incidents += incidents
+        return statements
+
+    def compile(self, source: str, filename: str) -> tuple[list[Statement], list[Incident]]:
+        if filename == os.path.join(self.home, "adapters.py"):
+            return [Statement(1, compile(source, filename, "exec", dont_inherit=True), None)], []
+        # Compiling is much of the time that a small submission takes, so most do it only once.
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return compile_statements(source, filename), []
+        repaired, damage = repair(source, filename)
+        incidents = []
+        for found in damage:
+            lost = f"{found.definition} cannot run" if found.definition else "That was skipped"
+            incidents.append((self.relative(filename), found.line, f"{found.message}. {lost}."))
+        return compile_statements(repaired, filename), incidents
+
+    def run(self, file: str, statement: Statement, namespace: dict[str, Any]) -> None:
+        self.running.append(Running(file, statement.line))
+        self.announce(self.running[-1])
+        try:
+            exec(statement.code, namespace)
+        except BaseException as error:
+            problem = summarise(error)
+            if not statement.defines:
+                self.incidents.append((file, statement.line, f"Skipped, after {problem}"))
+            elif not self.define_without_annotations(statement, namespace):
+                self.incidents.append((file, statement.line, f"Not defined, after {problem}"))
+                reason = f"The definition at line {statement.line} of {file} raised {problem}"
+                namespace[statement.defines] = _placeholder(reason)
+        self.running.pop()
+        self.announce(self.running[-1])
+
+    def define_without_annotations(self, failed: Statement, namespace: dict[str, Any]) -> bool:
+        """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
+        for statement in self.statements_of(failed.code.co_filename, lazy_annotations=True):
+            if statement.line == failed.line:
+                with contextlib.suppress(BaseException):
+                    exec(statement.code, namespace)
+                    return True
+        return False
+
+
+def _placeholder(reason: str) -> Callable[..., NoReturn]:
+    def unavailable(*_: object, **__: object) -> NoReturn:
+        raise UnavailableError(reason)
+
+    return unavailable

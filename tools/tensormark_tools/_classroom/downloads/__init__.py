@@ -1,0 +1,1 @@
+"""Read a platform's download, and find the hand-ins in it."""

@@ -1,0 +1,84 @@
+"""Who handed in what."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tensormark_tools._classroom.downloads.items import Item
+from tensormark_tools._classroom.notices import Notice
+
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*~]|^[. ]|[. ]$')
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_LONGEST_NAME_BYTES = 120
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = ""
+    email: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+
+@dataclass(eq=False)
+class Attempt:
+    # Each item, with its name in the submission. A folder named "" is the submission's root.
+    items: list[tuple[str, Item]] = field(default_factory=list)
+    submitted: str = ""
+
+
+@dataclass(eq=False)
+class Handin:
+    """One submission, by a student or a group."""
+
+    students: list[Person]
+    attempts: list[Attempt]  # The latest first.
+    group: str = ""
+    late: bool = False
+    late_percent: float = 0  # What Gradescope took off, under the assignment's policy.
+    late_days: int | None = None  # As Gradescope counted them, if it did.
+    # What feedback is returned to: Brightspace's folder, or Canvas's attachment with any ".zip".
+    upload: str = ""
+
+
+@dataclass(frozen=True)
+class Roster:
+    platform: str
+    handins: list[Handin]
+    unassigned: list[str]  # Paths in the download that belong to nobody.
+    superseded: list[str] = field(default_factory=list)  # Paths that a later upload replaced.
+    notices: list[Notice] = field(default_factory=list)
+    anonymous: bool = False
+
+    @property
+    def students(self) -> list[Person]:
+        return [student for handin in self.handins for student in handin.students]
+
+
+def folder_names(ids: Iterable[str]) -> dict[str, str]:
+    """Name a folder for each id: the id itself, if every file system can tell it from the rest."""
+    folded = {id_: unicodedata.normalize("NFC", id_).casefold() for id_ in ids}
+    uses = Counter(folded.values())
+    return {
+        id_: id_ if uses[same] == 1 and _is_safe(id_) else _stand_in(id_)
+        for id_, same in folded.items()
+    }
+
+
+def _is_safe(name: str) -> bool:
+    fits = 0 < len(name.encode()) <= _LONGEST_NAME_BYTES
+    return fits and not _UNSAFE.search(name) and not _DEVICE_NAME.match(name)
+
+
+def _stand_in(id_: str) -> str:
+    """No safe name holds a tilde, so this clashes with none. Stored results have these names."""
+    readable = re.sub(r"[^\w-]", "_", id_)[:24]
+    return f"{readable}~{hashlib.sha256(id_.encode()).hexdigest()[:12]}"

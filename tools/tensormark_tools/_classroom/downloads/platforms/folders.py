@@ -1,0 +1,210 @@
+"""A folder or a file for each student, named by the student's id."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+
+from tensormark._intake.files import ARCHIVE_SUFFIXES
+from tensormark._intake.names import is_named_for
+from tensormark._model.assignment import RELEASE_NAMES
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.items import Item, contents, escapes
+from tensormark_tools._classroom.notices import Notice, listed
+
+PLATFORM = "folder per student"
+_PACKED = (*ARCHIVE_SUFFIXES, ".7z", ".rar", ".gz", ".bz2", ".xz", ".zipx")
+_WORK = (*_PACKED, ".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
+_STAFF_FILE = re.compile(r"readme(\..*)?|index\.html|.*\.(csv|tsv|xlsx?|ya?ml|log)", re.IGNORECASE)
+_COPY_NUMBER = re.compile(r" ?\(\d+\)$| - copy$| copy$")
+_SEARCH_DEPTH = 4
+_EXPECTED = "Give each student one folder or archive, named by their id."
+
+
+def read(items: list[Item], modules: Collection[str]) -> Roster:
+    handins: dict[str, Handin] = {}
+    unassigned = []
+    for item in items:
+        if id_ := _id_of(item, modules):
+            _add(handins, id_, item)
+        else:
+            unassigned.append(item.shown)
+    return Roster(PLATFORM, list(handins.values()), unassigned)
+
+
+def read_class(items: list[Item], modules: Collection[str], assignment: str) -> Roster:
+    """Read what has no platform's names. Refuse it where students would merge or split."""
+    _refuse_split(items, modules)
+    handins = {handin.students[0].id: handin for handin in read(items, modules).handins}
+    # Where students hand in single files, one with a PDF is a student too.
+    single_files = 2 * sum(one.is_folder for one in items) <= len(handins) > 0
+    unassigned = []
+    for item in (item for item in items if not _id_of(item, modules)):
+        stem = item.name.rpartition(".")[0] or item.name
+        stray = escapes(item) or item.name in _names(modules) or _STAFF_FILE.fullmatch(item.name)
+        if not stray and (single_files or stem in handins):
+            _add(handins, stem, item)
+        else:
+            unassigned.append(item.shown)
+    notices = _leave_out_other_assignments(handins.values(), modules, assignment)
+    notices += _check_for_merges(handins, modules) + _check_for_splits(handins)
+    return Roster(PLATFORM, list(handins.values()), unassigned, notices=notices)
+
+
+def is_one_submission(items: list[Item], modules: Collection[str]) -> bool:
+    folders = (item for item in items if item.is_folder and item.name not in RELEASE_NAMES)
+    folders = (folder for folder in folders if not _is_module(folder, modules))
+    archives = (item for item in items if item.name.lower().endswith(ARCHIVE_SUFFIXES))
+    return (
+        any(item.name in _names(modules) or _is_package(item, modules) for item in items)
+        and not any(item.name not in RELEASE_NAMES for item in archives)
+        and not any(_holds_work(folder, modules) for folder in folders)
+    )
+
+
+def is_class(items: list[Item], modules: Collection[str]) -> bool:
+    """Tell a folder of students from one student's folder."""
+    if is_one_submission(items, modules):
+        return False
+    with_work = (item for item in items if not item.is_folder or _holds_work(item, modules))
+    ids = set()
+    for item in with_work:
+        if not _is_module(item, modules) and (id_ := _id_of(item, modules)):
+            ids.add(id_)
+        if len(ids) > 1:
+            return True
+    return False
+
+
+def _add(handins: dict[str, Handin], id_: str, item: Item) -> None:
+    handin = handins.setdefault(id_, Handin([Person(id_)], [Attempt()]))
+    handin.attempts[0].items.append(("" if item.is_folder else item.name, item))
+
+
+def _id_of(item: Item, modules: Collection[str]) -> str:
+    if escapes(item):
+        return ""
+    if item.is_folder:
+        return item.name
+    suffixes = [suffix for suffix in _WORK if item.name.lower().endswith(suffix)]
+    if not suffixes or item.name in _names(modules):
+        return ""
+    return item.name[: -max(map(len, suffixes))]
+
+
+def _refuse_split(items: list[Item], modules: Collection[str]) -> None:
+    """ann_mlp.py beside ann_util.py is one student, in a layout that nobody has described."""
+    names = [item.name for item in items if not item.is_folder]
+    for name, module in ((name, module) for name in names for module in _names(modules)):
+        prefix = name.removesuffix(module)
+        if name.endswith(module) and prefix.endswith(("_", "-", " ", ".")):
+            others = [other for other in names if other.startswith(prefix) and other != name]
+            if other := next((other for other in others if not other.endswith(module)), ""):
+                raise CourseError(
+                    f"The download's layout is not understood: {name} and {other} seem to be one "
+                    f"student's. {_EXPECTED}"
+                )
+
+
+def _check_for_splits(ids: Collection[str]) -> list[Notice]:
+    alike: dict[str, list[str]] = {}
+    for id_ in ids:
+        same = _COPY_NUMBER.sub("", unicodedata.normalize("NFC", id_).casefold())
+        alike.setdefault(same.strip(), []).append(id_)
+    pairs = [listing(group) for group in alike.values() if len(group) > 1]
+    return listed("Warning: graded as different students, but named alike", pairs, whole=True)
+
+
+def _inside(handin: Handin) -> list[Item]:
+    """List a hand-in that is one folder."""
+    match handin.attempts[0].items:
+        case [("", folder)]:
+            with suppress(OSError):
+                return contents(folder)
+    return []
+
+
+def _leave_out_other_assignments(
+    handins: Collection[Handin], modules: Collection[str], assignment: str
+) -> list[Notice]:
+    """nbgrader keeps STUDENT/ASSIGNMENT/, and another assignment may have a file of this name."""
+    listings = {handin: _inside(handin) for handin in handins}
+    listings = {one: items for one, items in listings.items() if all(i.is_folder for i in items)}
+    beside = Counter(
+        item.name
+        for items in listings.values()
+        if any(item.name == assignment for item in items)
+        for item in items
+        if item.name != assignment
+        and not _is_package(item, modules)
+        and _holds_module(item, modules)
+    )
+    nbgrader = any(
+        item.shown.split("/")[-3:-2] == ["submitted"] for i in listings.values() for item in i
+    )
+    others = {name for name, students in beside.items() if students > 1 or nbgrader}
+    for handin, items in listings.items():
+        if any(item.name in others for item in items):
+            handin.attempts[0].items = [(one.name, one) for one in items if one.name not in others]
+    return listed("Folders taken for other assignments, and not graded", sorted(others))
+
+
+def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> list[Notice]:
+    """A folder that holds several copies of the work may be a section, and not a student."""
+    listings = {id_: _inside(handin) for id_, handin in handins.items()}
+    # Every student may have a data.zip, but no two sections have the same student.
+    uses = Counter(item.name for items in listings.values() for item in items)
+    several = {}
+    for id_, items in listings.items():
+        if any(_is_module(item, modules) for item in items):
+            continue
+        folders = [item.name for item in items if _holds_module(item, modules)]
+        archives = [item.name for item in items if item.name.lower().endswith(_PACKED)]
+        # An archive beside a folder is most likely that folder, packed.
+        for copies in folders, [name for name in archives if uses[name] == 1 and not folders]:
+            if len(copies) > 1:
+                several[id_] = f"{id_} holds {copies[0]} and {copies[1]}"
+    if len(several) > 1 and 2 * len(several) > len(handins):
+        raise CourseError(
+            f"The download's layout is not understood: {next(iter(several.values()))}, which may "
+            f"be different students or assignments. {_EXPECTED}"
+        )
+    heading = "Warning: graded as one student, but with several copies of the work"
+    return listed(heading, list(several.values()), whole=True)
+
+
+def _names(modules: Collection[str]) -> list[str]:
+    return [module.rpartition("/")[2] for module in modules]
+
+
+def _is_package(item: Item, modules: Collection[str]) -> bool:
+    return item.is_folder and any(module.startswith(f"{item.name}/") for module in modules)
+
+
+def _is_module(item: Item, modules: Collection[str]) -> bool:
+    if item.is_folder:
+        return _is_package(item, modules)
+    return any(is_named_for(item.name, name) for name in _names(modules))
+
+
+def _holds_module(item: Item, modules: Collection[str]) -> bool:
+    return _holds_work(item, modules, suffixes=())
+
+
+def _holds_work(
+    item: Item,
+    modules: Collection[str],
+    suffixes: tuple[str, ...] = (*_PACKED, ".ipynb"),
+    depth: int = _SEARCH_DEPTH,
+) -> bool:
+    if not item.is_folder:
+        return item.name.lower().endswith(suffixes) or _is_module(item, modules)
+    with suppress(OSError):
+        inner = contents(item) if depth else []
+        return any(_holds_work(one, modules, suffixes, depth - 1) for one in inner)
+    return False

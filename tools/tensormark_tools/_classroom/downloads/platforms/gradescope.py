@@ -1,0 +1,129 @@
+"""Gradescope's "Export Submissions": a folder for each submission, and a YAML file of names."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from tensormark._gradescope.metadata import as_number, as_table
+from tensormark._support.errors import CourseError
+from tensormark._support.text import printable
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.items import Item
+from tensormark_tools._classroom.notices import listed
+
+PLATFORM = "Gradescope"
+_METADATA = "submission_metadata.yml"
+_BULKY = re.compile(r""" +["']?:(?:results|history)["']?:""")
+_RESULTS = re.compile(r"""["']?:results["']?:(?: [!&]\S+)*\s*""")
+_POLICY_LINE = re.compile(
+    r"(?:(?:extra_data|late|attempts):(?: [!&]\S+)*|(?:days|percent|kept_from): [^*|>].*)\s*"
+)
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[-+]\d\d:\d\d)")
+
+
+def read(items: list[Item]) -> Roster | None:
+    rest = {item.name: item for item in items}
+    if (metadata := rest.pop(_METADATA, None)) is None:
+        return None
+    records = _records(metadata)
+    submitters = {folder: _submitters(record) for folder, record in records.items()}
+    owners: dict[str, set[str]] = {}
+    for sid, name, email in (one for group in submitters.values() for one in group):
+        owners.setdefault(sid, set()).add(email.casefold() or name)
+    handins, superseded, refused, seen = [], [], list[str](), set()
+    for folder in sorted(records, key=lambda name: _moment(records[name]), reverse=True):
+        if not submitters[folder]:
+            continue
+        students = []
+        for place, (sid, name, email) in enumerate(submitters[folder], 1):
+            # Student ids are typed in, so they can be missing or shared.
+            id_ = sid if sid and len(owners[sid]) == 1 else email or f"{folder}-{place}"
+            if id_ not in seen:
+                seen.add(id_)
+                students.append(Person(id_, name, email))
+        work = [rest.pop(folder)] if folder in rest else []
+        if students:
+            group = folder if len(submitters[folder]) > 1 else ""
+            named = [("" if item.is_folder else item.name, item) for item in work]
+            late = _policy(records[folder], "late")
+            percent = min(max(as_number(late.get("percent")) or 0, 0), 100)
+            attempt = Attempt(named, _time(records[folder]))
+            days = None if (number := as_number(late.get("days"))) is None else int(number)
+            handins.append(Handin(students, [attempt], group, bool(percent or days), percent, days))
+            if "kept_from" in _policy(records[folder], "attempts"):
+                refused += [student.label for student in students]
+        else:
+            superseded += [item.shown for item in work]
+    heading = "Warning: past the attempt limit and not graded on Gradescope, but graded here"
+    unassigned = [item.shown for item in rest.values()]
+    return Roster(PLATFORM, handins, unassigned, superseded, listed(heading, refused, whole=True))
+
+
+def _records(metadata: Item) -> dict[str, dict[str, Any]]:
+    import yaml
+
+    try:
+        # Gradescope writes it, in UTF-8, and it can be too large to hold whole.
+        with io.TextIOWrapper(metadata.open(), "utf-8-sig", "replace") as lines:
+            text = printable("".join(_without_bulk(lines)))
+        # BaseLoader makes only strings, so an id keeps its leading zeros.
+        records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        return {folder: dict(record or {}) for folder, record in records.items()}
+    except Exception as error:  # From the zip, from the YAML, or from its shape.
+        raise CourseError(
+            f"{metadata.shown} is damaged, so the students cannot be named. Export the "
+            "submissions again, or remove that file to grade them under their folders' names."
+        ) from error
+
+
+def _without_bulk(lines: Iterable[str]) -> Iterator[str]:
+    """Drop what is nearly all of the file, and often not valid YAML: the tests' results."""
+    skipping = results = None  # The indents of the keys that this line is under.
+    for line in lines:
+        content = line.lstrip(" ")
+        indent = len(line) - len(content)
+        if skipping is not None and (
+            indent > skipping or not content.strip() or (indent == skipping and content[0] == "-")
+        ):
+            continue
+        if line.rstrip() in ("...", "---", ""):
+            continue
+        if results is not None and indent > results:
+            wanted = bool(_POLICY_LINE.fullmatch(content))
+        else:
+            results = indent if _RESULTS.fullmatch(content) else None
+            wanted = results is not None or not _BULKY.match(line)
+        skipping = None if wanted else indent
+        if wanted:
+            yield line
+
+
+def _policy(record: dict[str, Any], name: str) -> dict[str, Any]:
+    """Return what tensormark's autograder noted about one of the assignment's policies."""
+    return as_table(as_table(as_table(record.get(":results")).get("extra_data")).get(name))
+
+
+def _submitters(record: dict[str, Any]) -> list[tuple[str, str, str]]:
+    people = [one for one in record.get(":submitters") or () if isinstance(one, dict)]
+    return [(_text(one, ":sid"), _text(one, ":name"), _text(one, ":email")) for one in people]
+
+
+def _text(mapping: dict[str, Any], key: str) -> str:
+    value = mapping.get(key)
+    return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
+
+
+def _time(record: dict[str, Any]) -> str:
+    match = _TIME.match(_text(record, ":created_at"))
+    return f"{match[1]} {match[2]}{match[3].replace('Z', '+00:00')}" if match else ""
+
+
+def _moment(record: dict[str, Any]) -> float:
+    with suppress(ValueError):
+        return datetime.fromisoformat(_time(record)).timestamp()
+    return 0.0

@@ -1,0 +1,34 @@
+"""Moodle's "Download all submissions", with a folder for each student or flat."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.items import Item
+
+PLATFORM = "Moodle"
+_NAME = re.compile(
+    r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
+)
+
+
+def read(items: list[Item]) -> Roster:
+    handins: dict[str, Handin] = {}
+    unassigned = []
+    for item in items:
+        match = _NAME.fullmatch(item.name)
+        if match and (item.is_folder or match["file"]):
+            student = Person(match["id"], unicodedata.normalize("NFC", match["name"]))
+            handin = handins.setdefault(student.id, Handin([student], [Attempt()]))
+            if (first := handin.students[0]) != student:
+                raise CourseError(
+                    f"{first.name} and {student.name} both have the number {student.id}. "
+                    "Does the download mix several Moodle assignments?"
+                )
+            handin.attempts[0].items.append((match["file"] or "", item))
+        else:
+            unassigned.append(item.shown)
+    return Roster(PLATFORM, list(handins.values()), unassigned)

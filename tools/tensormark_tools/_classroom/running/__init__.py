@@ -1,0 +1,1 @@
+"""Run the tests on a class's hand-ins, on this machine or on a Dask cluster."""

@@ -1,0 +1,116 @@
+"""What runs on a Dask worker: the same guarded graders as anywhere, kept warm between tasks."""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import distributed
+
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import run_tests
+from tensormark._model.jobs import Run
+from tensormark._model.key import Key, load_release
+from tensormark._support.files import remove_tree, write_atomically
+from tensormark._support.text import listing
+from tensormark_tools._classroom.running.batch import missing_requirements
+from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest
+
+_IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
+
+
+@dataclass(frozen=True)
+class WorkerBundle:
+    """What a worker needs for every submission."""
+
+    run: str  # Tells this run's graders from those of others on the same cluster.
+    version: str
+    requirements: list[str]
+    device: str
+    files: dict[str, bytes] = field(repr=False)  # Tests, data and key; never a solution.
+
+
+@dataclass(frozen=True)
+class Unfit:
+    """The reply of a worker that would give other results than the machine that asks."""
+
+    address: str
+    reason: str
+
+
+@dataclass
+class _WarmGrader:
+    """An unpacked bundle and its grader, which serve one task at a time."""
+
+    run: str
+    folder: Path
+    key: Key
+    grader: Grader
+    timer: threading.Timer | None = None
+
+    def close(self) -> None:
+        self.grader.close()
+        remove_tree(self.folder)
+
+
+# Tasks share nothing but their process, so warm graders have to live in a module.
+_idle: list[_WarmGrader] = []
+_lock = threading.Lock()
+
+
+def receive(bundle: WorkerBundle) -> WorkerBundle:
+    return bundle
+
+
+def run_files(bundle: WorkerBundle, files: dict[str, bytes]) -> Run | Unfit:
+    address = distributed.get_worker().address
+    if bundle.version != own_digest():
+        return Unfit(address, "has another version of tensormark")
+    if missing := missing_requirements(bundle.requirements):
+        return Unfit(address, f"lacks {listing(missing)}")
+    warm = _take(bundle.run) or _start(bundle)
+    try:
+        submission = warm.folder / "submission"
+        submission.mkdir()
+        for name, content in files.items():
+            (submission / name).parent.mkdir(parents=True, exist_ok=True)
+            (submission / name).write_bytes(content)
+        run = run_tests(warm.grader, warm.key, submission)
+        remove_tree(submission)
+    except BaseException:
+        warm.close()
+        raise
+    warm.timer = threading.Timer(_IDLE_SECONDS, dismiss, [bundle.run])
+    warm.timer.daemon = True
+    warm.timer.start()
+    with _lock:
+        _idle.append(warm)
+    return run
+
+
+def dismiss(run: str) -> None:
+    """End a run's idle graders, and delete its tests."""
+    while warm := _take(run):
+        warm.close()
+
+
+def _start(bundle: WorkerBundle) -> _WarmGrader:
+    home = Path(distributed.get_worker().local_directory)  # Dask clears it if the worker is killed.
+    folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
+    for name, content in bundle.files.items():
+        write_atomically(folder / "release" / name, content)
+    assignment, key = load_release(folder / "release")
+    grader = Grader(assignment, bundle.device, secrets=[home.parent, TOOLS_FOLDER])
+    return _WarmGrader(bundle.run, folder, key, grader)
+
+
+def _take(run: str) -> _WarmGrader | None:
+    with _lock:
+        warm = next((warm for warm in _idle if warm.run == run), None)
+        if warm:
+            _idle.remove(warm)
+    if warm and warm.timer:
+        warm.timer.cancel()
+    return warm
