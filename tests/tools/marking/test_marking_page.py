@@ -21,7 +21,7 @@ def fill_form(page, *values):
         if at:
             press(page, "Tab")
         page.keyboard.type(value)
-    press(page, "Enter")
+    press(page, "Control+Enter")
 
 
 def visit(page, address):
@@ -60,7 +60,7 @@ def test_a_class_is_marked_repriced_restarted_and_regraded(graded, serve, page):
     expect(page.locator("#authors")).to_contain_text("2 identical answers")
     press(page, "1", "2", "m")
     page.keyboard.type("Smaller than what?")
-    press(page, "Enter")
+    press(page, "Escape")
     shows(page, "2.5")
     press(page, "n")
     expect(page.locator("#answer")).to_contain_text("<unk> <script>")
@@ -113,6 +113,50 @@ def test_a_class_is_marked_repriced_restarted_and_regraded(graded, serve, page):
     assert graded.column() == graded.column("hw", "gradebook.csv") == totals | {"s3": "108"}
 
 
+def test_undoing_a_change_to_one_of_the_courses_items_brings_it_back(graded, serve, page):
+    server = serve(graded.out)
+    visit(page, server.address)
+    go_to(page, "The sum grows")
+    press(page, "1", "2")
+    shows(page, "2.5")
+    items = server.ask("sheet", question="why")["rubric"]["items"]
+
+    press(page, "e", "1")
+    fill_form(page, "-3", "Reworded")
+    shows(page, "1.5")
+    press(page, "u")
+    shows(page, "2.5")
+    press(page, "y")
+    shows(page, "1.5")
+    press(page, "Control+z")
+    shows(page, "2.5")
+
+    press(page, "e", "2")
+    page.get_by_role("button", name="Remove").click()
+    shows(page, "4")
+    press(page, "u")
+    shows(page, "2.5")
+    assert server.ask("sheet", question="why")["rubric"]["items"] == items
+
+
+def test_enter_in_a_comment_or_a_reason_starts_a_new_line(graded, serve, page):
+    server = serve(graded.out)
+    visit(page, server.address)
+    go_to(page, "The sum grows")
+    press(page, "f", "m")
+    page.keyboard.type("Good.\nExplain u and x.")
+    press(page, "Escape", "u", "y")
+    shows(page, "6")
+    assert server.ask("sheet", question="why")["comments"] == [["Good.\nExplain u and x.", 1]]
+
+    press(page, "c", "1")
+    fill_form(page, "3", "Checked.\nBut unsure.")
+    expect(page.locator("#problems")).to_contain_text("But unsure.")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    ((_, [override]),) = server.ask("sheet", question="")["changes"]
+    assert override["value"]["reason"] == "Checked.\nBut unsure."
+
+
 def test_a_failed_save_is_shown_and_outlives_the_server_and_the_page(graded, serve, page):
     server = serve(graded.out)
     visit(page, server.address)
@@ -134,7 +178,7 @@ def test_another_markers_mark_is_a_conflict_until_one_is_kept(graded, serve, pag
     key = theirs.entry("why", "s2")["key"]
     theirs.save(key, {"award": "full"})
     page.keyboard.type("Typed meanwhile")
-    press(page, "Enter")
+    press(page, "Control+Enter")
     expect(page.locator("#conflicts")).to_contain_text("ta2: Full marks")
     expect(page.locator("#conflicts")).to_contain_text("Typed meanwhile")
     page.locator(".side-of-conflict", has_text="ta2").get_by_role("button").click()

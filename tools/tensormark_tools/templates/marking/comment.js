@@ -44,7 +44,8 @@ function onCommentKey(event) {
   if (by && texts.length && (chosen >= 0 || (by > 0 && box.selectionEnd === box.value.length))) {
     chosen = Math.min(chosen + by, texts.length - 1);
     changed();
-  } else if (event.key === "Enter" && !event.shiftKey) {
+  } else if (event.key === "Enter" && (texts[chosen] || event.ctrlKey || event.metaKey)) {
+    // Any other Enter starts a new line. If it left the box, the next line would run as shortcuts.
     reuse(texts[chosen] ?? box.value);
   } else return;
   event.preventDefault();

@@ -44,7 +44,7 @@ export function toast(text) {
   toastTimer = setTimeout(() => (byId("toast").hidden = true), 4000);
 }
 
-/** A small form that Enter submits and Escape cancels. */
+/** A small form that Enter submits (Ctrl+Enter in a text area) and Escape cancels. */
 export function form(submit, cancel, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
@@ -52,6 +52,10 @@ export function form(submit, cancel, ...children) {
   };
   const onkeydown = (event) => {
     if (event.key === "Escape") cancel();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      event.currentTarget.requestSubmit();
+    }
   };
   return h("form", { onsubmit, onkeydown, autocomplete: "off" }, children);
 }

@@ -6,7 +6,7 @@ import { award, rubric, tick, toggleApart } from "./mark.js";
 import { nextAuthor, nextUnmarked, step, stepTab, toggleCode } from "./moving.js";
 import { NEW, edit } from "./rubric.js";
 import { CODE, changed, entry, state } from "./state.js";
-import { undo } from "./store.js";
+import { redo, undo } from "./store.js";
 import { MANUAL, pendingWork, problems } from "./work.js";
 
 const inCode = () => state.sheet.question === CODE;
@@ -42,6 +42,7 @@ const COMMANDS = [
   [["ArrowDown"], "And down", () => scroll(1)],
   [["n"], "Next that is unmarked or in conflict", nextUnmarked, "Next unmarked"],
   [["u"], "Undo (also Ctrl+Z)", undo, "Undo"],
+  [["y"], "Redo (also Ctrl+Shift+Z)", redo, "Redo"],
   [["f"], "Full marks", onAnswer(() => award("full"))],
   [["x"], "No marks", onAnswer(() => award("zero"))],
   [["m"], "Comment or, beside the code, give the points marked by hand", comment],
@@ -66,8 +67,8 @@ function onDigit(at, opensItem) {
 }
 
 function actionFor(event) {
-  if (event.metaKey || (event.ctrlKey && !event.altKey)) return event.key === "z" && undo;
   const name = event.key.length === 1 ? event.key.toLowerCase() : event.key; // Caps Lock.
+  if (event.metaKey || (event.ctrlKey && !event.altKey)) return name === "z" && (event.shiftKey ? redo : undo);
   const command = COMMANDS.find(([keys]) => keys.includes(name));
   if (event.altKey && !"[]".includes(name)) return null; // Some keyboards need Alt for these.
   // By its place, since Shift and the keyboard's layout change what a digit's key types.

@@ -15,6 +15,7 @@ let since = []; // This page's changes that `stored` may lack.
 let lastOrder = 0;
 let queue = Promise.resolve();
 const undoable = [];
+const redoable = [];
 
 /** The changes to a key that stand. Several with different values are a conflict. */
 export function latest(key) {
@@ -29,13 +30,20 @@ export function latest(key) {
 
 export const valueOf = (key) => latest(key).at(-1)?.value ?? null;
 
+/** What a key holds before any change: an item from assignment.toml, or else nothing. */
+function startingValue([kind, , id]) {
+  const item = kind === "item" && state.sheet.rubric.items.find((one) => one.id === id);
+  return item ? { text: item.text, points: String(item.points) } : null;
+}
+
 /** Set keys to values, as one step for undo. */
 export function save(...pairs) {
   const steps = pairs.map(([key, value]) => {
     const before = latest(key).map((change) => change.value);
     write(key, [value]);
-    return { key, before: before.length ? before : [null] };
+    return { key, before: before.length ? before : [startingValue(key)], after: [value] };
   });
+  redoable.length = 0;
   undoable.push({ steps, question: state.sheet.question, student: state.student });
   changed();
   sync();
@@ -45,7 +53,9 @@ export function save(...pairs) {
 export function amend(key, value) {
   const last = undoable.at(-1)?.steps.at(-1);
   save([key, value]);
-  if (last && nameOf(last.key) === nameOf(key)) undoable.pop();
+  if (!last || nameOf(last.key) !== nameOf(key)) return;
+  undoable.pop();
+  last.after = [value];
 }
 
 const ownLast = new Map(); // The ids of this page's last changes to each key.
@@ -64,15 +74,18 @@ function write(key, values, replaces = latest(key).map((change) => change.id)) {
   }
 }
 
-export async function undo() {
-  const last = undoable.at(-1);
-  if (!last) return toast("Nothing to undo.");
+export const undo = () => (undoable.length ? restore(undoable, redoable, "before", "Undone.") : toast("Nothing to undo."));
+export const redo = () => (redoable.length ? restore(redoable, undoable, "after", "Redone.") : toast("Nothing to redo."));
+
+/** Move the last step from one stack to the other, and write its values from `side`. */
+async function restore(from, to, side, message) {
+  const last = from.at(-1);
   if (last.question !== state.sheet.question && !(await open(last.question))) return;
-  undoable.pop();
+  to.push(from.pop());
   state.student = last.student;
   // It replaces only this page's own change, so another marker's later one shows as a conflict.
-  for (const { key, before } of last.steps) write(key, before, ownLast.get(nameOf(key)));
-  toast("Undone.");
+  for (const step of last.steps) write(step.key, step[side], ownLast.get(nameOf(step.key)));
+  toast(message);
   changed();
   sync();
 }

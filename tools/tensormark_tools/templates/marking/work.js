@@ -69,10 +69,10 @@ function pointsForm(part, given) {
   return form(submit, () => edit(null),
     h("div.row", {},
       pointsField(given ? shown(given.points) : "", part.maximum === null ? "" : `0–${shown(part.maximum)}`),
-      h("input.wide", { name: "text", value: given?.[part.words] ?? "", ariaLabel: part.words,
+      h("textarea.wide", { name: "text", rows: 2, value: given?.[part.words] ?? "", ariaLabel: part.words,
         placeholder: `A ${part.words}, which the student will read`, required: part.words === "reason", maxLength: 2000 })),
     h("div.row", {},
-      h("button.primary", {}, "Save"),
+      h("button.primary", { title: "Ctrl+Enter" }, "Save"),
       h("button", { type: "button", onclick: () => edit(null) }, "Cancel"),
       given && h("button.bad", { type: "button", onclick: remove }, "Remove"),
       work.group.length > 1 && h("label", {}, together, ` For all ${work.group.length} in the group`)));
