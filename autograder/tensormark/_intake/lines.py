@@ -41,11 +41,3 @@ class LineState(NamedTuple):
         for line in lines:
             context = context.after(line)
         return context
-
-
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def is_code(line: str) -> bool:
-    return line.lstrip()[:1] not in ("", "#")

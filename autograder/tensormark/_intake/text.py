@@ -1,11 +1,9 @@
 """Turn a source file into clean text, or say what else it is."""
 
-import importlib.util
 import re
-from contextlib import suppress
 
 from tensormark._intake.limits import Unreadable
-from tensormark._support.text import decode_text
+from tensormark._support.text import decode_text, with_lf
 
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -23,7 +21,7 @@ _OTHER_FORMATS = {
     b"<html": "a web page",
 }
 _SAMPLE_BYTES = 1024
-_COOKIE = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
+_COOKIE = re.compile(r"\A((?:[ \t\r]*(?:#.*)?\n)??[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
 
 
 def read_source(data: bytes) -> tuple[str, str | None]:
@@ -31,12 +29,10 @@ def read_source(data: bytes) -> tuple[str, str | None]:
     for magic, kind in _OTHER_FORMATS.items():
         if data[:_SAMPLE_BYTES].lstrip().startswith(magic):
             raise Unreadable(f"it is {kind}, not Python code or a notebook")
-    text, encoding = decode_text(data)
-    if encoding.startswith("utf"):
-        return clean(text), None
-    with suppress(SyntaxError, ValueError, LookupError):  # Python obeys a `# coding:` line.
-        return clean(importlib.util.decode_source(data)), None
-    return clean(text), encoding
+    cookie = _COOKIE.match(data[:_SAMPLE_BYTES].decode("latin-1"))
+    text, encoding = decode_text(data, declared=cookie[2] if cookie else None)
+    is_guess = not (cookie or encoding.startswith("utf"))
+    return _without_stray_marks(text), encoding if is_guess else None
 
 
 def as_utf8(source: str) -> bytes:
@@ -44,7 +40,11 @@ def as_utf8(source: str) -> bytes:
     return _COOKIE.sub(r"\1utf-8", source).encode("utf-8", "replace")
 
 
-def clean(text: str) -> str:
-    """Use LF, and drop NULs, byte-order marks at the start of lines and a DOS end-of-file mark."""
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")
+def clean(cell: str) -> str:
+    """Tidy a notebook cell's source. JSON escapes its line ends, so decoding did not see them."""
+    return _without_stray_marks(with_lf(cell))
+
+
+def _without_stray_marks(text: str) -> str:
+    """Drop NULs, byte-order marks at the start of lines, and a DOS end-of-file mark."""
+    return text.replace("\0", "").lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")

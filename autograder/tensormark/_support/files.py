@@ -8,7 +8,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tensormark._support.errors import CourseError
+from tensormark._support.errors import CourseError, FormatError
+
+Migrations = Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]]
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -34,14 +36,20 @@ def json_bytes(value: object) -> bytes:
     return (json.dumps(value, indent=1, allow_nan=False) + "\n").encode()
 
 
+def versioned_bytes(version: int, stored: Mapping[str, object]) -> bytes:
+    return json_bytes({"format": version, **stored})
+
+
 def read_versioned(
     path: Path,
     version: int,
-    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] | None = None,
+    migrations: Migrations | None = None,
+    advice: str = "Unpack the zip again.",
 ) -> dict[str, Any]:
-    """Read a JSON object that tensormark wrote, and take its `format` out.
+    """Read a JSON object that tensormark wrote, and return it without its `format`.
 
-    `migrations` holds, by older format, a function that brings it to the next.
+    `migrations` maps each older format to a function that converts it to the next one.
+    `advice` says what to do if the file is missing or damaged.
     """
     try:
         stored: dict[str, Any] = json.loads(path.read_bytes())
@@ -49,9 +57,9 @@ def read_versioned(
         while migrations and found in migrations:
             stored, found = migrations[found](stored), found + 1
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise CourseError(f"{path} is missing or damaged. Unpack the zip again.") from error
+        raise CourseError(f"{path} is missing or damaged. {advice}") from error
     if found != version:
-        raise CourseError(f"{path} has format {found}; this tensormark reads format {version}.")
+        raise FormatError(f"{path} has format {found}; this tensormark reads format {version}.")
     return stored
 
 

@@ -1,26 +1,39 @@
 """Text: reading it from bytes, and making it safe and short enough to show."""
 
+import io
 import re
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-# Unlimited, the detector takes Windows-1252 for 1250. Latin-1 reads any bytes at all.
+# Given every encoding, the detector takes Windows-1252 for 1250. Latin-1 can read any bytes.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "latin_1"]
 
 
-def decode_text(content: bytes) -> tuple[str, str]:
-    """Return a file's text, however it was saved, and the name of its encoding."""
+def decode_text(content: bytes, declared: str | None = None) -> tuple[str, str]:
+    """Return a file's text with LF line ends, however it was saved, and its encoding's name.
+
+    `declared` is the encoding that a Python file names in its `# coding:` line.
+    """
     import charset_normalizer
 
     matches = charset_normalizer.from_bytes(
         content,
-        cp_isolation=_ENCODINGS,
-        threshold=100,  # However odd a text looks, it is kept as a candidate.
-        preemptive_behaviour=False,  # An `encoding="latin-1"` in the text is not about the text.
+        cp_isolation=[*_ENCODINGS, declared or "utf_8"],
+        threshold=100,  # However odd a text looks, it must be read.
+        preemptive_behaviour=declared is not None,
     )
-    # The detector ranks UTF-8 full of symbols below mojibake. NULs are what UTF-16 leaves in it.
+    # By its own ranking, the detector reads the UTF-8 for "≈0.5" as UTF-16. Real UTF-16 has NULs.
     match = min(matches, key=lambda one: one.encoding != "utf_8" or "\0" in str(one)[:4])
-    return str(match), match.encoding
+    return with_lf(str(match)), match.encoding
+
+
+def with_lf(text: str) -> str:
+    """For text that did not come from `decode_text`, such as a string in JSON."""
+    return io.StringIO(text, newline=None).read()
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def is_code(line: str) -> bool:
@@ -29,8 +42,7 @@ def is_code(line: str) -> bool:
 
 def printable(text: str) -> str:
     """Drop terminal codes, and replace control characters and lone surrogates."""
-    text = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    return _UNPRINTABLE.sub("?", text)
+    return _UNPRINTABLE.sub("?", with_lf(_TERMINAL_CODES.sub("", text)))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 
 from tensormark._model.assignment import GRADER_FOLDER, KEY_PATH, MANIFEST_PATH, dump_assignment
@@ -22,13 +23,13 @@ from tensormark_tools._course.templates import Files, render
 
 RUNTIME_PREFIX = f"{GRADER_FOLDER}/tensormark/"
 _GRADESCOPE_PREFIX = f"{RUNTIME_PREFIX}_gradescope/"
-# Lower bounds only: a pin that suits one Python version may not exist for another.
+# Most are lower bounds, since a pin that suits one Python version may not exist for another.
 RUNTIME_REQUIREMENTS = (
     "charset-normalizer>=3",
     "click>=8.1",
     "gradescope-utils>=0.5",
     "numpy>=1.24",
-    "pytest>=8.1",
+    f"pytest=={metadata.version('pytest')}",  # We use private parts of pytest, so it is pinned.
     "tqdm>=4.60",  # Students add progress bars, whatever the assignment says.
 )
 

@@ -161,10 +161,9 @@ def require_course(course: Path) -> Path:
 def read_text(path: Path) -> str:
     """Read an instructor's file, however their editor saved it, with LF line ends."""
     try:
-        text, _ = decode_text(path.read_bytes())
+        return decode_text(path.read_bytes())[0]
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def shipped_bytes(path: Path) -> bytes:

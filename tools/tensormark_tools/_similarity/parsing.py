@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tensormark._intake.syntax import statements_of
+from tensormark._source.parsing import statements_of
 from tensormark._support.text import printable
 
 MAX_CHARACTERS = 200_000  # Of one hand-in's code, without comments, docstrings and indentation.

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState, indent_of, is_code
+from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.ipython import built_ins_for, without_top_level_await
 from tensormark._intake.notebook.magics import CellMagic, cell_magic, without_line_magics
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.notebook.ungraded import without_ungraded
 from tensormark._intake.result import CellStart
+from tensormark._support.text import indent_of, is_code
 
 _FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?$")
 _DEFINITION = re.compile(r"(?:async +)?def |class |@")

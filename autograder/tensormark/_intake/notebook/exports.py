@@ -4,10 +4,11 @@ import ast
 import re
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState, indent_of
+from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.reading import NotebookCell
-from tensormark._intake.syntax import statements_of
 from tensormark._intake.text import clean
+from tensormark._source.parsing import statements_of
+from tensormark._support.text import indent_of
 
 _COLAB_MAGIC = "# Commented out IPython magic"
 _CELL_HEADING = re.compile(r"^# In\[[ \d]*\]:", re.MULTILINE)

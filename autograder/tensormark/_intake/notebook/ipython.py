@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePosixPath
 
-from tensormark._intake.syntax import statements_of
+from tensormark._source.parsing import statements_of
 
 # Each is one line of plain Python, since the staged module may not import tensormark.
 _BUILT_INS = {

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState, indent_of, is_code
+from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.ipython import local_path, run_statement
+from tensormark._support.text import indent_of, is_code
 
 _RUNS_PYTHON = frozenset(
     {"time", "timeit", "capture", "prun", "debug", "memit", "python", "python3", "px", "ipytest"}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.magics import cell_magic, without_line_magics
 from tensormark._intake.notebook.reading import NotebookCell
-from tensormark._intake.syntax import MAX_PARSED, UNPARSABLE, statements_of
+from tensormark._source.parsing import MAX_PARSED, UNPARSABLE, statements_of
 
 _HEADING = re.compile(r"\s*(?:%%.*\n\s*)?#+ *NOT GRADED\b")
 

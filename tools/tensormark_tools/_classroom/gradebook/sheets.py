@@ -74,9 +74,9 @@ def read_sheet(path: Path, advice: str = "Pass the gradebook as your platform ex
     for number, cells in enumerate(sheet.rows[sheet.header :], sheet.header + 1):
         if any(map(str.strip, cells[len(sheet.headings) :])):
             raise CourseError(f"{path}, row {number}: it has more cells than there are headings.")
-    line_end = re.search(r"\r\n|\r|\n", text)
+    line_end = re.search(rb"\r\n|\r|\n", content.replace(b"\0", b""))  # UTF-16 adds NULs.
     encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else encoding
-    return replace(sheet, encoding=encoding, line_end=line_end[0] if line_end else "\n")
+    return replace(sheet, encoding=encoding, line_end=line_end[0].decode() if line_end else "\n")
 
 
 def _split(path: Path, text: str, delimiter: str, spaced: bool = False) -> Sheet | None:

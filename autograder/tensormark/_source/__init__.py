@@ -1,0 +1,1 @@
+"""Read Python source without running it: its definitions, its imports and its names."""
