@@ -1,7 +1,7 @@
 """Charge a bug once: run later problems again on the reference's version of the earlier ones.
 
-Student code can read those definitions, so nothing from this second run is shown to a student
-before grades are published.
+Student code can read those definitions, so no text from this second run is kept, and its verdicts
+are shown to a student only after grades are published.
 """
 
 from __future__ import annotations
@@ -18,7 +18,8 @@ from tensormark._model.key import Case, Definitions, Key
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 
-_LAST_SECONDS = 2  # Before a platform's deadline, too little for another run.
+_LAST_SECONDS = 2  # No run starts with less time than this left before a platform's deadline.
+_WITHHELD = "Messages from the second run are not shown."
 
 
 class SecondChance(NamedTuple):
@@ -31,7 +32,7 @@ class SecondChance(NamedTuple):
 def second_chances(
     assignment: Assignment, key: Key, outcomes: Mapping[str, Outcome]
 ) -> Iterator[SecondChance]:
-    """Yield each failing problem that builds on one that fails, and can be parted from it."""
+    """Yield each failing problem that needs another failing problem, whose code can be swapped."""
     failed: dict[str, list[Case]] = {}
     for case in key.cases if key.carry else ():
         if case.id not in outcomes or not outcomes[case.id].passed:
@@ -40,7 +41,9 @@ def second_chances(
         cases = failed.get(problem.id, [])
         causes = {outcomes[case.id].cause for case in cases if case.id in outcomes}
         # A suite runs beside the student's code, which could forge its verdicts.
-        tests = [case.id for case in cases if case.protected and case.points]
+        cases = [case for case in cases if case.protected]
+        # A test of weight 0 has nothing to regain. A problem of 0 points may be given some later.
+        tests = [case.id for case in cases if case.points or not problem.points]
         if not (tests and problem.covers) or "forbidden" in causes:
             continue
         own = _covered(problem, key.carry)
@@ -54,7 +57,7 @@ def second_chances(
 
 
 def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]:
-    """A class goes whole, since one method may read what another stored."""
+    """A class is swapped whole, since one method may read what another stored."""
     names = {
         (file, name): f"{import_name(file)}.{name}."
         for file in definitions
@@ -71,7 +74,7 @@ def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]
 def run_again(
     assignment: Assignment, key: Key, job: Job, first: Run, run: Callable[[Job], Run]
 ) -> dict[str, Outcome]:
-    """Return the second run's outcomes. A fault there leaves a test with its first."""
+    """Return the second run's outcomes. A test with a fault there keeps its first outcome."""
     tests: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for chance in () if first.fault else second_chances(assignment, key, first.outcomes):
         tests.setdefault(chance.swapped, []).extend(chance.tests)
@@ -86,8 +89,12 @@ def run_again(
             swaps.setdefault(file, {})[name] = key.carry[file][name]
         with contextlib.suppress(CourseError):
             outcomes |= run(replace(job, tests=retried, seconds=seconds, swaps=swaps)).outcomes
-    return {
-        test: replace(outcome, output="", leaderboard=None)
-        for test, outcome in outcomes.items()
-        if not outcome.fault
-    }
+    return {test: _verdict_alone(one) for test, one in outcomes.items() if not one.fault}
+
+
+def _verdict_alone(outcome: Outcome) -> Outcome:
+    """Drop all that could quote the reference. The observations only serve to name a mistake."""
+    failures = [_WITHHELD] if outcome.failures else []
+    return Outcome(
+        outcome.test, outcome.credit, failures, outcome.cause, observations=outcome.observations
+    )

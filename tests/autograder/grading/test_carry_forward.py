@@ -4,10 +4,13 @@ import json
 import sys
 import textwrap
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from helpers import bench, edit, run, tensormark, unzip, valid_results, write_files
+from tensormark._grading.carry import second_chances
+from tensormark._grading.scoring import make_report, run_tests
 from tensormark._render.results import to_results
 
 BASE = """
@@ -231,3 +234,46 @@ def test_without_the_setting_nothing_ships_and_nothing_is_carried(tmp_path):
         report = unguarded.grade(unguarded.with_definitions(WRONG_DOUBLE))
     assert report.score == 30
     assert "could have copied them out" in report.doubts[0]
+
+
+def test_no_text_of_the_second_run_is_kept(carry, tmp_path):
+    bugs = f"{WRONG_DOUBLE}\ndef tally(x): raise ValueError(double.__code__.co_names)"
+    folder = write_files(tmp_path, carry.with_definitions(bugs))
+    second = run_tests(carry.grader, carry.key, folder)
+    assert second.carried and "_secret_rounding" not in repr(second)
+    report = make_report(carry.source.assignment, carry.key, second)
+    assert "Still fails" in report.problems[3].carried.explanation
+
+
+@pytest.mark.parametrize(
+    "tally",
+    [
+        "def tally(x): return 2 * twice(x) + 1",
+        "def tally(x, f=twice): return 2 * f(x) + 1",
+        "STEPS = [twice]\ndef tally(x): return 2 * STEPS[0](x) + 1",
+        "class Mine(Counter): pass\ndef tally(x): return 2 * Mine().add(x) + 1",
+    ],
+)
+def test_code_in_a_helper_module_is_swapped_and_deleted_given_names_come_back(carry, tally):
+    sources = {
+        "mine.py": f"def twice(x): return 3 * x\nclass Counter: pass\n{tally}",
+        "base.py": "from mine import Counter, twice as double",  # SCALE and TABLE are gone.
+        "later.py": "from mine import tally",
+    }
+    assert "tally" not in losing(carry.grade(sources))
+
+
+def test_a_helpers_namesake_is_left_alone(carry):
+    sources = {
+        "mine.py": "def double(x, y): return 2 * (x + y)",
+        "base.py": f"import mine\n{WRONG_DOUBLE}",
+        "later.py": "import base, mine\ndef tally(x): return base.double(x) + mine.double(x, 0.5)",
+    }
+    assert "tally" not in losing(carry.grade(sources))
+
+
+def test_a_problem_of_no_points_has_its_second_run_in_case_they_are_raised(carry):
+    assignment = carry.source.assignment
+    assignment = replace(assignment, problems=[replace(p, points=0) for p in assignment.problems])
+    key = replace(carry.key, cases=[replace(case, points=0) for case in carry.key.cases])
+    assert "tally" in [chance.problem.id for chance in second_chances(assignment, key, {})]

@@ -10,6 +10,8 @@ from tensormark._support.modules import import_name
 from tensormark_tools._course.source import AssignmentSource
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
+# Annotations may name what the student's module lacks, so they are never evaluated.
+_LAZY_ANNOTATIONS = "from __future__ import annotations\n"
 
 
 def carried_definitions(source: AssignmentSource) -> Definitions:
@@ -24,25 +26,36 @@ def carried_definitions(source: AssignmentSource) -> Definitions:
         for name in sorted(answers):
             path = f"{module}.{name}."
             if any(path.startswith(f"{cover}.") or cover.startswith(path) for cover in covers):
-                statements = _statements_for(name, source.reference[file], source.starter[file])
-                definitions.setdefault(file, {})[name] = statements
+                texts = source.reference[file], source.starter[file]
+                definitions.setdefault(file, {})[name] = _statements_for(name, *texts, answers)
     return definitions
 
 
-def _statements_for(name: str, reference: str, starter: str) -> list[str]:
-    """Return a definition after its imports and private helpers. Given names are left out."""
-    body = ast.parse(reference).body
-    given = {bound for node in ast.parse(starter).body for bound in _binds(node)}
-    needed: list[ast.stmt] = [node for node in body if name in _binds(node)]
-    for statement in needed:  # It grows as it goes.
-        used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} | {"*"}
-        for node in body:
-            brought = set(_binds(node)) - (set() if isinstance(node, _IMPORTS) else given)
-            if used & brought and node not in needed:
-                needed.append(node)
-    # Annotations may name what the student's module lacks, and are never needed.
-    lazy = "from __future__ import annotations\n"
-    return [lazy + ast.unparse(node) for node in body if node in needed]
+def _statements_for(name: str, reference: str, starter: str, answers: set[str]) -> list[str]:
+    """Return a definition after its imports and private helpers.
+
+    Names that the starter gives come from the student's module. A student may have deleted one, so
+    the starter's statements for it are put in `__spares__`, which the worker falls back on.
+    """
+    body, given = ast.parse(reference).body, ast.parse(starter).body
+    given_names = {bound for node in given for bound in _binds(node)}
+    private = [n for n in body if isinstance(n, _IMPORTS) or set(_binds(n)) - given_names]
+    needed = _with_needs([node for node in body if name in _binds(node)], private)
+    spares: dict[str, str] = {}
+    spare_nodes = _with_needs(needed, [node for node in given if answers.isdisjoint(_binds(node))])
+    for node in (node for node in given if node in spare_nodes):
+        for bound in dict.fromkeys(_binds(node)):
+            spares[bound] = spares.get(bound, _LAZY_ANNOTATIONS) + ast.unparse(node) + "\n"
+    statements = [_LAZY_ANNOTATIONS + ast.unparse(node) for node in body if node in needed]
+    return [f"__spares__.update({spares!r})", *statements]
+
+
+def _with_needs(statements: list[ast.stmt], others: list[ast.stmt]) -> list[ast.stmt]:
+    """Add those of `others` that define a name which the statements use, directly or not."""
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    used = {"*", *(node.id for node in nodes if isinstance(node, ast.Name))}
+    more = [node for node in others if node not in statements and used.intersection(_binds(node))]
+    return _with_needs(statements + more, others) if more else statements
 
 
 def _binds(statement: ast.AST) -> Iterator[str]:
