@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import statistics
 import sys
+import sysconfig
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -99,16 +100,20 @@ def _round(tools: dict[str, Tool], submissions: list[Submission]) -> dict[str, f
 
 
 def _install(env: Path) -> None:
-    """Use our own versions of torch and numpy, since importing them is most of the time."""
-    wanted = [f"{name}=={version(name).partition('+')[0]}" for name in ("torch", "numpy")]
-    wanted += PEERS
+    """The other tools borrow our torch, since importing it is most of the time."""
+    ours = sysconfig.get_path("purelib")
+    wanted = [*PEERS, f"numpy=={version('numpy')}"]
+    borrowed = Path(sysconfig.get_path("purelib", vars={"base": str(env)}), "borrowed.pth")
     stamp = env / "installed.txt"
     if stamp.exists() and stamp.read_text().split() == wanted:
+        borrowed.write_text(ours)
         return
     click.echo(f"Installing {', '.join(wanted)} in {env}.", err=True)
     run([sys.executable, "-m", "venv", env], Path())
     python = env / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    borrowed.unlink(missing_ok=True)  # Otherwise pip would take our packages as installed.
     run([python, "-m", "pip", "install", *wanted], Path())
+    borrowed.write_text(ours)
     stamp.write_text("\n".join(wanted))
 
 

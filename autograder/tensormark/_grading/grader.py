@@ -1,8 +1,15 @@
-"""A handle on a warm scorer process, which grades one submission after another."""
+"""A handle on a warm scorer process, which grades one submission after another.
+
+grader -> scorer   "collect"    The cases, then None.
+                   Submission   No reply. It opens a session, which gets the jobs that follow.
+                   Job          An Arrival, each Outcome and Suspect, then None.
+                   "end"        No reply. It closes the session.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import os
 import pickle
@@ -12,14 +19,16 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Job, Outcome, Route, Run, Setup, Suspect
 from tensormark._model.key import Case
+from tensormark._protocol.guards import Guard
 from tensormark._support.confinement import Confinement
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
@@ -46,8 +55,13 @@ class Grader:
         secrets: Iterable[Path] = (),
         route: Route | None = None,
         confinement: Confinement | None = None,
+        required: Iterable[Guard] = (),
     ) -> None:
-        """Workers read only Python's and the system's folders. `secrets` are denied even there."""
+        """Workers read only Python's and the system's folders. `secrets` are denied even there.
+
+        Where a `required` guard is missing, a job raises UnguardedError before student code runs.
+        """
+        self._required = tuple(required)
         self.assignment = assignment
         self._device = device
         self._confinement = confinement
@@ -66,7 +80,7 @@ class Grader:
 
     def collect(self) -> list[Case]:
         try:
-            *_, cases = self._exchange(None, _COLLECTION_SECONDS, math.inf)
+            *_, cases = self._exchange("collect", _COLLECTION_SECONDS, math.inf)
         except (RuntimeError, TimeoutError) as error:
             raise CourseError(
                 f"The tests of {self.assignment.name} do not load: {error}"
@@ -74,19 +88,31 @@ class Grader:
         assert isinstance(cases, list)
         return cases
 
-    def run(self, job: Job) -> Run:
+    def run(self, submission: Submission, job: Job) -> Run:
+        """Run one job in a session of its own."""
+        with self.session(submission) as run:
+            return run(job)
+
+    @contextlib.contextmanager
+    def session(self, submission: Submission) -> Iterator[Callable[[Job], Run]]:
+        """Give a function that runs jobs. They share the submission's folders and its import."""
+        self._closed = False
+        try:
+            yield functools.partial(self._run, replace(submission, answers={}))
+        finally:
+            if (scorer := self._scorer) and scorer.is_in_session:
+                scorer.is_in_session = False
+                scorer.send("end")
+
+    def _run(self, submission: Submission, job: Job) -> Run:
         """Return what has finished, whatever happens. Only a broken course raises CourseError."""
         run, start = Run(), time.monotonic()
-        job = replace(job, submission=job.submission.absolute())
-        self._closed = False
         for _ in range(2):  # If the host or the scorer fails, a new scorer takes the tests left.
-            run.fault, failure = "", self._attempt(job, run)
+            run.fault, failure = "", self._attempt(submission, job, run)
             if failure is None:
                 break
-            run.fault, seconds = (
-                str(failure),
-                job.seconds and start + job.seconds - time.monotonic(),
-            )
+            run.fault = str(failure)
+            seconds = job.seconds and start + job.seconds - time.monotonic()
             if self._closed or isinstance(failure, TimeoutError) or (seconds and seconds < 1):
                 break
             left = [test for test in job.tests if test not in run.outcomes]
@@ -98,15 +124,19 @@ class Grader:
         self._closed = True
         self._end_scorer()
 
-    def _attempt(self, job: Job, run: Run) -> Exception | None:
+    def _attempt(self, submission: Submission, job: Job, run: Run) -> Exception | None:
         silence = self.assignment.limits.total_seconds + _OVERTIME_SECONDS
         overall = (job.seconds or math.inf) + _OVERTIME_SECONDS
         try:
+            if not (scorer := self._start()).is_in_session:
+                scorer.is_in_session = True
+                scorer.send(submission)
             for event in self._exchange(job, silence, overall):
                 if isinstance(event, Arrival):
                     run.arrival = event
                 elif isinstance(event, Outcome):
                     run.outcomes[event.test] = event
+                    run.replaced = sorted({*run.replaced, *event.replaced})
                 elif isinstance(event, Suspect):
                     run.suspects[event.problem] = event
         except (RuntimeError, OSError) as error:
@@ -121,16 +151,21 @@ class Grader:
     def _start(self) -> _ScorerProcess:
         if self._scorer is None:
             setup = Setup(
-                self.assignment, self._device, self._route, make_workspace(), self._secrets
+                self.assignment,
+                self._device,
+                self._route,
+                make_workspace(),
+                self._secrets,
+                self._required,
             )
             self._scorer = _ScorerProcess(setup, self._confinement)
         return self._scorer
 
-    def _exchange(self, job: Job | None, silence: float, overall: float) -> Iterator[object]:
+    def _exchange(self, request: Job | str, silence: float, overall: float) -> Iterator[object]:
         """Give up after `silence` seconds without an event, or `overall` seconds in all."""
         scorer, deadline = self._start(), time.monotonic() + overall
         try:
-            scorer.send(job)
+            scorer.send(request)
             while (event := scorer.receive(min(time.monotonic() + silence, deadline))) is not None:
                 yield event
         except BaseException:
@@ -141,6 +176,7 @@ class Grader:
 class _ScorerProcess:
     def __init__(self, setup: Setup, confinement: Confinement | None) -> None:
         self.workspace = setup.workspace
+        self.is_in_session = False
         environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
         environment |= {**ONE_THREAD, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
         self.process = subprocess.Popen(
@@ -160,7 +196,7 @@ class _ScorerProcess:
                 self.events.put(pickle.loads(read_frame(pipe)))
         self.events.put(RuntimeError("The scorer process ended unexpectedly."))
 
-    def send(self, request: Setup | Job | None) -> None:
+    def send(self, request: Setup | Submission | Job | str) -> None:
         assert self.process.stdin
         with contextlib.suppress(OSError, ValueError):  # If it has ended, `receive` says so.
             write_frame(self.process.stdin, pickle.dumps(request))

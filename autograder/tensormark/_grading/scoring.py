@@ -11,30 +11,42 @@ from tensormark._grading.carry import SecondChance, run_again, second_chances
 from tensormark._grading.diagnosis import diagnose
 from tensormark._grading.grader import Grader
 from tensormark._grading.suspects import find_suspects
+from tensormark._intake.pipeline import read_submission
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Job, Outcome, Run
 from tensormark._model.key import VISIBILITIES, Case, Key
 from tensormark._model.report import CarriedCredit, CaseResult, ProblemResult, Report
 from tensormark._model.rounding import exact, total
+from tensormark._protocol.guards import Guard
 from tensormark._support.text import listing
 
 _FAULT = "The grader failed here, and not your code. Please tell the course staff."
 
 
-def grade(grader: Grader, key: Key, submission: Path, seconds: float | None = None) -> Report:
-    """Run all of the key's tests on a submission, and score it."""
-    return make_report(grader.assignment, key, run_tests(grader, key, submission, seconds))
-
-
-def run_tests(grader: Grader, key: Key, submission: Path, seconds: float | None = None) -> Run:
-    """Return all that a report is made from."""
-    job = Job(submission, [case.id for case in key.cases], key.recordings, seconds)
+def grade(grader: Grader, key: Key, path: Path, seconds: float | None = None) -> Report:
+    """Take a submission in, run all of the key's tests on it, and score it."""
     start = time.monotonic()
-    run = grader.run(job)
-    # Before the second run, whose length could otherwise decide what a student is shown.
-    run.suspects = find_suspects(grader.assignment, key, job, run, grader.run)
-    run.seconds = time.monotonic() - start
-    run.carried = run_again(grader.assignment, key, job, run, grader.run)
+    with read_submission(grader.assignment, path) as submission:
+        seconds = seconds and max(seconds - (time.monotonic() - start), 1)
+        return make_report(grader.assignment, key, run_tests(grader, key, submission, seconds))
+
+
+def run_tests(
+    grader: Grader, key: Key, submission: Submission | Path, seconds: float | None = None
+) -> Run:
+    """Return all that a report is made from."""
+    if isinstance(submission, Path):
+        with read_submission(grader.assignment, submission) as taken:
+            return run_tests(grader, key, taken, seconds)
+    job = Job([case.id for case in key.cases], key.recordings, seconds)
+    start = time.monotonic()
+    with grader.session(submission) as run_job:
+        run = run_job(job)
+        # Before the second run, whose length could otherwise decide what a student is shown.
+        run.suspects = find_suspects(grader.assignment, key, job, run, run_job)
+        run.seconds = time.monotonic() - start
+        run.carried = run_again(grader.assignment, key, job, run, run_job)
     return run
 
 
@@ -123,13 +135,13 @@ def _carried(
     passing = {case.id: Outcome(case.id, 1.0) for case in key.cases if case.problem in earlier}
     known = diagnose(chance.problem.id, assignment, key, outcomes | passing)
     lines += [f"Recognised mistake: {known.mistake}\n{known.hint}"] if known else []
-    lines += [f"Still fails: {one.name}\n{one.message}" for one, _ in shown if not one.passed][:3]
+    # Only names: a message or a value from this worker could quote the reference.
+    lines += [f"Still fails: {one.name}" for one, _ in shown if not one.passed]
     return CarriedCredit(total(gains), "\n".join(lines), known.mistake if known else None)
 
 
 def _exposure(run: Run) -> list[str]:
-    guards = " ".join(run.arrival.guards)
-    if not run.carried or ("Landlock" in guards and "seccomp" in guards):
+    if not (run.carried and run.arrival.missing_guards & {Guard.FILES, Guard.SYSTEM_CALLS}):
         return []
     return [
         "carry_forward gave this code the reference's definitions. Without both Landlock and "

@@ -1,8 +1,11 @@
 """List the submission, choose its modules, stage them, and say what was done."""
 
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from tensormark._intake.artifacts import find_artifacts
 from tensormark._intake.choice import Choice, choose
@@ -12,19 +15,42 @@ from tensormark._intake.listing import Listing, may_be_archive
 from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
 from tensormark._intake.packages import Arrangement, arrange
-from tensormark._intake.result import Intake
+from tensormark._intake.result import Submission
 from tensormark._intake.sources import CodeReader
 from tensormark._intake.staging import Stager
+from tensormark._model.assignment import RELEASE_NAMES, Assignment, Question
+from tensormark._support.files import remove_tree
+
+
+@contextmanager
+def read_submission(
+    assignment: Assignment, path: Path, with_answers: bool = False
+) -> Iterator[Submission]:
+    """Take a submission in. Its staged folder lasts as long as the block."""
+    folder = Path(tempfile.mkdtemp(prefix="tensormark-"))
+    try:
+        yield take_in(
+            path,
+            assignment.hand_in,
+            folder,
+            RELEASE_NAMES,
+            assignment.name,
+            assignment.artifacts,
+            assignment.questions if with_answers else (),
+        )
+    finally:
+        remove_tree(folder)
 
 
 def take_in(
-    submission: Path,
+    path: Path,
     wanted: Mapping[str, Sequence[str]],
     into: Path,
     reserved: Collection[str] = (),
     assignment: str = "",
     artifacts: Sequence[str] = (),
-) -> Intake:
+    questions: Sequence[Question] = (),
+) -> Submission:
     """Stage the student's whole folder in the empty folder `into`.
 
     `wanted` maps each required file to the qualified names of its stubs. `reserved` holds the
@@ -32,25 +58,53 @@ def take_in(
     `artifacts` are other files to find, and to stage by these paths from the work's home.
     Nothing in a submission makes this raise. After a refusal, `into` must not be graded.
     """
+    files: dict[str, int] = {}
     with ExitStack() as streams:
         try:
-            listing, reader = Listing(submission, streams), CodeReader()
+            listing, reader = Listing(path, streams), CodeReader()
             choice = search(listing, wanted, reserved, reader, assignment)
-            missing = tuple(module for module in wanted if module not in choice.taken)
+            files = {"/".join(file.parts): file.size for file in listing.files()}
             if wanted and not choice.taken:
-                causes = listing.notes + list(reader.failures.values())
-                raise Refusal(_nothing_found(missing, listing.files(), causes))
-            files = listing.files(only_around=[code.file for code in choice.taken.values()])
-            arrangement = arrange(
-                choice.taken, choice.base, files, reader, submission.stem, reserved
-            )
-            stager = Stager(into, arrangement, reserved, reader)
-            made = find_artifacts(artifacts, files, choice.base)
-            stager.fill(choice, files, made)
+                submission = _refused(into, wanted, "no work", _no_work(wanted, listing, reader))
+            else:
+                submission = _stage(
+                    listing, choice, reader, wanted, into, reserved, path.stem, artifacts
+                )
         except Refusal as refusal:
-            return Intake({}, tuple(wanted), refusal=printable(str(refusal), 2 * MAX_NOTE_LENGTH))
-        notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
-        notes += _choice_notes(choice, arrangement, reader, reserved)
+            submission = _refused(into, wanted, "refused", str(refusal))
+    answers = {}
+    if questions:
+        from tensormark._intake.written.answers import find_answers
+
+        answers = find_answers(path, questions, wanted, reserved, assignment)
+    return replace(submission, files=files, answers=answers)
+
+
+def _refused(
+    into: Path, wanted: Collection[str], failure: Literal["no work", "refused"], sentence: str
+) -> Submission:
+    refusal = printable(sentence, 2 * MAX_NOTE_LENGTH)
+    return Submission(into, missing=tuple(wanted), failure=failure, refusal=refusal)
+
+
+def _stage(
+    listing: Listing,
+    choice: Choice,
+    reader: CodeReader,
+    wanted: Mapping[str, Sequence[str]],
+    into: Path,
+    reserved: Collection[str],
+    stem: str,
+    artifacts: Sequence[str],
+) -> Submission:
+    missing = tuple(module for module in wanted if module not in choice.taken)
+    files = listing.files(only_around=[code.file for code in choice.taken.values()])
+    arrangement = arrange(choice.taken, choice.base, files, reader, stem, reserved)
+    stager = Stager(into, arrangement, reserved, reader)
+    made = find_artifacts(artifacts, files, choice.base)
+    stager.fill(choice, files, made)
+    notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
+    notes += _choice_notes(choice, arrangement, reader, reserved)
     notes += [note for file, note in reader.failures.items() if declares_code(file.name)]
     notes += listing.notes + stager.notes
     for module, source in choice.taken.items():
@@ -64,7 +118,8 @@ def take_in(
         notes.append(
             f"Not searched for code, since your work was found elsewhere: {listed(closed)}."
         )
-    return Intake(
+    return Submission(
+        into,
         stager.origins,
         missing,
         bounded(notes),
@@ -162,7 +217,8 @@ def _doubts(choice: Choice) -> list[str]:
     ]
 
 
-def _nothing_found(missing: Sequence[str], files: Sequence[File], causes: Sequence[str]) -> str:
+def _no_work(missing: Collection[str], listing: Listing, reader: CodeReader) -> str:
+    files, causes = listing.files(), [*listing.notes, *reader.failures.values()]
     if causes:
         detail = " ".join(causes[:3])
     elif files:

@@ -1,8 +1,14 @@
-"""What intake hands to the rest of the runtime."""
+"""A submission, as intake hands it to everything else."""
+
+from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from tensormark._intake.written.answers import Answer
 
 
 class CellStart(NamedTuple):
@@ -37,14 +43,25 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Intake:
-    """What was staged, and what the student should be told about it."""
+class Submission:
+    """All that one reading found. Nothing reads the files that were handed in again."""
 
-    origins: dict[str, Origin]  # by staged path, for every staged .py file
-    missing: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    refusal: str | None = None  # set when nothing could be taken
+    folder: Path  # Holds the staged work.
+    origins: dict[str, Origin] = field(default_factory=dict)  # Of each staged .py file, by path.
+    missing: tuple[str, ...] = ()  # The required modules that were not found.
+    notes: tuple[str, ...] = ()  # For the student.
+    # Why nothing can be graded: no required module was found, or the whole submission was
+    # refused, for instance because it is past a limit. `refusal` says so to the student.
+    failure: Literal["no work", "refused"] | None = None
+    refusal: str | None = None
     home: str = ""  # The staged folder that Python starts in, or "" for the top.
     # Where each required module that was found is staged. Its path from `home` is its import name.
     modules: dict[str, str] = field(default_factory=dict)
     doubts: tuple[str, ...] = ()  # For staff: choices between files that may have been wrong.
+    # The size of each file that was handed in, by its path. An opened archive counts as a folder.
+    files: dict[str, int] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)  # By question, if they were asked for.
+
+    def text_of(self, path: str) -> str:
+        """Return a staged module's text as graded. A notebook is the module that it amounts to."""
+        return (self.folder / path).read_text("utf-8", "replace")

@@ -8,6 +8,7 @@ from typing import Literal
 
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Definitions, Observations, Recording
+from tensormark._protocol.guards import Guard
 
 # How workers start. "fork" and "spawn" need Linux and are guarded; "portable" runs anywhere.
 Route = Literal["fork", "spawn", "portable"]
@@ -21,6 +22,7 @@ class Setup:
     route: Route
     workspace: Path
     secrets: tuple[Path, ...]  # Kept from workers even where they lie inside Python's folders.
+    required: tuple[Guard, ...] = ()  # No student code runs without these.
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Suspect:
 
 @dataclass(frozen=True)
 class Job:
-    submission: Path
+    """What to run on a submission."""
+
     tests: list[str]  # In the order to run them.
     recordings: dict[str, Recording] | None  # None records them, from the reference.
     seconds: float | None = None  # A deadline on the clock, where a platform has one.
@@ -99,6 +102,8 @@ class Outcome:
     fed_back: bool = False
     call: str = ""  # The call behind the first failure, with its inputs, as a student reads it.
     call_number: int | None = None  # How many calls the test made before that one.
+    # In a suite: the means of comparison, such as "numpy.allclose", that the work had replaced.
+    replaced: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -112,8 +117,12 @@ class Arrival:
     notes: list[str] = field(default_factory=list)
     empty: bool = False
     device: str = "cpu"
-    guards: list[str] = field(default_factory=list)
+    guards: list[str] = field(default_factory=list)  # Values of `Guard`. Empty if no code ran.
     doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
+
+    @property
+    def missing_guards(self) -> set[Guard]:
+        return {guard for guard in Guard if guard.value not in self.guards}
 
 
 @dataclass
@@ -124,3 +133,4 @@ class Run:
     seconds: float = 0.0  # Without the second run, whose length could tell a student something.
     carried: dict[str, Outcome] = field(default_factory=dict)  # The second run's outcomes.
     suspects: dict[str, Suspect] = field(default_factory=dict)  # By problem.
+    replaced: list[str] = field(default_factory=list)  # All that its outcomes' `replaced` hold.

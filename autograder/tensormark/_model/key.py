@@ -78,6 +78,8 @@ class Recording:
     objects: list[str] = field(default_factory=list)  # The functions that returned handles.
     # By label: the fingerprint of each value that the test read from a handle for its own use.
     reads: dict[str, str] = field(default_factory=dict)
+    # By call: the places in its result that held objects, or the names of a module's parameters.
+    names: dict[str, list[str]] = field(default_factory=dict)
 
     def for_students(self) -> Recording:
         """Keep only the fingerprints that `like_reference` needs or that its values give away."""

@@ -95,8 +95,6 @@ class Allowance(NamedTuple):
 
     cpu_seconds: float
     wall_seconds: float
-    stuck: list[Place]  # The definitions that have hung before.
-    stuck_seconds: float  # How long it may stay in one of those.
 
 
 class Load(NamedTuple):

@@ -100,8 +100,6 @@ class Connection:
             yield
         except StudentError as error:
             limits = self.worker.meter.limits if self.worker else self.limits
-            if error.kind in ("time", "wall"):
-                self.session.hangs.add(error.frames, limits.cpu_seconds)
             message = self._in_own_terms(explain(error, name, limits, self.session.folders))
             cause = error.kind if error.kind in _CAUSES else "limit"
             raise TestEnded(message, cause, error.catchable) from None

@@ -46,7 +46,7 @@ def in_own_terms(text: str, root: str, folders: Folders) -> str:
         file = found["file"].replace(os.sep, "/")
         if found["line"]:
             return folders.locate(file, int(found["line"]))
-        return found["quote"] + file.removeprefix(f"{folders.intake.home}/")
+        return found["quote"] + file.removeprefix(f"{folders.submission.home}/")
 
     path = rf'(?P<quote>"?){re.escape(root + os.sep)}(?P<file>[^\n":]*)'
     return re.sub(rf'{path}(?:(?::|", line )(?P<line>\d{{1,9}}))?', place, text)
@@ -61,7 +61,6 @@ def _stub_name(error: StudentError, frame: Frame, name: str) -> str:
 def headline(error: StudentError, name: str, limits: Limits) -> str:
     return {
         "forbidden": f"This problem forbids {error.message}, and your code uses it.",
-        "stuck": f"{name} was stopped early: it hung in earlier tests, and was stuck again.",
         "time": f"{name} was still running after {limits.cpu_seconds:g} s.",
         "wall": f"{name} was still running after {limits.wall_limit:g} s on the clock.",
         "deadline": f"{name} was still running when the time for the whole submission ran out.",

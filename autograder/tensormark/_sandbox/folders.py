@@ -7,13 +7,12 @@ import posixpath
 import re
 import shutil
 import tempfile
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tensormark._intake.pipeline import take_in
-from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._intake.result import Submission
+from tensormark._model.assignment import Assignment
 from tensormark._protocol.messages import Settings
 from tensormark._sandbox.replies import Frame
 from tensormark._support.files import remove_tree
@@ -21,24 +20,21 @@ from tensormark._support.text import decode_text
 
 
 class Folders:
-    def __init__(self, assignment: Assignment, submission: Path, workspace: Path) -> None:
+    def __init__(self, assignment: Assignment, submission: Submission, workspace: Path) -> None:
         self.assignment = assignment
         self.top = Path(tempfile.mkdtemp(dir=workspace))
         self.staged = self.top / "staged"
         self._private = self.top / "private"
-        self.staged.mkdir()
+        if submission.refusal:
+            self.staged.mkdir()
+        else:
+            shutil.copytree(submission.folder, self.staged, copy_function=shutil.copyfile)
         self._private.mkdir(0o700)
         self._user: int | None = None
-        self.intake = take_in(
-            submission,
-            assignment.hand_in,
-            self.staged,
-            RELEASE_NAMES,
-            assignment.name,
-            assignment.artifacts,
-        )
-        self.adapters = posixpath.join(self.intake.home, "adapters.py")
-        self.home = self.staged / self.intake.home
+        self.submission = submission
+        self.notes = list(submission.notes)
+        self.adapters = posixpath.join(self.submission.home, "adapters.py")
+        self.home = self.staged / self.submission.home
         for name in assignment.supplied:
             self._supply(name)
         for name in (*assignment.data, "adapters.py"):
@@ -65,13 +61,13 @@ class Folders:
         scratch = Path(tempfile.mkdtemp(dir=self.top))
         if self._user is not None:
             os.chown(scratch, self._user, self._user)
-        usual = {file: posixpath.join(self.intake.home, file) for file in self.assignment.stubs}
+        usual = {file: posixpath.join(self.submission.home, file) for file in self.assignment.stubs}
         return Settings(
             staged=str(self.staged),
             scratch=str(scratch),
             root=str(scratch / "submission"),
-            home=str(scratch / "submission" / self.intake.home),
-            modules=usual | self.intake.modules,
+            home=str(scratch / "submission" / self.submission.home),
+            modules=usual | self.submission.modules,
             stubs=self.assignment.stubs,
             trace=str(self._private / f"{scratch.name}.trace"),
             progress=str(self._private / f"{scratch.name}.progress"),
@@ -89,8 +85,8 @@ class Folders:
         remove_tree(self.top)
 
     def locate(self, file: str, line: int) -> str:
-        origin = self.intake.origins.get(file)
-        shown = file.removeprefix(f"{self.intake.home}/")
+        origin = self.submission.origins.get(file)
+        shown = file.removeprefix(f"{self.submission.home}/")
         return origin.locate(line) if origin else f"{shown}, line {line}"
 
     def source_line(self, file: str, line: int) -> str:
@@ -107,7 +103,7 @@ class Folders:
         return line
 
     def _lines(self, file: str) -> list[str]:
-        if file not in self.intake.origins:  # The name comes from a worker.
+        if file not in self.submission.origins:  # The name comes from a worker.
             return []
         return (self.staged / file).read_text("utf-8", "replace").split("\n")
 
@@ -115,13 +111,14 @@ class Folders:
         ours, staged = self.assignment.supplied_folder / name, self.home / name
         if staged.is_file() and not _is_same_text(staged, ours):
             if name not in self.assignment.read_only:
-                self._note(f"Your own {name} was used, and it differs from the supplied one.")
+                self.notes.append(
+                    f"Your own {name} was used, and it differs from the supplied one."
+                )
                 return
-            self._note(f"Your changes to {name} were not used: grading takes the supplied file.")
+            self.notes.append(
+                f"Your changes to {name} were not used: grading takes the supplied file."
+            )
         self._put(ours, staged)
-
-    def _note(self, note: str) -> None:
-        self.intake = replace(self.intake, notes=(*self.intake.notes, note))
 
     def _put(self, source: Path, target: Path) -> None:
         """Copy one of the assignment's files over whatever of the student's is in its way."""

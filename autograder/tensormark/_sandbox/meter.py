@@ -20,14 +20,16 @@ class HostError(RuntimeError):
 
 
 class TimeAccount:
-    """The time that one submission has used, over all of its tests."""
+    """The time that one submission has used, over all the tests of a job."""
 
-    def __init__(
-        self, total_seconds: float, clock_seconds: float | None, heartbeat: Callable[[], None]
-    ) -> None:
-        """`clock_seconds` is a platform's deadline. `heartbeat` is called while code runs."""
+    def __init__(self, total_seconds: float, heartbeat: Callable[[], None]) -> None:
+        """`heartbeat` is called while student code runs."""
         self.total_seconds = total_seconds
         self.heartbeat = heartbeat
+        self.restart(None)
+
+    def restart(self, clock_seconds: float | None) -> None:
+        """Count from zero, for a new job. `clock_seconds` is a platform's deadline."""
         self.spent = 0.0
         self.excused = 0.0  # Spent on importing again, which only some routes have to.
         self._clock_seconds = clock_seconds or float("inf")

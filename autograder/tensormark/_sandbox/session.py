@@ -7,16 +7,18 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import Limits
 from tensormark._model.jobs import Arrival, Job
+from tensormark._protocol.guards import UnguardedError
 from tensormark._protocol.messages import Begin, Load, Loaded, Place
 from tensormark._sandbox.explanations import headline
 from tensormark._sandbox.folders import Folders
-from tensormark._sandbox.hangs import Hangs
 from tensormark._sandbox.launcher import Launcher, Process
 from tensormark._sandbox.meter import HostError, TimeAccount
 from tensormark._sandbox.replies import StudentError, clean
 from tensormark._sandbox.worker import Worker
+from tensormark._support.text import listing
 
 _STATEMENT_SECONDS = 10  # What a top-level statement gets, unless a test gets more.
 _IMPORT_SHARE = 1 / 3  # Once importing has taken this much of `total_seconds`, statements get:
@@ -28,36 +30,54 @@ _GPU_DRIVER_MB = 1024
 
 
 class GradingSession:
+    """It runs one job after another: the tests, the search for a faulty line, the second run."""
+
     def __init__(
-        self, launcher: Launcher, job: Job, heartbeat: Callable[[], None] = lambda: None
+        self,
+        launcher: Launcher,
+        submission: Submission,
+        heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
         """`heartbeat` is called many times a second while student code runs."""
-        assignment = launcher.setup.assignment
+        self.assignment = launcher.setup.assignment
         self.launcher = launcher
-        self.job = job
-        self.limits = assignment.limits
-        self.account = TimeAccount(self.limits.total_seconds, job.seconds, heartbeat)
-        self.folders = Folders(assignment, job.submission, launcher.setup.workspace)
-        self.hangs = Hangs(self.folders)
+        self.submission = submission
+        self.job = Job([], {})
+        self.limits = self.assignment.limits
+        self.account = TimeAccount(self.limits.total_seconds, heartbeat)
+        self.folders = Folders(self.assignment, submission, launcher.setup.workspace)
+        self.workers: list[Worker] = []
+        self._arrival: Arrival | None = None
         self._guards: list[str] = []
         self._skipped: list[Place] = []
         self._statement_seconds = max(self.limits.cpu_seconds, _STATEMENT_SECONDS)
         self._imports_once = False  # Whether tests are forked from a worker that has imported.
-        self._workers: list[Worker] = []
         self._kept: tuple[Worker, Limits] | None = None
 
-    def arrive(self) -> Arrival:
+    def start(self, job: Job) -> Arrival:
+        """Begin a job, and import the submission unless an earlier job's import serves."""
+        earlier, self.job = self.job, job
+        self.account.restart(job.seconds)
+        if self._arrival is None or _loading_of(job) != _loading_of(earlier):
+            # Above all, a worker that has had the reference's definitions serves no other job.
+            for worker in list(self.workers):
+                self.dismiss(worker)
+            self._skipped, self._imports_once = [], False
+            self._arrival = self._arrive()
+        return self._arrival
+
+    def _arrive(self) -> Arrival:
         self.launcher.wait_until_ready()
         self.folders.open_to(self.launcher.user)
-        intake = self.folders.intake
-        notes = [*filter(None, [intake.refusal]), *intake.notes]
-        empty = bool(intake.refusal) or len(intake.missing) == len(self.folders.assignment.stubs)
+        submission = self.submission
+        notes = [*filter(None, [submission.refusal]), *self.folders.notes]
+        empty = bool(submission.refusal) or len(submission.missing) == len(self.assignment.stubs)
         if not empty:
             found = sorted(set(self._first_import()))[:_MAX_NOTES]
             notes += [f"{self.folders.locate(file, line)}: {text}" for file, line, text in found]
             self.rule_out_a_full_disk("\n".join(notes))
         unique = list(dict.fromkeys(map(clean, notes)))
-        return Arrival(unique, empty, self.launcher.device, self._guards, list(intake.doubts))
+        return Arrival(unique, empty, self.launcher.device, self._guards, list(submission.doubts))
 
     def worker_for(self, limits: Limits) -> Worker:
         """Return a worker in which no test is running."""
@@ -83,8 +103,8 @@ class GradingSession:
 
     def dismiss(self, worker: Worker) -> None:
         worker.end()
-        if worker in self._workers:
-            self._workers.remove(worker)
+        if worker in self.workers:
+            self.workers.remove(worker)
             self.folders.remove_scratch(worker.settings)
 
     def rule_out_a_full_disk(self, complaint: str) -> None:
@@ -94,13 +114,13 @@ class GradingSession:
         free_mb = shutil.disk_usage(self.folders.top).free / 2**20
         said_so = "No space left on device" in complaint
         if free_mb < (self.limits.file_mb if said_so else 1):
-            used_mb = sum(self.folders.written_mb(worker.settings) for worker in self._workers)
+            used_mb = sum(self.folders.written_mb(worker.settings) for worker in self.workers)
             if used_mb < 2 * self.limits.file_mb:
                 raise HostError(f"The disk that holds {self.launcher.setup.workspace} is full.")
 
     def close(self) -> None:
         try:
-            for worker in self._workers:
+            for worker in self.workers:
                 worker.end()
         finally:
             self.folders.remove()
@@ -126,8 +146,10 @@ class GradingSession:
                     killed.add(place)
                     continue
                 self._skipped.append(place)
-                advice = " If no test needs it, put it under a main guard." * (error.kind == "time")
-                notes.append((*place, f"Skipped. {headline(error, 'This', limits)}{advice}"))
+                note = f"Skipped. {headline(error, 'This', limits)}"
+                if error.kind == "time":
+                    note += " If no test needs it, put it under a main guard."
+                notes.append((*place, note))
                 continue
             # A fork would lose the threads and processes that importing started.
             self._imports_once = worker.settings.forks and loaded.alone
@@ -166,10 +188,18 @@ class GradingSession:
                 trace_calls=self.job.trace_calls,
             )
             metered = self.launcher.route != "portable"
-            worker = Worker(process, settings, self.account, self.hangs, metered)
+            worker = Worker(process, settings, self.account, metered)
         except BaseException:
             process.end()
             raise
-        self._workers.append(worker)
+        self.workers.append(worker)
         self._guards = worker.guards
+        if missing := [one for one in self.launcher.setup.required if one not in worker.guards]:
+            names = listing([f'"{guard.value}"' for guard in missing])
+            raise UnguardedError(f"This machine cannot give student code the guard {names}.")
         return worker
+
+
+def _loading_of(job: Job) -> tuple[object, ...]:
+    """Return the parts of a job that a worker is started with."""
+    return job.swaps, job.input_seed, job.stream_shift, job.trace_calls, job.trusted

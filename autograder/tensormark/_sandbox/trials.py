@@ -13,7 +13,7 @@ from tensormark._sandbox.replies import Expected, StudentError
 from tensormark._sandbox.session import GradingSession
 from tensormark._sandbox.worker import Worker
 
-_READING_SECONDS = 0.2
+_READING_SECONDS = 0.2  # Between readings of /proc, which take longer than a trial does.
 
 
 class Trials:
@@ -22,13 +22,15 @@ class Trials:
     def __init__(self, session: GradingSession) -> None:
         self.session = session
         folders = session.folders
-        home = f"{folders.intake.home}/".lstrip("/")
+        home = f"{folders.submission.home}/".lstrip("/")
         supplied = {home + name for name in (*folders.assignment.supplied, "adapters.py")}
-        self.files = [file for file in folders.intake.origins if file not in supplied]
+        self.files = [file for file in folders.submission.origins if file not in supplied]
         self.worker: Worker | None = None  # Set while its test's process can be used again.
         self.calls: list[bytes] = []  # The requests of the latest trial.
         self._latest: Worker | None = None
-        self._seconds: dict[Worker, float] = {}
+        # The workers that ran the tests have used some time already.
+        self._seconds = {worker: worker.cpu_seconds() for worker in session.workers}
+        self._before = sum(self._seconds.values())
         self._next_reading = 0.0
 
     def connect(
@@ -67,14 +69,12 @@ class Trials:
         if self.session.launcher.route == "portable":
             return time.monotonic()
         if self._latest and time.monotonic() > self._next_reading:
-            self._next_reading = (
-                time.monotonic() + _READING_SECONDS
-            )  # /proc is slower than a trial.
-            self._seconds[self._latest] = max(
-                self._latest.cpu_seconds(), self._seconds[self._latest]
-            )
+            self._next_reading = time.monotonic() + _READING_SECONDS
+            used = self._latest.cpu_seconds()
+            self._seconds[self._latest] = max(used, self._seconds[self._latest])
+        used = sum(self._seconds.values()) - self._before
         # The account also has time asleep, and that of workers that were ended.
-        return time.process_time() + max(sum(self._seconds.values()), self.session.account.spent)
+        return time.process_time() + max(used, self.session.account.spent)
 
 
 class _TrialConnection(Connection):

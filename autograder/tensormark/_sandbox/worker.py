@@ -24,7 +24,6 @@ from tensormark._protocol.messages import (
     pack,
 )
 from tensormark._sandbox.channel import PolledChannel, ThreadedChannel
-from tensormark._sandbox.hangs import PATIENCE, Hangs
 from tensormark._sandbox.launcher import Process
 from tensormark._sandbox.meter import POLL_SECONDS, Breach, HostError, Meter, TimeAccount
 from tensormark._sandbox.replies import (
@@ -38,18 +37,12 @@ from tensormark._sandbox.traces import Traces
 from tensormark._support.procfs import children_of, thread_count, usage_of
 
 _ENVELOPE_BYTES = 2**20  # A reply holds a value of up to `reply_mb`, and a little more.
-_SIGHTINGS = 4  # Stack samples in a row that must find a test in a stuck function.
 _HOUSEKEEPING = Limits(cpu_seconds=60, memory_mb=10**6)  # For starting, and between tests.
 
 
 class Worker:
     def __init__(
-        self,
-        process: Process,
-        settings: Settings,
-        account: TimeAccount,
-        hangs: Hangs,
-        metered: bool,
+        self, process: Process, settings: Settings, account: TimeAccount, metered: bool
     ) -> None:
         self.settings = settings
         self.status: int | None = None  # Set once it has ended.
@@ -57,14 +50,12 @@ class Worker:
         self.statement: Running | None = None  # Where the latest import had got to.
         self._process = process
         self._account = account
-        self._hangs = hangs
         self._metered = metered
         self._limit = settings.reply_bytes + _ENVELOPE_BYTES
         self._channel = (PolledChannel if metered else ThreadedChannel)(process, self._limit)
         self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
         self._test_pid: int | None = None  # Set from `begin` until the test has ended.
         self._own_threads = 1
-        self._sightings = 0
         self._loading = False
         self.meter = Meter([], Limits(cpu_seconds=100), account)
         try:
@@ -89,7 +80,6 @@ class Worker:
         tasks, driver_mb = self._own_threads + len(pids) - 1, self.settings.driver_mb
         self.meter = Meter(pids if self._metered else [], limits, self._account, tasks, driver_mb)
         self._channel.output.kept_bytes = int(limits.output_kb * 1024)
-        self._sightings = 0
 
     def ask(self, request: tuple[Any, ...], kind: type[Expected]) -> Expected:
         """Return the reply, or raise StudentError."""
@@ -148,8 +138,7 @@ class Worker:
         if self._metered:
             self._channel.send(pack(request))
             return
-        seconds = self.meter.limits.cpu_seconds
-        allowance = Allowance(seconds, self.meter.wall_left, self._hangs.stuck, seconds * PATIENCE)
+        allowance = Allowance(self.meter.limits.cpu_seconds, self.meter.wall_left)
         self._channel.send(pack(allowance), pack(request))
 
     def _reply(self, *kinds: type[Expected]) -> Expected:
@@ -180,20 +169,12 @@ class Worker:
             with contextlib.suppress(OSError, OverflowError):
                 if request.pid > 0 and os.getpgid(request.pid) == self._process.pid:
                     os.kill(request.pid, request.number)
-        return self.meter.poll(asked) or self._stuck_again()
+        return self.meter.poll(asked)
 
     def _running_pid(self) -> int:
         """Return the process that runs student code. The test's id is only the worker's word."""
         pid = self._process.pid
         return self._test_pid if self._test_pid in children_of(pid) and self._test_pid else pid
-
-    def _stuck_again(self) -> Breach | None:
-        patience = self.meter.limits.cpu_seconds * PATIENCE
-        if self._loading or self.meter.seconds < patience or not self._hangs.stuck:
-            return None
-        inside = self._hangs.is_stuck(self._traces.sample(self._running_pid()))
-        self._sightings = self._sightings + 1 if inside else 0
-        return "time" if self._sightings >= _SIGHTINGS else None
 
     def _stop(self, breach: Breach) -> StudentError:
         if breach == "died":
@@ -209,7 +190,7 @@ class Worker:
         else:  # The worker outlives the test, which saves importing again.
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        return StudentError("stuck" if self._sightings >= _SIGHTINGS else breach, "", frames)
+        return StudentError(breach, "", frames)
 
     def _death(self, status: int) -> StudentError:
         self.statement = self._traces.statement()
@@ -219,6 +200,5 @@ class Worker:
         if not self._metered and dump.startswith("Timeout"):
             return StudentError("wall", "", frames)
         if not self._metered and status in (OUT_OF_TIME, OUT_OF_MEMORY):
-            timed = "stuck" if "Stuck again" in dump else "time"
-            return StudentError(timed if status == OUT_OF_TIME else "memory", "", frames)
+            return StudentError("time" if status == OUT_OF_TIME else "memory", "", frames)
         return StudentError("crash", cause_of_death(status, dump), frames)

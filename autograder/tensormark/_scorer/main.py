@@ -10,7 +10,7 @@ import threading
 import traceback
 from typing import IO
 
-from tensormark._model.jobs import Job, Setup
+from tensormark._model.jobs import Setup
 from tensormark._sandbox.launcher import Launcher
 from tensormark._sandbox.meter import HostError
 from tensormark._support.errors import CourseError
@@ -23,7 +23,7 @@ def main() -> None:
     requests, replies = claim_standard_streams()
     setup: Setup = pickle.loads(read_frame(requests))
     launcher = Launcher(setup)
-    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[object] = queue.SimpleQueue()
     listener = threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True)
     listener.start()
 
@@ -45,7 +45,7 @@ def main() -> None:
     listener.join()
 
 
-def _listen(requests: IO[bytes], jobs: queue.SimpleQueue[Job | None], launcher: Launcher) -> None:
+def _listen(requests: IO[bytes], jobs: queue.SimpleQueue[object], launcher: Launcher) -> None:
     """Queue the parent's requests. When it closes the pipe or dies, leave nothing behind."""
     try:
         while True:

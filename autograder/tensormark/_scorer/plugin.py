@@ -14,6 +14,7 @@ import pytest
 
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
 from tensormark._checks.state import TestState, seed_for
+from tensormark._intake.result import Submission
 from tensormark._model.jobs import Job, Outcome
 from tensormark._sandbox.connection import Connection
 from tensormark._sandbox.launcher import Launcher
@@ -33,10 +34,8 @@ _UNUSED_PLUGINS = (
 )
 
 
-def run_session(
-    launcher: Launcher, jobs: Iterator[Job | None], send: Callable[[object], None]
-) -> None:
-    """Answer a job with an Arrival and Outcomes, and None with the cases. None ends an answer."""
+def run_session(launcher: Launcher, jobs: Iterator[object], send: Callable[[object], None]) -> None:
+    """Answer the requests of a `Grader`, which describes them."""
     assignment = launcher.setup.assignment
     os.chdir(assignment.folder)  # pytest would read brackets in a path as parameters.
     open_to_tests(assignment)
@@ -64,7 +63,7 @@ def run_session(
 
 class _Scorer:
     def __init__(
-        self, launcher: Launcher, jobs: Iterator[Job | None], send: Callable[[object], None]
+        self, launcher: Launcher, jobs: Iterator[object], send: Callable[[object], None]
     ) -> None:
         self.launcher = launcher
         self.assignment = launcher.setup.assignment
@@ -97,12 +96,12 @@ class _Scorer:
         gc.enable()
         try:
             self.items = {id_of(item, self.assignment.folder): item for item in session.items}
-            for job in self.jobs:
-                if job is None:
-                    self.send(make_cases(self.items, self.assignment, self.discovery.tests()))
+            for request in self.jobs:
+                if isinstance(request, Submission):
+                    self.serve(request)
                 else:
-                    self.grade(job)
-                self.send(None)
+                    self.send(make_cases(self.items, self.assignment, self.discovery.tests()))
+                    self.send(None)
         except Exception as error:
             self.error = error
         return True
@@ -120,22 +119,30 @@ class _Scorer:
         ending = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, item.location, {}, ending, None, call.when)  # type: ignore[arg-type]
 
-    def grade(self, job: Job) -> None:
-        with contextlib.closing(GradingSession(self.launcher, job, self.heartbeat)) as session:
-            arrival = session.arrive()
-            self.send(arrival)
-            suites = SuiteRun(session, self.discovery.record)
-            for test in () if arrival.empty else job.tests:
-                if session.account.is_used_up():
-                    break
-                outcome = suites.outcome_of(test) or self.outcome_of(test, session)
-                self.send(outcome)
-                if job.stop_at_failure and not outcome.passed:
-                    break
-            if job.searches and not arrival.empty:
-                finder = LineFinder(Trials(session), partial(self.setting_of, job), self.run_test)
-                for suspect in filter(None, map(finder.find, job.searches)):
-                    self.send(suspect)
+    def serve(self, submission: Submission) -> None:
+        with contextlib.closing(
+            GradingSession(self.launcher, submission, self.heartbeat)
+        ) as session:
+            while isinstance(job := next(self.jobs), Job):
+                self.grade(job, session)
+                self.send(None)
+
+    def grade(self, job: Job, session: GradingSession) -> None:
+        arrival = session.start(job)
+        self.send(arrival)
+        suites = SuiteRun(session, self.discovery.record)
+        for test in () if arrival.empty else job.tests:
+            if session.account.is_used_up():
+                break
+            outcome = suites.outcome_of(test) or self.outcome_of(test, session)
+            self.send(outcome)
+            if job.stop_at_failure and not outcome.passed:
+                break
+        suites.leave()
+        if job.searches and not arrival.empty:
+            finder = LineFinder(Trials(session), partial(self.setting_of, job), self.run_test)
+            for suspect in filter(None, map(finder.find, job.searches)):
+                self.send(suspect)
 
     def heartbeat(self) -> None:
         """Tell the grader that it is student code that takes the time, and not a test's own."""

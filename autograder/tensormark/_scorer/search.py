@@ -48,7 +48,7 @@ class LineFinder:
             return None
         finally:
             self._trials.start_afresh()
-        origin = edit and self._trials.session.folders.intake.origins.get(edit.file)
+        origin = edit and self._trials.session.submission.origins.get(edit.file)
         return (
             Suspect(search.problem, origin.name, *origin.place(edit.line))
             if edit and origin
@@ -71,7 +71,7 @@ class LineFinder:
 
     def _watch(self, search: LineSearch) -> tuple[str, list[Edit], int]:
         """Return the failing test to try edits on, the edits, and how many lines it may run."""
-        assignment = self._trials.session.folders.assignment
+        assignment = self._trials.session.assignment
         covers = next(one.covers for one in assignment.problems if one.id == search.problem)
         others = [c for one in assignment.problems if one.id != search.problem for c in one.covers]
         request = ListEdits(covers, others, assignment.given, 0)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
-from tensormark._intake.written.answers import find_answers
-from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._intake.result import Submission
+from tensormark._model.assignment import Assignment
 from tensormark._support.text import listing
 
 
-def about_answers(assignment: Assignment, work: Path) -> list[str]:
-    questions = assignment.questions
-    answers = find_answers(work, questions, assignment.hand_in, RELEASE_NAMES, assignment.name)
+def about_answers(assignment: Assignment, submission: Submission) -> list[str]:
+    questions, answers = assignment.questions, submission.answers
     warnings = [f"Question {id_}: {note}" for id_, one in answers.items() for note in one.notes]
     for file in dict.fromkeys(question.file for question in questions):
         empty = [one for one in questions if one.file == file and answers[one.id].is_empty]

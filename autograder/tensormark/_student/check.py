@@ -8,8 +8,10 @@ from pathlib import Path
 import click
 
 from tensormark._grading.grader import DEVICES, Grader
-from tensormark._grading.scoring import grade
+from tensormark._grading.scoring import make_report, run_tests
 from tensormark._intake.notes import missing_note
+from tensormark._intake.pipeline import read_submission
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
 from tensormark._model.report import Report
@@ -23,7 +25,7 @@ from tensormark._support.text import listing
 _MOST_NAMED = 20
 
 
-def check_problems(grader: Grader, key: Key, work: Path, problems: tuple[str, ...]) -> Report:
+def check_problems(grader: Grader, key: Key, work: Submission, problems: tuple[str, ...]) -> Report:
     assignment = grader.assignment
     asked = _known(problems, assignment)
     # What they build on runs too, since it decides "fix that first" and the diagnosis.
@@ -33,7 +35,7 @@ def check_problems(grader: Grader, key: Key, work: Path, problems: tuple[str, ..
         raise CourseError(
             "There are no public tests for that. Hand your work in to have it graded."
         )
-    report = grade(grader, key, work)
+    report = make_report(assignment, key, run_tests(grader, key, work))
     return replace(report, problems=[one for one in report.problems if one.problem.id in asked])
 
 
@@ -71,14 +73,17 @@ def _command(
         if packing:
             _pack(context.obj, assignment)
             return
-        with Grader(assignment, device) as grader:
-            report = check_problems(grader, key, context.obj, (debugged,) if debugged else problems)
+        with (
+            Grader(assignment, device) as grader,
+            read_submission(assignment, context.obj, with_answers=True) as work,
+        ):
+            report = check_problems(grader, key, work, (debugged,) if debugged else problems)
+            warnings = forecast(assignment, work) + about_answers(assignment, work)
         if debugged:
             from tensormark._student.debug import debug  # Only this needs pytest here.
 
             debug(context.obj, assignment, report)
             return
-        warnings = forecast(assignment, context.obj) + about_answers(assignment, context.obj)
     except (CourseError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         context.exit(2)
@@ -95,7 +100,8 @@ def _pack(folder: Path, assignment: Assignment) -> None:
     if own.untouched:
         click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
     show_warnings([missing_note(name) for name in assignment.artifacts if name not in own.paths])
-    show_warnings(own.notes + forecast(assignment, archive) + about_answers(assignment, archive))
+    with read_submission(assignment, archive, with_answers=True) as work:
+        show_warnings(own.notes + forecast(assignment, work) + about_answers(assignment, work))
     click.echo(f"Hand in {archive}")
 
 

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import ast
 import os
-import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from tensormark._intake.pipeline import take_in
-from tensormark._intake.result import Intake
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import RELEASE_NAMES, Assignment
 from tensormark._model.shipment import load_shipment
 from tensormark._student.libraries import lacking, version_warnings
@@ -20,34 +18,29 @@ _LONGEST_PATH = 260
 _CATCH_IMPORTS = ("ImportError", "ModuleNotFoundError", "Exception")
 
 
-def forecast(assignment: Assignment, work: Path) -> list[str]:
-    """Look at the modules in `work`, and at all of the student's own that they import."""
+def forecast(assignment: Assignment, submission: Submission) -> list[str]:
+    """Look at the required modules, and at all of the student's own that they import."""
     shipment = load_shipment(assignment.folder)
     found: list[str] = []
     imported: dict[str, str] = {}  # Each package, with the first place that imports it.
-    with tempfile.TemporaryDirectory(prefix="tensormark-") as scratch:
-        staged = Path(scratch)
-        intake = take_in(
-            work, assignment.hand_in, staged, RELEASE_NAMES, assignment.name, assignment.artifacts
-        )
-        for path, text, tree in _reached(intake, staged):
-            locate = intake.origins[path].locate
-            if newer := newer_syntax(text, tree):
+    for path, text, tree in _reached(submission):
+        locate = submission.origins[path].locate
+        if newer := newer_syntax(text, tree):
+            found.append(
+                f"{locate(newer[0])}: {newer[1]}. Grading may use Python "
+                f"{'.'.join(map(str, GRADING_PYTHON))}, where this is a syntax error."
+            )
+        for node in _nodes_that_run(tree, optional=False):
+            for name in _imports(node):
+                if not getattr(node, "level", 0):
+                    imported.setdefault(name[0], locate(getattr(node, "lineno", 1)))
+            if file := _absent_file(node, assignment, submission.folder / submission.home):
                 found.append(
-                    f"{locate(newer[0])}: {newer[1]}. Grading may use Python "
-                    f"{'.'.join(map(str, GRADING_PYTHON))}, where this is a syntax error."
+                    f"{locate(getattr(node, 'lineno', 1))}: grading will not have {file}. Keep "
+                    "what you need in this folder, not hidden, and name it by a relative path."
                 )
-            for node in _nodes_that_run(tree, optional=False):
-                for name in _imports(node):
-                    if not getattr(node, "level", 0):
-                        imported.setdefault(name[0], locate(getattr(node, "lineno", 1)))
-                if file := _absent_file(node, assignment, staged / intake.home):
-                    found.append(
-                        f"{locate(getattr(node, 'lineno', 1))}: grading will not have {file}. Keep "
-                        "what you need in this folder, not hidden, and name it by a relative path."
-                    )
     if shipment.requirements is not None:
-        paths = (*intake.origins, *assignment.supplied, "adapters.py")
+        paths = (*submission.origins, *assignment.supplied, "adapters.py")
         own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
         found += [
             f"{imported[name]}: grading does not have the package {name}. "
@@ -57,15 +50,15 @@ def forecast(assignment: Assignment, work: Path) -> list[str]:
     return list(dict.fromkeys(found)) + version_warnings(shipment.versions)
 
 
-def _reached(intake: Intake, staged: Path) -> Iterator[tuple[str, str, ast.Module]]:
+def _reached(submission: Submission) -> Iterator[tuple[str, str, ast.Module]]:
     """Follow imports by name alone, since code may add any of its folders to sys.path."""
     by_name: dict[str, list[str]] = {}
-    for path in map(PurePosixPath, intake.origins):
+    for path in map(PurePosixPath, submission.origins):
         name = path.parent.name if path.stem == "__init__" else path.stem
         by_name.setdefault(name, []).append(str(path))
-    paths = list(intake.modules.values())
+    paths = list(submission.modules.values())
     for file in paths:  # Grows as it goes.
-        text = (staged / file).read_text("utf-8")
+        text = submission.text_of(file)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")

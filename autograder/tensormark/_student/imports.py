@@ -9,12 +9,12 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
-from tensormark._intake.result import Intake
+from tensormark._intake.result import Submission
 from tensormark._worker.loading.loader import Loader
 
 
 class NotebookFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    def __init__(self, staged: Path, intake: Intake) -> None:
+    def __init__(self, staged: Path, intake: Submission) -> None:
         self._origins = intake.origins
         modules = {file: path for file, path in intake.modules.items() if self._origins[path].cells}
         self._loader = Loader(str(staged), str(staged / intake.home), modules, {})

@@ -16,6 +16,7 @@ from typing import Any
 
 from tensormark._grading.grader import DEVICES, Grader
 from tensormark._intake.names import is_named_for
+from tensormark._intake.pipeline import read_submission
 from tensormark._intake.sources import REDEFINED
 from tensormark._model.key import load_release
 from tensormark._model.report import Report
@@ -60,13 +61,14 @@ class Checker:
             weakref.finalize(self, self._graders[device].close)
         grader = self._graders[device]
         if not self.notebook:
-            report = check_problems(grader, self.key, self.folder, problems)
-            unanswered = about_answers(self.assignment, self.folder)
-            return report, forecast(self.assignment, self.folder) + unanswered
+            with read_submission(self.assignment, self.folder, with_answers=True) as work:
+                cautions = forecast(self.assignment, work) + about_answers(self.assignment, work)
+                return check_problems(grader, self.key, work, problems), cautions
         with tempfile.TemporaryDirectory() as scratch:
             self._write_live_work(Path(scratch))
-            report = check_problems(grader, self.key, Path(scratch), problems)
-            cautions = forecast(self.assignment, Path(scratch))
+            with read_submission(self.assignment, Path(scratch)) as work:
+                report = check_problems(grader, self.key, work, problems)
+                cautions = forecast(self.assignment, work)
         # A kernel's past holds every draft, so a note matters only if it may explain a failure.
         failed = not all(result.passed for result in report.results)
         notes = [note for note in report.notes if failed and REDEFINED not in note]

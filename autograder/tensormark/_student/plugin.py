@@ -19,9 +19,9 @@ from gradescope_utils.autograder_utils.files import check_submitted_files
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
 from tensormark._checks.state import Caller, TestState, seed_for
 from tensormark._grading.grader import make_workspace
-from tensormark._intake.pipeline import take_in
+from tensormark._intake.pipeline import read_submission, take_in
 from tensormark._model.assignment import Assignment, selects
-from tensormark._model.jobs import Job, Setup
+from tensormark._model.jobs import Setup
 from tensormark._model.key import Recording, load_release
 from tensormark._protocol.calls import Reply, TestEnded
 from tensormark._protocol.codec import decode
@@ -113,7 +113,8 @@ class InProcess:
             stack.callback(remove_tree, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
-            session = GradingSession(launcher, Job(self.submission, [], {}))
+            work = stack.enter_context(read_submission(self.assignment, self.submission))
+            session = GradingSession(launcher, work)
             stack.callback(session.close)
             yield stack.enter_context(
                 Connection(session, self.assignment.limits, self.seed).elsewhere()

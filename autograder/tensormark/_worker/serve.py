@@ -105,7 +105,7 @@ class _Server:
         self.trace = os.open(settings.trace, os.O_WRONLY | os.O_APPEND)
         self.progress = open(settings.progress, "r+b")  # noqa: SIM115
         memory_mb = settings.memory_mb + settings.driver_mb
-        self.watchdog = Watchdog(self.trace, settings.root, memory_mb) if watched else None
+        self.watchdog = Watchdog(self.trace, memory_mb) if watched else None
         self.tracer = CallTracer(settings.root)
         self.editor = Editor(settings)
         self.screener = Screener(self.try_edit, settings.reply_bytes)

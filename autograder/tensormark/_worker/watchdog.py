@@ -8,7 +8,6 @@ import os
 import sys
 import threading
 import time
-import traceback
 
 from tensormark._protocol.messages import OUT_OF_MEMORY, OUT_OF_TIME, Allowance
 
@@ -29,42 +28,27 @@ def _peak_megabytes() -> float:
 
 
 class Watchdog:
-    def __init__(self, trace: int, root: str, memory_mb: float) -> None:
-        self.allowance = Allowance(_NEVER, 1e6, [], 0)
+    def __init__(self, trace: int, memory_mb: float) -> None:
+        self.allowance = Allowance(_NEVER, 1e6)
         self._trace = trace
-        self._root = root
         self._memory_ceiling = _peak_megabytes() + memory_mb
-        self._watched_thread = threading.get_ident()
-        self._cpu_deadline = self._stuck_deadline = _NEVER
+        self._cpu_deadline = _NEVER
         threading.Thread(target=self._watch, daemon=True).start()
 
     def arm(self) -> None:
         self._cpu_deadline = time.process_time() + self.allowance.cpu_seconds
-        self._stuck_deadline = time.monotonic() + self.allowance.stuck_seconds
         # This timer needs neither signals nor the GIL, so it also ends a loop in C.
         seconds = max(self.allowance.wall_seconds, 0.01)
         faulthandler.dump_traceback_later(seconds, file=self._trace, exit=True)
 
     def disarm(self) -> None:
-        self._cpu_deadline = self._stuck_deadline = _NEVER
+        self._cpu_deadline = _NEVER
         faulthandler.cancel_dump_traceback_later()
-
-    def _stuck_again(self) -> bool:
-        if not self.allowance.stuck or time.monotonic() < self._stuck_deadline:
-            return False
-        stack = traceback.walk_stack(sys._current_frames()[self._watched_thread])
-        running = {(frame.f_code.co_filename, frame.f_code.co_firstlineno) for frame, _ in stack}
-        return any(
-            (os.path.join(self._root, *file.split("/")), line) in running
-            for file, line in self.allowance.stuck
-        )
 
     def _watch(self) -> None:
         while True:
             time.sleep(0.05)
             late = time.process_time() > self._cpu_deadline
-            stuck = not late and self._stuck_again()
-            if late or stuck or _peak_megabytes() > self._memory_ceiling:
-                os.write(self._trace, b"Stuck again\n" if stuck else b"")
+            if late or _peak_megabytes() > self._memory_ceiling:
                 faulthandler.dump_traceback(self._trace)
-                os._exit(OUT_OF_TIME if late or stuck else OUT_OF_MEMORY)
+                os._exit(OUT_OF_TIME if late else OUT_OF_MEMORY)

@@ -85,18 +85,6 @@ def failing(report):
     return {result.case.problem for result in report.results if not result.passed}
 
 
-def test_a_function_that_keeps_hanging_is_not_waited_out_every_time(mlp):
-    hanging = mlp.with_definitions(f"def softmax(logits): {HANGS['sleep']}")
-    report = mlp.grade(hanging, problems=["softmax", "count_parameters"])
-    assert failing(report) == {"softmax"}
-    first, second, *later = (result.message for result in report.results if not result.passed)
-    assert "still running after 5 s" in first
-    assert "still running after 5 s" in second
-    assert later
-    assert all("stopped early" in message for message in later)
-    assert all(", in softmax" in message for message in (first, *later))
-
-
 @pytest.mark.parametrize("accident", HARMFUL)
 def test_harm_stays_in_its_function(mlp, accident):
     body, cause = HARMFUL[accident]

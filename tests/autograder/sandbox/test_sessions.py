@@ -7,7 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import bench, feedback, small_course, write_files
+from tensormark._grading.grader import Grader
+from tensormark._grading.scoring import grade
+from tensormark._intake.pipeline import read_submission
+from tensormark._intake.result import Submission
 from tensormark._model.jobs import Job, Setup
+from tensormark._protocol.guards import Guard, UnguardedError
 from tensormark._sandbox.meter import HostError, TimeAccount
 from tensormark._sandbox.replies import cause_of_death
 from tensormark._sandbox.session import GradingSession
@@ -145,14 +150,16 @@ def test_the_functions_that_each_test_reaches_are_recorded(any_route, tmp_path):
     top = "def odd(): pass\ndef never(): pass"
     write_files(tmp_path, {"work.py": work(top, "x % 2 and odd()\nx == 4 and os.system('')")})
     tests = [case.id for case in any_route.key.cases]
-    run = any_route.grader.run(Job(tmp_path, tests, any_route.key.recordings, trace_calls=True))
+    with read_submission(any_route.grader.assignment, tmp_path) as taken:
+        run = any_route.grader.run(taken, Job(tests, any_route.key.recordings, trace_calls=True))
     reached = [run.outcomes[test].reached for test in tests]
     odd, act = (("work.py", line) for line in (2, 4))
     assert reached == [[odd, act], [act], [odd, act], None]
 
 
 def test_a_deadline_is_the_hosts_fault_unless_the_code_used_the_time():
-    account = TimeAccount(540, 1e-9, lambda: None)
+    account = TimeAccount(540, lambda: None)
+    account.restart(1e-9)
     with pytest.raises(HostError, match="too busy"):
         account.is_used_up()
     account.spent = 1
@@ -160,7 +167,7 @@ def test_a_deadline_is_the_hosts_fault_unless_the_code_used_the_time():
 
 
 def test_the_total_counts_the_codes_time_and_not_the_clock():
-    account = TimeAccount(1e-9, None, lambda: None)
+    account = TimeAccount(1e-9, lambda: None)
     assert not account.is_used_up()
     account.spent = 1
     assert account.is_used_up()
@@ -168,10 +175,19 @@ def test_the_total_counts_the_codes_time_and_not_the_clock():
 
 def test_a_failure_on_a_full_disk_is_the_hosts(forked, tmp_path, monkeypatch):
     setup = Setup(forked.grader.assignment, "cpu", "fork", tmp_path, ())
-    job = Job(forked.layout.solution, [], {})
-    session = GradingSession(SimpleNamespace(setup=setup), job)
+    session = GradingSession(SimpleNamespace(setup=setup), Submission(forked.layout.solution))
     session.rule_out_a_full_disk("OSError: [Errno 28] No space left on device")
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
     session.rule_out_a_full_disk("")
     with pytest.raises(HostError, match="is full"):
         session.rule_out_a_full_disk("RuntimeError: file write failed")
+
+
+def test_no_code_runs_where_a_required_guard_is_missing(forked, tmp_path):
+    ran = tmp_path / "ran"
+    submission = write_files(tmp_path / "work", {"work.py": work(f"open({str(ran)!r}, 'w')")})
+    assignment = forked.grader.assignment
+    grader = Grader(assignment, route="portable", required=[Guard.FILES])
+    with grader, pytest.raises(UnguardedError, match="no other files"):
+        grade(grader, forked.key, submission)
+    assert not ran.exists()

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from helpers import edit, run, unzip, write_files
+from tensormark._intake.pipeline import read_submission
 from tensormark._model.key import load_release
 from tensormark._model.shipment import SHIPMENT_PATH
 from tensormark._student import libraries
@@ -40,7 +41,9 @@ def release(student_zip, tmp_path):
 def warnings_for(release, code, **files):
     starter = (release / "losses.py").read_text()
     write_files(release, {"losses.py": f"{code}\n{starter}", **files})
-    return forecast(load_release(release)[0], release)
+    assignment = load_release(release)[0]
+    with read_submission(assignment, release) as work:
+        return forecast(assignment, work)
 
 
 def test_packing_takes_all_of_the_students_own_and_names_the_rest(release):

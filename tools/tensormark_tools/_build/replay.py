@@ -14,6 +14,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 
 from tensormark._grading.grader import Grader
+from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import GRADER_FOLDER, HIDDEN_FOLDER
 from tensormark._model.jobs import Job, Run
 from tensormark._model.key import Key, load_release
@@ -114,8 +115,9 @@ def _start(
     )
     reference = write_sources(runner.written_reference(), folder.with_suffix(".reference"))
     runner.source.copy_artifacts(reference)
-    job = Job(reference, [case.id for case in key.cases], key.recordings, assume_files=True)
-    return key, runner.pool.submit(grader.run, job)
+    submission = stack.enter_context(read_submission(assignment, reference))
+    job = Job([case.id for case in key.cases], key.recordings, assume_files=True)
+    return key, runner.pool.submit(grader.run, submission, job)
 
 
 def _complaints(key: Key, finished: Future[Run], recorded: Outcomes) -> list[str]:

@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 
 import pytest
 
+from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import HIDDEN_FOLDER
 from tensormark._sandbox.folders import Folders
 from tensormark._scorer.collect import id_of
@@ -36,11 +37,14 @@ def run_in_pytest(
     """Return pytest's exit status. It changes this process for good, so call it once."""
     source = read_source(layout)
     work = (submission or layout.solution).resolve()
-    with tempfile.TemporaryDirectory(prefix="tensormark-") as scratch:
-        folders = Folders(source.assignment, work, Path(scratch).resolve())
-        if folders.intake.refusal:
-            raise CourseError(folders.intake.refusal)
-        for note in folders.intake.notes:
+    with (
+        tempfile.TemporaryDirectory(prefix="tensormark-") as scratch,
+        read_submission(source.assignment, work) as taken,
+    ):
+        folders = Folders(source.assignment, taken, Path(scratch).resolve())
+        if folders.submission.refusal:
+            raise CourseError(folders.submission.refusal)
+        for note in folders.notes:
             on_note(note)
         with contextlib.suppress(OSError):  # A suite may open its files as `tests/...`.
             (folders.home / "tests").symlink_to(layout.assignment / "tests", True)
@@ -94,7 +98,7 @@ def _names_tests(argument: str) -> bool:
 
 class _OnStagedWork(InProcess):
     def __init__(self, source: AssignmentSource, folders: Folders, is_reference: bool) -> None:
-        notebooks = [NotebookFinder(folders.staged, folders.intake)]
+        notebooks = [NotebookFinder(folders.staged, folders.submission)]
         super().__init__(source.assignment, folders.home, notebooks)
         self.source = source
         self.recordings = None if is_reference else {}
@@ -147,7 +151,7 @@ class _Originals(importlib.abc.MetaPathFinder):
             home / name: assignment.supplied_folder / name for name in assignment.supplied
         }
         self._files[home / "adapters.py"] = assignment.folder / "adapters.py"
-        for path, origin in folders.intake.origins.items():
+        for path, origin in folders.submission.origins.items():
             is_read_only = folders.staged / path in (home / name for name in assignment.read_only)
             if not is_read_only:
                 self._files.pop(folders.staged / path, None)

@@ -14,6 +14,7 @@ from typing import ParamSpec, TypeVar
 
 from tensormark._grading.grader import Grader
 from tensormark._model.assignment import Assignment
+from tensormark._protocol.guards import Guard
 from tensormark._support.errors import CourseError
 
 Arguments = ParamSpec("Arguments")
@@ -48,8 +49,14 @@ class GraderPool:
     """Runs tasks on threads. Each thread gets a warm grader of its own when it first asks."""
 
     def __init__(
-        self, assignment: Assignment, device: str, secrets: Iterable[Path], jobs: int | None = None
+        self,
+        assignment: Assignment,
+        device: str,
+        secrets: Iterable[Path],
+        jobs: int | None = None,
+        required: Iterable[Guard] = (),
     ) -> None:
+        self._required = tuple(required)
         self.jobs = jobs or usable_cores()
         self._assignment = assignment
         self._device = device
@@ -78,7 +85,7 @@ class GraderPool:
                 raise CourseError("Grading was stopped.")
             if thread not in self._graders:
                 self._graders[thread] = Grader(
-                    self._assignment, self._device, secrets=self._secrets
+                    self._assignment, self._device, secrets=self._secrets, required=self._required
                 )
             return self._graders[thread]
 

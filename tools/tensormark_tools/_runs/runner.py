@@ -12,6 +12,8 @@ from typing import Any
 from tensormark._grading.carry import run_again
 from tensormark._grading.grader import Grader
 from tensormark._grading.starter import complaints_about_starter
+from tensormark._intake.pipeline import read_submission
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import dump_assignment
 from tensormark._model.jobs import Job, Outcome, Run
 from tensormark._model.key import Case, Definitions, Key, Recording
@@ -152,7 +154,7 @@ class Runner:
             outcomes = self.run(implementation, job.tests, self.recordings, swaps=job.swaps)
             return Run(outcomes=outcomes)
 
-        job = Job(Path(), list(first), self.recordings)
+        job = Job(list(first), self.recordings)
         return run_again(self.source.assignment, key, job, Run(outcomes=first), run)
 
     def _change(self, implementation: Implementation) -> Change:
@@ -229,8 +231,10 @@ class Runner:
         with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
             if is_solved:
                 self.source.copy_artifacts(Path(folder), own)
-            job = Job(write_sources(sources, Path(folder)), tests, needed, **options)
-            return self.pool.grader().run(job)
+            grader, job = self.pool.grader(), Job(tests, needed, **options)
+            write_sources(sources, Path(folder))
+            with read_submission(self.source.assignment, Path(folder)) as submission:
+                return grader.run(submission, job)
 
     def _outcomes(self, run: Run) -> Outcomes:
         if run.fault:
@@ -244,11 +248,8 @@ def device_in_use(source: AssignmentSource, requested: str) -> str:
     """Return the device that a request comes to. With nothing preloaded, it is the CPU."""
     if requested == "cpu" or not source.assignment.preload:
         return "cpu"
-    with (
-        Grader(source.assignment, requested, secrets=source.layout.secrets) as grader,
-        tempfile.TemporaryDirectory(prefix="tensormark-") as empty,
-    ):
-        run = grader.run(Job(Path(empty), [], {}))
+    with Grader(source.assignment, requested, secrets=source.layout.secrets) as grader:
+        run = grader.run(Submission(Path(), refusal="Nothing is graded."), Job([], {}))
     if run.fault:
         raise CourseError(f"The tests of {source.layout.name} could not be run: {run.fault}")
     return run.arrival.device

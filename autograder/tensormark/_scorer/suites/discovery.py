@@ -175,10 +175,16 @@ class Discovery:
 
     @contextlib.contextmanager
     def _reference(self) -> Iterator[GradingSession]:
-        job = Job(self.assignment.supplied_folder, [], None)
-        with contextlib.closing(GradingSession(self.launcher, job, self.heartbeat)) as reference:
-            reference.arrive()
-            yield reference
+        from tensormark._intake.pipeline import read_submission  # Grading does not need it here.
+
+        with (
+            read_submission(self.assignment, self.assignment.supplied_folder) as submission,
+            contextlib.closing(
+                GradingSession(self.launcher, submission, self.heartbeat)
+            ) as session,
+        ):
+            session.start(Job([], None))
+            yield session
 
     def _load(self, reference: GradingSession, file: str) -> list[_Found]:
         path = self.assignment.folder / file

@@ -30,8 +30,8 @@ class SuiteRun:
 
     def outcome_of(self, test: str) -> Outcome | None:
         """Return None for a test that is in no suite, having made way for its worker."""
-        if test.partition("::")[0] not in self.session.folders.assignment.suites:
-            self._leave()
+        if test.partition("::")[0] not in self.session.assignment.suites:
+            self.leave()
             return None
         recordings = self.session.job.recordings
         recording = self.record(test) if recordings is None else recordings[test]
@@ -48,7 +48,7 @@ class SuiteRun:
         if ending := self._unloadable.get(needs):
             return replace(outcome, failures=[str(ending)], cause=ending.cause), False
         if self.worker and self.worker.needs != needs:
-            self._leave()
+            self.leave()
         worker = self.worker or SuiteWorker(self.session, file, recording)
         self.worker = worker
         try:
@@ -59,13 +59,13 @@ class SuiteRun:
             was_killed = bool(worker.connection.worker and worker.connection.worker.was_killed)
             if not worker.loaded and not was_killed:
                 self._unloadable[needs] = ending
-            failures, output = [str(ending)], self._leave()
+            failures, output = [str(ending)], self.leave()
             return replace(
                 outcome, failures=failures, cause=ending.cause, output=output
             ), was_killed
         return outcome, False
 
-    def _leave(self) -> str:
+    def leave(self) -> str:
         worker, self.worker = self.worker, None
         return worker.close() if worker else ""
 

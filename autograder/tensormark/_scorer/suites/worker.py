@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 import itertools
-import os
-import zipfile
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -35,7 +32,7 @@ class SuiteWorker:
         limits = replace(session.limits, **first.limits)
         seconds = max(limits.cpu_seconds, session.limits.cpu_seconds)
         for_loading = replace(limits, cpu_seconds=seconds, wall_seconds=None)
-        problems = session.folders.assignment.problems
+        problems = session.assignment.problems
         problem = next((one for one in problems if one.id == first.forbidding), None)
         seed = seed_for(file, session.job.input_seed)
         self.connection = Connection(session, for_loading, seed, problem)
@@ -63,8 +60,8 @@ class SuiteWorker:
         return output
 
     def _load(self, root: str, home: str) -> None:
-        assignment, job = self.session.folders.assignment, self.session.job
-        handed_in = list(itertools.islice(_names_in(job.submission), _MAX_LISTED))
+        assignment, job = self.session.assignment, self.session.job
+        handed_in = list(itertools.islice(self.session.submission.files, _MAX_LISTED))
         assumed = job.recordings is None or job.assume_files
         self._send("prepare", root, home, None if assumed else handed_in)
         is_unittest = self.file not in assignment.pytest_suites
@@ -145,13 +142,3 @@ def _definitions(
             yield f"{prefix}.{child.name}", child
         else:
             yield from _definitions(child, prefix)
-
-
-def _names_in(submission: Path) -> Iterator[str]:
-    if not submission.is_dir():
-        yield submission.name
-        with contextlib.suppress(Exception), zipfile.ZipFile(submission) as archive:
-            yield from archive.namelist()  # If it is damaged, intake has said so.
-    for parent, folders, names in os.walk(submission):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "venv")
-        yield from (Path(parent, name).relative_to(submission).as_posix() for name in sorted(names))

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from tensormark._protocol.guards import Guard
 from tensormark._protocol.messages import Settings
 from tensormark._support.procfs import adopt_orphans, kilobytes, tasks_of_user
 from tensormark._worker.guards import identity, kernel, landlock, seccomp, standins
@@ -71,10 +72,10 @@ class Guards:
 
     def apply(self, settings: Settings) -> list[str]:
         """Confine this process for good, and return the guards that took effect."""
-        active = ["minimal environment"]
+        active = [Guard.ENVIRONMENT]
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
             score.write("1000")  # If the container runs out of memory, this process goes first.
-        with _attempt(active, "resource limits"):
+        with _attempt(active, Guard.RESOURCES):
             self.limit_resources(settings)
         files = self.file_rules(settings) if self.landlock else None
         if self.user is None:
@@ -82,7 +83,7 @@ class Guards:
             standins.send_signals_through(settings.signals)
         else:
             identity.become(self.user)
-            active.append("own user")
+            active.append(Guard.USER)
         for step in (
             kernel.drop_capabilities,
             kernel.forbid_new_privileges,
@@ -93,12 +94,12 @@ class Guards:
                 step()
         scoped = False
         if files is not None:
-            with _attempt(active, "no other files (Landlock)"):
+            with _attempt(active, Guard.FILES):
                 files.enforce()
                 scoped = self.landlock >= landlock.SCOPED_SINCE
-        with _attempt(active, "no network, outside signals or survivors (seccomp)"):
+        with _attempt(active, Guard.SYSTEM_CALLS):
             seccomp.install(gpu=self.gpu, own_user=self.user is not None, signals_scoped=scoped)
-        return active
+        return [guard.value for guard in active]
 
     def file_rules(self, settings: Settings) -> landlock.Ruleset:
         rules = landlock.Ruleset(self.landlock)
@@ -129,7 +130,7 @@ def _may_be_imported(entry: Path) -> bool:
 
 
 @contextlib.contextmanager
-def _attempt(active: list[str], guard: str) -> Iterator[None]:
+def _attempt(active: list[Guard], guard: Guard) -> Iterator[None]:
     with contextlib.suppress(OSError, ImportError):
         yield
         active.append(guard)

@@ -98,7 +98,7 @@ def redirect_file_checks(root: Path, handed_in: list[str] | None) -> None:
         if wanted.is_file() or not wanted.is_relative_to(root):
             return wanted.is_file()
         name = wanted.relative_to(root).as_posix()
-        return handed_in is None or any(f"/{one}".endswith(f"/{name}") for one in handed_in)
+        return handed_in is None or any(f"/{name}/" in f"/{one}/" for one in handed_in)
 
     def check_submitted_files(paths: Iterable[str], base: str = str(root)) -> list[str]:
         return [path for path in paths if not present(path, base)]
