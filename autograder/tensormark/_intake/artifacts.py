@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tensormark._intake.files import File, Parts, shared_depth
-from tensormark._intake.names import copy_number, without_copy_mark
+from tensormark._intake.names import copy_number, is_copy_of
 
 
 def find_artifacts(names: Sequence[str], files: Sequence[File], base: Parts) -> dict[str, File]:
@@ -12,32 +12,28 @@ def find_artifacts(names: Sequence[str], files: Sequence[File], base: Parts) -> 
     places = {name: (*base, *name.split("/")) for name in names}
     found = {name: by_place[place] for name, place in places.items() if place in by_place}
     for name, place in places.items():
-        if name not in found:
-            free = [file for file in files if _fits(file, place[-1]) and file not in found.values()]
-            rivals = [other for other in places if other not in found and other != name]
-            # Of a/w.npz and b/w.npz, a file goes to the one whose folders it has.
-            free = [
-                file
-                for file in free
-                if all(
-                    _likeness(file, place) > _likeness(file, places[other])
-                    for other in rivals
-                    if _fits(file, places[other][-1])
-                )
-            ]
-            if free:
-                found[name] = min(free, key=lambda file: _rank(file, place))
+        rivals = [places[other] for other in places if other not in found and other != name]
+        free = [f for f in files if _belongs(f, place, rivals) and f not in found.values()]
+        if free and name not in found:
+            found[name] = min(free, key=lambda file: _rank(file, place))
     return found
 
 
-def _fits(file: File, name: str) -> bool:
-    return name.lower() in (file.name.lower(), without_copy_mark(file.name).lower())
+def _belongs(file: File, place: Parts, rivals: Sequence[Parts]) -> bool:
+    """If a file could be a/w.npz or b/w.npz, it belongs to the one whose folders it has."""
+    return is_copy_of(file.name, place[-1]) and all(
+        _likeness(file, place) > _likeness(file, rival)
+        for rival in rivals
+        if is_copy_of(file.name, rival[-1])
+    )
 
 
-def _likeness(file: File, place: Parts) -> tuple[bool, int]:
-    return file.name == place[-1], shared_depth(file.folder[::-1], place[-2::-1])
+def _likeness(file: File, place: Parts) -> tuple[bool, int, int]:
+    """The name's length tells that `w_2 (1).npz` is a copy of `w_2.npz`, and not of `w.npz`."""
+    return file.name == place[-1], len(place[-1]), shared_depth(file.folder[::-1], place[-2::-1])
 
 
 def _rank(file: File, place: Parts) -> tuple[int, ...]:
-    """Lower is better: near the work, and then the latest copy."""
-    return -shared_depth(file.folder, place[:-1]), len(file.parts), -copy_number(file.name)
+    """Lower is better: near the work, then rightly named, and then the latest copy."""
+    near = shared_depth(file.folder, place[:-1])
+    return -near, len(file.parts), file.name != place[-1], -copy_number(file.name)

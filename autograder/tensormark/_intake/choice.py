@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from tensormark._intake.files import File, Parts, shared_depth
-from tensormark._intake.imports import dotted_imports
 from tensormark._intake.limits import MAX_CANDIDATES, MB
 from tensormark._intake.names import copy_number, declares_code, is_named_for, may_be_code, mentions
 from tensormark._intake.packages import base_of
@@ -48,7 +47,7 @@ def choose(
     assignment: str,
 ) -> Choice:
     """Choose among `files`, which come shallowest first."""
-    code = [file for file in files if declares_code(file.name) or not _is_reserved(file, reserved)]
+    code = [file for file in files if declares_code(file.name) or not file.is_reserved(reserved)]
     named = {module: _named_for(module, code, wanted, reader) for module in wanted}
     found = _plain_case(named, wanted, reader) or {
         module: _candidates(module, wanted, files, named, reserved, reader) for module in wanted
@@ -103,7 +102,7 @@ def _named_for(
         folders = tuple(path.split("/")[:-1])
         shared = shared_depth(file.folder[::-1], folders[::-1])
         source = reader.source(file)
-        defined = source.outline.defined.intersection(wanted[path]) if source else ()
+        defined = source.defined.keys() & set(wanted[path]) if source else ()
         share = len(defined) / (len(wanted[path]) or 1)
         return shared, shared == len(folders) > 0, path not in placed, share
 
@@ -187,7 +186,7 @@ def _candidates(
         code = source.as_module(module, stubs)
         # Two modules may ask for one name, and each needs an answer of its own.
         theirs = {stub for other in wanted if file in named[other] for stub in wanted[other]}
-        defined = sum(stub in code.outline.defined and stub not in theirs for stub in stubs)
+        defined = sum(stub in code.defined and stub not in theirs for stub in stubs)
         # One shared name is chance in a helper, but not in a file that can only be the work.
         only_hope = not by_name and file not in claimed and (source.is_notebook or len(others) == 1)
         is_written = posixpath.basename(code.path or "") == posixpath.basename(module)
@@ -196,30 +195,24 @@ def _candidates(
     return by_name + by_content
 
 
-def _is_reserved(file: File, reserved: Collection[str]) -> bool:
-    """An archive counts as a folder, and the one that `--pack` writes holds the work."""
-    return any(part in reserved and not part.endswith(".zip") for part in file.parts)
-
-
 def _may_hold_work(file: File, files: Sequence[File], reserved: Collection[str]) -> bool:
     if len(files) == 1:
         return not file.is_archive and file.name not in reserved
-    if _is_reserved(file, reserved) or not may_be_code(file.name):
+    if file.is_reserved(reserved) or not may_be_code(file.name):
         return False
     return declares_code(file.name) or file.size <= _LARGEST_UNDECLARED_CODE
 
 
 def _assess(source: StudentCode, module: str, stubs: Sequence[str], named: bool) -> Candidate:
     source = source.as_module(module, stubs)
-    defined = [stub for stub in stubs if stub in source.outline.defined]
-    finished = sum(stub not in source.outline.unfinished for stub in defined)
+    finished = len(source.finished(stubs))
     exact = source.file.name == posixpath.basename(module)
     base = base_of(source.file, module)
     if source.file.name == "__init__.py" and base == source.file.folder:
         exact = False  # Outside its folder, it could be any package's.
-    if defined:
+    if any(stub in source.defined for stub in stubs):
         progress = WorkState.STARTED if finished else WorkState.UNTOUCHED
-    elif not stubs or (exact and any(dotted_imports(source.text))):
+    elif not stubs or (exact and source.imports):
         progress = WorkState.STARTED  # The answers may be imported from a helper.
     else:
         progress = WorkState.UNRELATED

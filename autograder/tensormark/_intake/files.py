@@ -2,13 +2,20 @@
 
 import errno
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tensormark._intake.limits import MAX_FOLDER_DEPTH, MAX_TEXT_BYTES, MB, Refusal, Unreadable
+from tensormark._intake.limits import (
+    LONGEST_NAME,
+    MAX_FOLDER_DEPTH,
+    MAX_TEXT_BYTES,
+    MB,
+    Refusal,
+    Unreadable,
+)
 from tensormark._intake.notes import printable
 
 Parts = tuple[str, ...]
@@ -18,7 +25,6 @@ _UNPORTABLE = re.compile(
     r'[\x00-\x1f<>:"|?*\\\ud800-\udfff]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)',
     re.IGNORECASE,
 )
-_LONGEST_NAME = 255
 _HEAD_BYTES = 512
 _MAGIC = {
     b"PK\x03\x04": "zip",
@@ -53,6 +59,14 @@ class File:
     @property
     def is_archive(self) -> bool:
         return self.name.lower().endswith(ARCHIVE_SUFFIXES)
+
+    def is_reserved(self, reserved: Collection[str]) -> bool:
+        """Tell whether this file, or a folder around it, has one of the release's own names.
+
+        The work may lie inside a reserved zip, since that is what `check.py --pack` writes.
+        """
+        folders = (name for name in self.folder if not name.endswith(".zip"))
+        return any(name in reserved for name in (*folders, self.name))
 
     @cached_property
     def head(self) -> bytes:
@@ -110,7 +124,7 @@ def shared_depth(first: Parts, second: Parts) -> int:
 
 def is_portable(name: str) -> bool:
     """Whether every system takes this name. Windows rejects some, or reads them as devices."""
-    return not _UNPORTABLE.search(name) and len(name.encode()) <= _LONGEST_NAME
+    return not _UNPORTABLE.search(name) and len(name.encode()) <= LONGEST_NAME
 
 
 def check_depth(parts: Parts) -> None:

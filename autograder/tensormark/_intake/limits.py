@@ -6,6 +6,7 @@ MB = 1 << 20
 
 MAX_ENTRIES = 50_000  # Room for a small image data set; junk does not count.
 MAX_FOLDER_DEPTH = 64
+LONGEST_NAME = 255
 MAX_ARCHIVE_DEPTH = 5
 MAX_INDEX_BYTES = 16 * MB  # About 100,000 names: several virtual environments with torch.
 MAX_UNPACKED_BYTES = 1024 * MB

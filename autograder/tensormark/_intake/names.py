@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_LONGEST_NAME = 255
+from tensormark._intake.limits import LONGEST_NAME
+
 _EXTENSIONS = ("py", "pyw", "py3", "ipynb", "txt", "json")
 _EXTENSION = rf"\.(?:{'|'.join(_EXTENSIONS)})"
 _COPY = "(?:copy|copie|copia|cópia|kopie|kopia|копия|副本|コピー)"
@@ -25,10 +26,9 @@ def may_be_code(name: str) -> bool:
 
 
 def declares_code(name: str) -> bool:
-    return (
-        re.search(r"\.(?:py|ipynb)\b(?!.*\.(?!txt$|json$))", name.lower()[-_LONGEST_NAME:])
-        is not None
-    )
+    """Tell whether the name says .py or .ipynb, even with a .txt or .json added after that."""
+    ending = name.lower()[-LONGEST_NAME:]
+    return re.search(r"\.(?:py|ipynb)\b(?!.*\.(?!txt$|json$))", ending) is not None
 
 
 def module_of(name: str) -> str:
@@ -37,18 +37,26 @@ def module_of(name: str) -> str:
 
 
 def is_named_for(name: str, module: str) -> bool:
-    """Whether `name` is the file name `module`, or what became of it."""
-    if name == module:
-        return True
-    stem = module_of(module).removesuffix(".py").lower()
-    if stem not in name.lower() or len(name) > _LONGEST_NAME:
+    """Tell whether `name` is the file name `module`, or what became of it."""
+    return name == module or _is_renamed(name, module_of(module).removesuffix(".py"), "")
+
+
+def is_copy_of(name: str, original: str) -> bool:
+    """Tell the same of a file that is not code, and so must have kept its extension."""
+    stem, dot, extension = original.partition(".")
+    return name == original or _is_renamed(name, stem, dot + extension)
+
+
+def _is_renamed(name: str, stem: str, extension: str) -> bool:
+    if stem.lower() not in name.lower() or len(name) > LONGEST_NAME:
         return False
-    return _pattern(stem).fullmatch(unicodedata.normalize("NFKC", name).lower().strip()) is not None
+    pattern = _pattern(stem.lower(), extension.lower())
+    return pattern.fullmatch(unicodedata.normalize("NFKC", name).lower().strip()) is not None
 
 
 def copy_number(name: str) -> int:
     """The counter in `mlp (2).py` or `mlp-2.py`, which grows with each download or upload."""
-    counter = re.search(r"[ _(\[v-](\d{1,3})[)\]]?(?:\.[A-Za-z]+)*$", name[-_LONGEST_NAME:])
+    counter = re.search(r"[ _(\[v-](\d{1,3})[)\]]?(?:\.[A-Za-z]+)*$", name[-LONGEST_NAME:])
     return int(counter[1]) if counter else 0
 
 
@@ -65,5 +73,7 @@ def mentions(folder: str, assignment: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _pattern(stem: str) -> re.Pattern[str]:
-    return re.compile(_PREFIX + re.escape(stem) + _SUFFIX)
+def _pattern(stem: str, extension: str) -> re.Pattern[str]:
+    # In `w.tar (1).gz` the mark comes before the last extension only.
+    ending = "".join(_SUFFIX + re.escape(f".{part}") for part in extension.split(".")[1:])
+    return re.compile(_PREFIX + re.escape(stem) + (ending or _SUFFIX))

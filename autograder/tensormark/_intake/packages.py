@@ -4,11 +4,14 @@ import keyword
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from tensormark._intake.files import File, Parts
-from tensormark._intake.imports import dotted_imports, is_installed, relative_level
+from tensormark._intake.limits import MAX_FOLDER_DEPTH
 from tensormark._intake.names import module_of
 from tensormark._intake.sources import CodeReader, StudentCode
+from tensormark._support.graphs import reachable
+from tensormark._support.modules import is_installed
 
 _MAX_LEVEL = 8
 _MAX_FOLLOWED = 200
@@ -102,12 +105,12 @@ class _Tree:
         is_moved = "/" in module and base == code.file.folder  # It is put into its package.
         depths = [len(base)]
         # What lay beside a moved module may have come from any depth of the package.
-        for folder, text in [(base, code.text)] if is_moved else self._reached(code):
-            inside = len(folder) + (module.count("/") if is_moved else 0)
-            if 0 < (level := relative_level(text)) <= _MAX_LEVEL:
-                depths.append(inside - level)
+        reached = [code] if is_moved else islice(reachable([code], self._imported), _MAX_FOLLOWED)
+        for one in reached:
+            inside = len(one.file.folder) + (module.count("/") if is_moved else 0)
+            depths += [inside - level for level, _ in one.imports if 0 < level <= _MAX_LEVEL]
             if not is_moved:
-                depths += self._named_depths(folder, text)
+                depths += self._named_depths(one)
         if (depth := min(depths)) == len(base):
             return None
         while (
@@ -118,24 +121,19 @@ class _Tree:
             depth -= 1
         return depth
 
-    def _reached(self, code: StudentCode) -> Iterator[tuple[Parts, str]]:
-        """Yield the folder and text of a module, and of what it may import from around it."""
+    def _imported(self, code: StudentCode) -> Iterator[StudentCode]:
+        """Yield the modules that this one may import from its own folder, or by a relative path."""
         folder = code.file.folder
-        texts, seen = [(folder, code.text)], {code.file.parts}
-        for origin, text in texts:  # Grows as it goes.
-            yield origin, text
-            for level, path in dotted_imports(text):
-                start = origin[: max(len(origin) + 1 - level, 0)] if level else origin
-                for n in range(0 if level else 1, len(path) + 1):
-                    for parts in self._files_of(start + path[:n]):
-                        if parts not in seen and len(seen) < _MAX_FOLLOWED:
-                            seen.add(parts)
-                            if helper := self._reader.source(self._scripts[parts]):
-                                texts.append((parts[:-1], helper.text))
+        for level, path in code.imports:
+            start = folder[: max(len(folder) + 1 - level, 0)] if level else folder
+            for length in range(0 if level else 1, min(len(path), MAX_FOLDER_DEPTH) + 1):
+                files = (self._scripts[parts] for parts in self._files_of(start + path[:length]))
+                yield from filter(None, map(self._reader.source, files))
 
-    def _named_depths(self, folder: Parts, text: str) -> Iterator[int]:
+    def _named_depths(self, code: StudentCode) -> Iterator[int]:
         """Find imports such as `from cs231n.layers import *` in a file under `cs231n`."""
-        for level, path in dotted_imports(text):
+        folder = code.file.folder
+        for level, path in code.imports:
             if level or len(path) < 2 or self._has(folder + path[:1]):
                 continue
             name, member = path[:2]

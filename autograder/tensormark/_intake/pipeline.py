@@ -16,6 +16,7 @@ from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
 from tensormark._intake.packages import Arrangement, arrange
 from tensormark._intake.result import Submission
+from tensormark._intake.skipped import notes_on_skipped_code
 from tensormark._intake.sources import CodeReader
 from tensormark._intake.staging import Stager
 from tensormark._model.assignment import RELEASE_NAMES, Assignment, Question
@@ -37,6 +38,7 @@ def read_submission(
             assignment.name,
             assignment.artifacts,
             assignment.questions if with_answers else (),
+            assignment.stub_sources,
         )
     finally:
         remove_tree(folder)
@@ -50,6 +52,7 @@ def take_in(
     assignment: str = "",
     artifacts: Sequence[str] = (),
     questions: Sequence[Question] = (),
+    stub_sources: Collection[str] = (),
 ) -> Submission:
     """Stage the student's whole folder in the empty folder `into`.
 
@@ -61,7 +64,7 @@ def take_in(
     files: dict[str, int] = {}
     with ExitStack() as streams:
         try:
-            listing, reader = Listing(path, streams), CodeReader()
+            listing, reader = Listing(path, streams), CodeReader(stub_sources)
             choice = search(listing, wanted, reserved, reader, assignment)
             files = {"/".join(file.parts): file.size for file in listing.files()}
             if wanted and not choice.taken:
@@ -109,11 +112,12 @@ def _stage(
     notes += listing.notes + stager.notes
     for module, source in choice.taken.items():
         notes += source.notes_on(wanted[module])
+        notes += notes_on_skipped_code(source, wanted[module])
     if closed := [
         file.shown
         for file in files
         if file.is_archive
-        and not (listing.is_tried(file) or _is_reserved(file, reserved) or file in made.values())
+        and not (listing.is_tried(file) or file.is_reserved(reserved) or file in made.values())
     ]:
         notes.append(
             f"Not searched for code, since your work was found elsewhere: {listed(closed)}."
@@ -125,6 +129,7 @@ def _stage(
         bounded(notes),
         home=stager.path_of(arrangement.home),
         modules={module_of(name): stager.path_of(p) for name, p in arrangement.modules.items()},
+        artifacts=tuple(stager.artifacts),
         doubts=bounded(_doubts(choice)),
     )
 
@@ -158,10 +163,6 @@ def search(
         f"The submission nests archives past the limit of {MAX_ARCHIVE_DEPTH}. "
         "Hand in your files in one zip."
     )
-
-
-def _is_reserved(file: File, reserved: Collection[str]) -> bool:
-    return any(part in reserved for part in file.parts)
 
 
 def _choice_notes(

@@ -57,6 +57,7 @@ class Submission:
     home: str = ""  # The staged folder that Python starts in, or "" for the top.
     # Where each required module that was found is staged. Its path from `home` is its import name.
     modules: dict[str, str] = field(default_factory=dict)
+    artifacts: tuple[str, ...] = ()  # Each staged path of the artifacts that were handed in.
     doubts: tuple[str, ...] = ()  # For staff: choices between files that may have been wrong.
     # The size of each file that was handed in, by its path. An opened archive counts as a folder.
     files: dict[str, int] = field(default_factory=dict)

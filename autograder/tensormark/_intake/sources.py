@@ -1,20 +1,23 @@
 """A module or notebook as Python source, with what the student should know about it."""
 
+import ast
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tensormark._intake.definitions import Outline, outline
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CODE_BYTES, MB, Unreadable
-from tensormark._intake.names import module_of
+from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notebook.cells import WrittenFile, join_cells
 from tensormark._intake.notebook.exports import Export, is_export, read_export
 from tensormark._intake.notebook.reading import NotebookCell, looks_like_notebook, read_cells
-from tensormark._intake.notebook.ungraded import is_ungraded
-from tensormark._intake.notes import listed, printable
+from tensormark._intake.notes import printable
+from tensormark._intake.progress import is_unwritten
 from tensormark._intake.result import CellStart, Origin
 from tensormark._intake.text import read_source
+from tensormark._source.definitions import Definition, ImportStatement, bindings
+from tensormark._source.imports import Import, imports_in
+from tensormark._source.parsing import salvage
 
 REDEFINED = "The last definition counts"
 
@@ -24,25 +27,37 @@ class StudentCode:
     file: File
     text: str
     origin: Origin
+    starter_stubs: Collection[str] = ()  # See `is_unwritten`.
     notes: list[str] = field(default_factory=list)
-    cells: Sequence[NotebookCell] | None = (
-        None  # None unless it is a notebook, or an export of one.
-    )
+    cells: Sequence[NotebookCell] | None = None  # Set for a notebook, or an export of one.
     export: Export | None = None
     written: dict[str, WrittenFile] = field(default_factory=dict)  # By `%%writefile`.
     merged: frozenset[str] = frozenset()  # Written files whose code is in `text` too.
     path: str | None = None  # Set if this is one of the written files.
 
     @cached_property
-    def outline(self) -> Outline:
-        return outline(self.text)
+    def tree(self) -> ast.Module:
+        """Parsing a data file line by line would be slow, so one with no sign of code is empty."""
+        is_code = declares_code(self.file.name) or self.cells or "def " in self.text
+        return salvage(self.text if is_code else "")
+
+    @cached_property
+    def defined(self) -> dict[str, ast.stmt]:
+        """Map each qualified name to its last definition."""
+        found = bindings(self.tree)
+        return {name: node for name, node in found if not isinstance(node, ImportStatement)}
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return imports_in(self.tree) if "import" in self.text else []
 
     @property
     def is_notebook(self) -> bool:
         return self.cells is not None and self.export is None
 
     def finished(self, stubs: Sequence[str]) -> set[str]:
-        return set(stubs) & (self.outline.defined - self.outline.unfinished)
+        present = self.defined.keys() & set(stubs)
+        return {one for one in present if not is_unwritten(self.defined[one], self.starter_stubs)}
 
     def written_code(self, path: str) -> "StudentCode":
         text, starts = self.written[path].text, self.written[path].cells
@@ -62,12 +77,13 @@ class StudentCode:
         return _joined(self, holders) if holders else self
 
     def notes_on(self, stubs: Sequence[str]) -> list[str]:
-        """Point out an empty file, and answers in a notebook that are overridden or not run."""
+        """Point out an empty file, and an answer that a notebook defines more than once."""
         if self.cells is None or self.export:
             return [] if self.text.strip() else [f"{self.origin.name} is empty."]
         lines: dict[str, list[int]] = {}
-        for definition in self.outline.definitions:
-            lines.setdefault(definition.name, []).append(definition.line)
+        for name, node in bindings(self.tree):
+            if isinstance(node, Definition):
+                lines.setdefault(name, []).append(node.lineno)
         notes = []
         for stub in stubs:
             owner = stub.partition(".")[0]
@@ -77,37 +93,30 @@ class StudentCode:
                     f"{name} is defined {len(lines[name])} times. "
                     f"{REDEFINED}: {self.origin.locate(lines[name][-1])}."
                 )
-        absent = {stub.partition(".")[0] for stub in stubs} - self.outline.defined
-        for cell in self.cells if absent else ():
-            if names := sorted(absent & outline(cell.source).defined):
-                reason = "marked NOT GRADED" if is_ungraded(cell) else "not a Python code cell"
-                notes.append(
-                    f"{self.origin.name}, cell {cell.number}, defines {listed(names)} but was "
-                    f"skipped, since it is {reason}."
-                )
         return notes
 
 
 class CodeReader:
     """Reads each file once, and remembers why any could not be read."""
 
-    def __init__(self) -> None:
+    def __init__(self, starter_stubs: Collection[str] = ()) -> None:
+        self._starter_stubs = starter_stubs
         self._sources: dict[File, StudentCode] = {}
         self.failures: dict[File, str] = {}
 
     def source(self, file: File) -> StudentCode | None:
         if file not in self._sources and file not in self.failures:
             try:
-                self._sources[file] = _read(file)
+                self._sources[file] = _read(file, self._starter_stubs)
             except Unreadable as error:
                 self.failures[file] = f"{file.shown} could not be read: {error}."
         return self._sources.get(file)
 
 
-def _read(file: File) -> StudentCode:
+def _read(file: File, starter_stubs: Collection[str]) -> StudentCode:
     text, guess = read_source(file.read())
     notes = [f"{file.shown} is not UTF-8, and was read as {guess}."] if guess else []
-    code = StudentCode(file, text, Origin(file.shown), notes)
+    code = StudentCode(file, text, Origin(file.shown), starter_stubs, notes)
     if looks_like_notebook(file.name, text):
         code.cells = read_cells(text)
         _check_size(sum(len(cell.source) for cell in code.cells if cell.is_code))
@@ -133,8 +142,13 @@ def _joined(code: StudentCode, merged: Collection[str]) -> StudentCode:
             "If the cell holds answers, write them as plain Python."
         )
     origin = _origin(code.file, joined.cells, joined.text, export)
-    return StudentCode(
-        code.file, joined.text, origin, notes, code.cells, export, joined.written, frozenset(merged)
+    return replace(
+        code,
+        text=joined.text,
+        origin=origin,
+        notes=notes,
+        written=joined.written,
+        merged=frozenset(merged),
     )
 
 

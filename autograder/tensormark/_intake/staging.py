@@ -8,26 +8,24 @@ from pathlib import Path
 from tensormark._intake import limits
 from tensormark._intake.choice import Choice
 from tensormark._intake.files import File, Parts, is_portable, try_writing
-from tensormark._intake.imports import (
-    dotted_imports,
-    imported_names,
-    is_installed,
-    without_imports_of,
-)
 from tensormark._intake.limits import Unreadable
 from tensormark._intake.names import (
     copy_number,
     declares_code,
+    is_copy_of,
     is_named_for,
     module_of,
     without_copy_mark,
 )
+from tensormark._intake.notebook.self_imports import without_imports_of
+from tensormark._intake.notes import listed
 from tensormark._intake.packages import Arrangement, base_of
 from tensormark._intake.result import Origin
 from tensormark._intake.selection import select_files
 from tensormark._intake.sources import CodeReader, StudentCode
 from tensormark._intake.text import as_utf8
-from tensormark._support.modules import import_name, packages_above
+from tensormark._support.graphs import reachable
+from tensormark._support.modules import import_name, is_installed, packages_above
 
 _MAX_IMPORTS_SOUGHT = 100
 
@@ -40,10 +38,11 @@ class Stager:
     ) -> None:
         self.origins: dict[str, Origin] = {}
         self.notes: list[str] = []
+        self.artifacts: list[str] = []  # Each path at which a handed-in artifact is staged.
         self._into, self._arrangement = into, arrangement
         self._reserved, self._reader = reserved, reader
         self._occupied: set[str] = set()
-        self._texts: dict[str, list[str]] = {}  # By the last part of their import names.
+        self._modules: dict[str, list[StudentCode]] = {}  # By their import names' last parts.
         self._spare_bytes = limits.MAX_KEPT_BYTES  # For second copies of a file.
 
     def path_of(self, parts: Parts) -> str:
@@ -55,9 +54,10 @@ class Stager:
 
     def fill(self, choice: Choice, files: Sequence[File], artifacts: Mapping[str, File]) -> None:
         self._add_modules(choice)
-        self._add_artifacts(artifacts)
-        files = [file for file in files if file not in artifacts.values()]
+        for name, file in artifacts.items():  # Added early, so that no other file crowds them out.
+            self._add_artifact(name, file, [one for one in files if one not in artifacts.values()])
         self._add_written_files(choice)
+        files = [file for file in files if file not in artifacts.values()]
         taken = {code.file for code in choice.taken.values()}
         rivals = {file for others in choice.passed_over.values() for file in others}
         # A renamed or moved module stays in its old place too, if it can be imported there.
@@ -74,8 +74,6 @@ class Stager:
         kept = [file for file in selection.kept if file not in taken]
         self._follow_moved_modules(choice, kept)
         self._add_stray_helpers(kept)
-        settled = {name.rpartition("/")[2] for name in artifacts}
-        kept = [file for file in kept if without_copy_mark(file.name) not in settled]
         self._restore_names([file for file in kept if file not in rivals])
         self.notes += selection.notes
 
@@ -100,15 +98,27 @@ class Stager:
             # Python would import a package of that name in the module's place.
             self._occupied.add(_key((*parts[:-1], parts[-1].removesuffix(".py"), "__init__.py")))
 
-    def _add_artifacts(self, artifacts: Mapping[str, File]) -> None:
-        """They come before the other files, which then cannot crowd them out."""
-        for name, file in artifacts.items():
-            parts = (*self._arrangement.home, *name.split("/"))
-            if not self._add_copy(parts, file):
-                most = limits.MAX_KEPT_BYTES // limits.MB
-                self.notes.append(f"Left out: {file.shown} (grading keeps up to {most} MB).")
-            elif self._arrangement.place(file.parts) != parts:
-                self.notes.append(f"{file.shown} was used as {name}.")
+    def _add_artifact(self, name: str, file: File, others: Sequence[File]) -> None:
+        """Stage it where tests look for it, and where the student's own code may open it."""
+        parts, own = (
+            (*self._arrangement.home, *name.split("/")),
+            self._arrangement.place(file.parts),
+        )
+        if not self._add_copy(parts, file):
+            most = limits.MAX_KEPT_BYTES // limits.MB
+            self.notes.append(f"Left out: {file.shown} (grading keeps up to {most} MB).")
+            return
+        self.artifacts.append(self.path_of(parts))
+        for place in (own, (*own[:-1], parts[-1])):
+            if self._add_copy(place, file):
+                self.artifacts.append(self.path_of(place))
+        if unused := [one.shown for one in others if is_copy_of(one.name, parts[-1])]:
+            self.notes.append(
+                f"{file.shown} was used as {name}, and not {listed(unused)}. "
+                "Hand in only what you want graded."
+            )
+        elif own != parts:
+            self.notes.append(f"{file.shown} was used as {name}.")
 
     def _add_written_files(self, choice: Choice) -> None:
         """Running the notebook would write these, over any file that is there."""
@@ -149,6 +159,8 @@ class Stager:
         """Supply `import utils` from `utils (1).py`, `utils.ipynb` or another folder."""
         home, place = self._arrangement.home, self._arrangement.place
         strays = [file for file in files if declares_code(file.name)]
+        if not strays:
+            return
         near = {parts[:-1] for parts in self._arrangement.modules.values()}
         near |= {home[:depth] for depth in range(len(home) + 1)}
         strays.sort(key=lambda file: (place(file.folder) not in near, -copy_number(file.name)))
@@ -161,9 +173,10 @@ class Stager:
             if parts[:-1][: len(folder)] == folder
         }
         limit = len(sought) + _MAX_IMPORTS_SOUGHT
-        adds_folders = any("sys.path" in text for text in self._reached_texts())
-        for text in self._reached_texts() if strays else ():
-            for name in sorted(imported_names(text) - sought)[: limit - len(sought)]:
+        adds_folders = any("sys.path" in code.text for code in self._reached())
+        for code in self._reached():
+            imported = {path[0] for level, path in code.imports if not level}
+            for name in sorted(imported - sought)[: limit - len(sought)]:
                 sought.add(name)
                 module = f"{name}.py"
                 file = next((file for file in strays if is_named_for(file.name, module)), None)
@@ -174,22 +187,22 @@ class Stager:
                 if self._add_copy((*home, module), file):
                     self.notes.append(f"{file.shown} was used as {module}.")
 
-    def _reached_texts(self) -> Iterator[str]:
+    def _reached(self) -> Iterator[StudentCode]:
         """Yield the modules, then the staged files that they import, even ones added meanwhile."""
-        names = [parts[-1].removesuffix(".py") for parts in self._arrangement.modules.values()]
-        seen = set(names)
-        for name in names:  # Grows as it goes.
-            for text in list(self._texts.get(name, ())):
-                yield text
-                imported = {part for _, path in dotted_imports(text) for part in path}
-                names += sorted(imported - seen)
-                seen |= imported
+
+        def imported(code: StudentCode) -> list[StudentCode]:
+            names = sorted({part for _, path in code.imports for part in path})
+            return [other for name in names for other in self._modules.get(name, ())]
+
+        names = (parts[-1].removesuffix(".py") for parts in self._arrangement.modules.values())
+        return reachable([code for name in names for code in self._modules.get(name, ())], imported)
 
     def _restore_names(self, files: Sequence[File]) -> None:
         """Canvas calls a resubmitted `weights.npz` `weights-1.npz`, but the code does not."""
         marked = [file for file in files if without_copy_mark(file.name) != file.name]
         marked.sort(key=lambda file: -copy_number(file.name))
-        words = set(re.findall(r"[\w.-]+", "\n".join(self._reached_texts()) if marked else ""))
+        texts = [code.text for code in self._reached()] if marked else []
+        words = set(re.findall(r"[\w.-]+", "\n".join(texts)))
         for file in marked:
             name = without_copy_mark(file.name)
             module = name.removesuffix(".py")
@@ -229,7 +242,7 @@ class Stager:
         self.notes += code.notes
         is_package = parts[-1] == "__init__.py" and len(parts) > 1
         name = parts[-2] if is_package else parts[-1].removesuffix(".py")
-        self._texts.setdefault(name, []).append(code.text)
+        self._modules.setdefault(name, []).append(code)
 
     def _write(self, parts: Parts, chunks: Iterable[bytes]) -> bool:
         if _key(parts) in self._occupied:

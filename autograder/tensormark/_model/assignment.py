@@ -117,6 +117,8 @@ class Assignment:
     find_line: bool = False
     # With `find_line`, the functions that the starter has whole, named as in `covers`.
     given: list[str] = field(default_factory=list)
+    # The starter's stubs that intake must compare with a file's, to tell if those are untouched.
+    stub_sources: list[str] = field(default_factory=list)
 
     @property
     def points_by_hand(self) -> float:

@@ -70,6 +70,7 @@ class Settings(NamedTuple):
     home: str  # Where in `root` Python starts.
     modules: dict[str, str]  # The path in `root` of each required module, handed in or not.
     stubs: dict[str, list[str]]
+    artifacts: list[str]  # The paths in `root` of those that were handed in.
     swaps: dict[str, dict[str, list[str]]]  # The reference's definitions, in a second run.
     forks: bool  # Whether each test gets a process of its own.
     trace: str  # The file that takes stack dumps.

@@ -69,6 +69,7 @@ class Folders:
             home=str(scratch / "submission" / self.submission.home),
             modules=usual | self.submission.modules,
             stubs=self.assignment.stubs,
+            artifacts=list(self.submission.artifacts),
             trace=str(self._private / f"{scratch.name}.trace"),
             progress=str(self._private / f"{scratch.name}.progress"),
             signals=str(self._private / f"{scratch.name}.signals"),

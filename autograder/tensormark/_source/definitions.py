@@ -3,10 +3,9 @@
 import ast
 import re
 import symtable
-import warnings
 from collections.abc import Iterator
 
-from tensormark._source.parsing import MAX_PARSED, UNPARSABLE
+from tensormark._source.parsing import MAX_PARSED, UNPARSABLE, quietly
 from tensormark._support.graphs import reachable
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -79,8 +78,7 @@ def line_indices(node: ast.stmt) -> range:
 def global_names(text: str) -> set[str]:
     """Return the global names that code reads or binds. If it is damaged, any word may be one."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with quietly():
             top = symtable.symtable(text, "code", "exec") if len(text) <= MAX_PARSED else None
     except UNPARSABLE:
         top = None

@@ -2,8 +2,10 @@
 
 import ast
 import re
+import threading
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from tensormark._support.text import indent_of
@@ -11,6 +13,8 @@ from tensormark._support.text import indent_of
 # Students' code is parsed in the scorer, and a longer text could nest deeply enough to crash it.
 MAX_PARSED = 20_000
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# Early releases of Python 3.11 raise SystemError if two threads build syntax trees at once.
+PARSING = threading.RLock()
 _MAX_LINES = 50_000
 _DEEPEST_BLOCK = 8
 # The closing quotes are optional, so that an unclosed string is not searched a second time.
@@ -25,11 +29,22 @@ _CONTINUATION = re.compile(r"\s*(?:[)\]}]|(?:else|elif|except|finally)\b)")
 _HEADING = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
 
 
-def try_parsing(text: str) -> ast.Module | None:
+def parse(text: str | bytes, filename: str = "<unknown>") -> ast.Module:
+    with quietly():
+        return ast.parse(text, filename)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Compile without showing warnings about the source, and in one thread at a time."""
+    with PARSING, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def try_parsing(text: str | bytes) -> ast.Module | None:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(text)
+        return parse(text)
     except UNPARSABLE:
         return None
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.machinery
+import sys
 from collections.abc import Iterable
 
 
@@ -13,3 +15,10 @@ def import_name(file: str) -> str:
 def packages_above(modules: Iterable[str]) -> set[str]:
     """Return `a` and `a.b` for `a.b.c`."""
     return {name[:dot] for name in modules for dot, letter in enumerate(name) if letter == "."}
+
+
+def is_installed(name: str) -> bool:
+    """Tell whether the standard library or an installed package has this top-level name."""
+    libraries = [folder for folder in sys.path if "-packages" in folder]
+    finder = importlib.machinery.PathFinder
+    return name in sys.stdlib_module_names or finder.find_spec(name, libraries) is not None

@@ -50,6 +50,7 @@ from tensormark._worker.errors import describe
 from tensormark._worker.guards import Guards
 from tensormark._worker.loading.folder import WorkingFolder
 from tensormark._worker.loading.loader import Loader
+from tensormark._worker.loading.pickles import load_checkpoints_onto
 from tensormark._worker.packages import start_accelerator
 from tensormark._worker.tracing import CallTracer
 from tensormark._worker.watchdog import Watchdog
@@ -237,6 +238,8 @@ class _Server:
         """Leave word of the running statement, in case it never returns."""
         self.progress.seek(0)
         write_frame(self.progress, pack(statement))
+        self.folder.restore_artifacts()
+        load_checkpoints_onto(self.device)
         if self.watchdog:
             self.watchdog.arm()  # Each statement has the whole time limit.
 

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from tensormark._intake.names import module_of
+from tensormark._intake.progress import stub_sources
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
@@ -161,6 +162,9 @@ def read_source(layout: Layout) -> AssignmentSource:
         carry_forward=config.carry_forward,
         find_line=config.find_line,
         given=_given(stripped) if config.find_line else [],
+        stub_sources=[
+            text for one in stripped.values() for text in stub_sources(one.starter, one.stubs)
+        ],
         notebooks=[one.name for one in notebooks.values()],
         artifacts=config.artifacts,
         questions=read_questions(layout, config, cells),

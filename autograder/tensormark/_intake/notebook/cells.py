@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.ipython import built_ins_for, without_top_level_await
+from tensormark._intake.notebook.lines import LineState
 from tensormark._intake.notebook.magics import CellMagic, cell_magic, without_line_magics
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.notebook.ungraded import without_ungraded

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState
+from tensormark._intake.notebook.lines import LineState
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.text import clean
 from tensormark._source.parsing import statements_of

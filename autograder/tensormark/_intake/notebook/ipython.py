@@ -2,9 +2,12 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from tensormark._source.definitions import Definition
 from tensormark._source.parsing import statements_of
+from tensormark._support.graphs import reachable
 
 # Each is one line of plain Python, since the staged module may not import tensormark.
 _BUILT_INS = {
@@ -55,10 +58,8 @@ def without_top_level_await(lines: list[str]) -> list[str]:
 
 
 def _awaits(statement: ast.stmt) -> bool:
-    nodes: list[ast.AST] = [statement]
-    for node in nodes:  # Grows as it goes.
-        if isinstance(node, _ASYNC) or getattr(node, "is_async", False):
-            return True
-        if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            nodes += ast.iter_child_nodes(node)
-    return False
+    def inside(node: ast.AST) -> Iterable[ast.AST]:
+        return () if isinstance(node, Definition) else ast.iter_child_nodes(node)
+
+    nodes: Iterable[ast.AST] = reachable([statement], inside)
+    return any(isinstance(node, _ASYNC) or getattr(node, "is_async", False) for node in nodes)

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from tensormark._intake.lines import LineState
 from tensormark._intake.notebook.ipython import local_path, run_statement
+from tensormark._intake.notebook.lines import LineState
 from tensormark._support.text import indent_of, is_code
 
 _RUNS_PYTHON = frozenset(

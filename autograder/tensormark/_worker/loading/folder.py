@@ -79,6 +79,16 @@ class WorkingFolder:
                     _remove(added)
         self._copy(changed)
 
+    def restore_artifacts(self) -> None:
+        """Undo a top-level statement that saved over a file which was handed in to be tested."""
+        for name in self._settings.artifacts:
+            path = os.path.join(self._settings.root, *name.split("/"))
+            with contextlib.suppress(OSError, KeyError):  # The assignment's own files replace some.
+                if _stamp(path) != self._stamps[path]:
+                    _remove(path)
+                    os.makedirs(os.path.dirname(path), exist_ok=True)
+                    self._copy([path])
+
     def _copy(self, paths: list[str]) -> None:
         for path in paths:
             shutil.copyfile(self._originals[path], path)

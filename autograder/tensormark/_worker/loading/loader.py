@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 from tensormark._protocol.messages import Place, Running
 from tensormark._support.modules import import_name, packages_above
 from tensormark._worker.errors import UnavailableError, summarise
+from tensormark._worker.loading.pickles import lend_names_to_main
 from tensormark._worker.loading.repair import repair
 from tensormark._worker.loading.statements import Statement, compile_statements
 from tensormark._worker.loading.swaps import Swaps
@@ -62,6 +63,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         sys.path[:] = [self.home, *sys.path, *map(str, others)]
         for name in (*self.paths, *self.packages):
             sys.modules.pop(name, None)
+        lend_names_to_main(self.paths)
         for name in self.paths:
             importlib.import_module(name)
         with contextlib.suppress(OSError, SyntaxError):  # A test that uses adapters will say so.
