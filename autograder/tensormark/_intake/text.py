@@ -30,7 +30,7 @@ def read_source(data: bytes) -> tuple[str, str | None]:
         if data[:_SAMPLE_BYTES].lstrip().startswith(magic):
             raise Unreadable(f"it is {kind}, not Python code or a notebook")
     cookie = _COOKIE.match(data[:_SAMPLE_BYTES].decode("latin-1"))
-    text, encoding = decode_text(data, declared=cookie[2] if cookie else None)
+    text, encoding = decode_text(data, cookie[2] if cookie else "gb18030", is_declared=bool(cookie))
     is_guess = not (cookie or encoding.startswith("utf"))
     return _without_stray_marks(text), encoding if is_guess else None
 

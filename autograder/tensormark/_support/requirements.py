@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from tensormark._support.graphs import reachable
+
 
 def with_dependencies(requirements: Iterable[str], **platform: str) -> set[str]:
     """Return these packages' canonical names, and those of all that they depend on.
@@ -17,15 +19,14 @@ def with_dependencies(requirements: Iterable[str], **platform: str) -> set[str]:
         needs, values = map(Requirement, lines), {"extra": extra, **platform}
         return [need for need in needs if not need.marker or need.marker.evaluate(values)]
 
-    pending = applying(requirements, "")
-    seen: set[tuple[str, str]] = set()
-    for requirement in pending:  # Grows as it goes.
-        name = canonicalize_name(requirement.name)
-        for extra in {"", *requirement.extras}:
-            if (name, extra) not in seen:
-                seen.add((name, extra))
-                try:
-                    pending += applying(metadata.requires(name) or (), extra)
-                except (metadata.PackageNotFoundError, ValueError):
-                    continue
-    return {name for name, _ in seen}
+    def installs(needs: Iterable[Requirement]) -> list[tuple[str, str]]:
+        return [(canonicalize_name(n.name), extra) for n in needs for extra in ("", *n.extras)]
+
+    def dependencies(package: tuple[str, str]) -> list[tuple[str, str]]:
+        name, extra = package
+        try:
+            return installs(applying(metadata.requires(name) or (), extra))
+        except (metadata.PackageNotFoundError, ValueError):
+            return []
+
+    return {name for name, _ in reachable(installs(applying(requirements, "")), dependencies)}

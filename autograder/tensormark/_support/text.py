@@ -6,23 +6,24 @@ import re
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # Given every encoding, the detector takes Windows-1252 for 1250. Latin-1 can read any bytes.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932", "latin_1"]
+_UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]  # Nearly any bytes pass as these, but for the NULs.
 
 
-def decode_text(content: bytes, declared: str | None = None) -> tuple[str, str]:
+def decode_text(content: bytes, also: str = "utf_8", is_declared: bool = False) -> tuple[str, str]:
     """Return a file's text with LF line ends, however it was saved, and its encoding's name.
 
-    `declared` is the encoding that a Python file names in its `# coding:` line.
+    `also` is one more encoding to consider, which the file may declare in a `# coding:` line.
     """
     import charset_normalizer
 
     matches = charset_normalizer.from_bytes(
         content,
-        cp_isolation=[*_ENCODINGS, declared or "utf_8"],
+        cp_isolation=[*(_UNMARKED_UTF_16 if b"\0" in content else ()), *_ENCODINGS, also],
         threshold=100,  # However odd a text looks, it must be read.
-        preemptive_behaviour=declared is not None,
+        preemptive_behaviour=is_declared,
     )
-    # By its own ranking, the detector reads the UTF-8 for "≈0.5" as UTF-16. Real UTF-16 has NULs.
+    # The detector's own ranking puts valid UTF-8 that is full of symbols below mojibake.
     match = min(matches, key=lambda one: one.encoding != "utf_8" or "\0" in str(one)[:4])
     return with_lf(str(match)), match.encoding
 

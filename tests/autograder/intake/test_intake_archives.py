@@ -5,6 +5,7 @@ import io
 import random
 import struct
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -206,4 +207,7 @@ def test_the_order_of_entries_does_not_matter(take):
     first = take(zipped(dict(files)))
     for _ in range(10):
         other = take(zipped(dict(rng.sample(files, len(files)))))
-        assert (other.intake, other.files) == (first.intake, first.files)
+        assert (replace(other.intake, folder=first.into), other.files) == (
+            first.intake,
+            first.files,
+        )

@@ -174,7 +174,7 @@ def test_an_answer_in_the_handout_stops_the_build(course):
 def test_settings_read_the_same_however_windows_saved_them(course, encoding):
     text = (course / CONFIG).read_text().replace('title = "', 'title = "Größe, café: ', 1)
     (course / CONFIG).write_bytes(text.encode())
-    clean = read_source(Layout(course, "demo")).digest()
+    clean = read_source(Layout(course, "demo")).config
     (course / CONFIG).write_bytes(text.replace("\n", "\r\n").encode(encoding))
     source = read_source(Layout(course, "demo"))
-    assert (source.config.title[:11], source.digest()) == ("Größe, café", clean)
+    assert (source.config.title[:11], source.config) == ("Größe, café", clean)

@@ -14,9 +14,10 @@ from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
+from tensormark_tools._build.packages import unlisted_packages
 from tensormark_tools._build.shipment import platform_fixes, shipment_file
 from tensormark_tools._course.config import COLAB_NOTEBOOK
-from tensormark_tools._course.layout import files_under, shipped_bytes
+from tensormark_tools._course.layout import modules_in, shipped_bytes
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.suites import for_students
 from tensormark_tools._course.templates import Files, render
@@ -35,7 +36,8 @@ RUNTIME_REQUIREMENTS = (
 
 
 def grading_requirements(source: AssignmentSource) -> list[str]:
-    return [*RUNTIME_REQUIREMENTS, *source.config.requirements]
+    listed = (*RUNTIME_REQUIREMENTS, *source.config.requirements)
+    return [*listed, *unlisted_packages(listed, tuple(source.config.preload))]
 
 
 def starter_files(source: AssignmentSource) -> Files:
@@ -71,7 +73,7 @@ def student_files(source: AssignmentSource, key: Key) -> Files:
         **({} if source.notebooks else {COLAB_NOTEBOOK: colab_notebook(source)}),
         **render("student", requirements=requirements),
         MANIFEST_PATH: dump_assignment(assignment),
-        KEY_PATH: dump_key(key.for_students()),
+        KEY_PATH: dump_key(replace(key.for_students(), sources="")),
     }
     return files | shipment_file(files, graded_with, config.requirements)
 
@@ -87,23 +89,15 @@ def autograder_files(source: AssignmentSource, key: Key) -> Files:
         **render("autograder", requirements=requirements, **script_values(source.config)),
         POLICIES_PATH: dump_policies(policies_of(source.config)),
         MANIFEST_PATH: dump_assignment(source.assignment),
-        # The digest covers unlisted files too, and those must not change a release.
-        KEY_PATH: dump_key(replace(key, tests_digest="", carry={})),
+        # Both digests cover unlisted files too, and those must not change a release.
+        KEY_PATH: dump_key(replace(key, sources="", tests_digest="", carry={})),
         **carry_files(key),
     }
 
 
 def _common_files(source: AssignmentSource) -> Files:
     package, folder = RUNTIME_FOLDER / "tensormark", source.layout.assignment
-    modules = (
-        path.relative_to(package).as_posix()
-        for path in files_under(package)
-        if path.suffix == ".py"
-    )
-    runtime = {
-        RUNTIME_PREFIX + name: (package / name).read_bytes().replace(b"\r\n", b"\n")
-        for name in modules
-    }
+    runtime = {RUNTIME_PREFIX + name: (package / name).read_bytes() for name in modules_in(package)}
     adapters = ["adapters.py"] if (folder / "adapters.py").exists() else []
     return runtime | _read(folder, adapters) | _data(source, source.assignment.data)
 

@@ -9,8 +9,11 @@ from collections.abc import Iterator
 
 from tensormark._model.assignment import CARRY_FOLDER, HIDDEN_FOLDER
 from tensormark._model.key import Key
+from tensormark._source.definitions import functions
+from tensormark._source.parsing import try_parsing
+from tensormark._support.text import with_lf
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._course.markers import definitions, marker_lines, resembles_marker
+from tensormark_tools._course.markers import marker_lines, resembles_marker
 from tensormark_tools._course.questions import read_model_answers
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import Files
@@ -111,9 +114,10 @@ def _answers_in(key: Key) -> Iterator[str]:
 
 
 def _solution_in(name: str, content: bytes, secret: dict[str, str]) -> Iterator[str]:
-    # Markers and code are ASCII, which all encodings spell alike but for UTF-16's and -32's NULs.
+    # The file may be binary, with any encoding inside. Markers and code are ASCII, which looks
+    # the same in every encoding once the NULs of UTF-16 and UTF-32 are gone.
     text = content.replace(b"\0", b"").decode(errors="ignore").replace("\ufeff", "")
-    lines = re.split(r"\r\n?|\n", text)
+    lines = with_lf(text).split("\n")
     marked = set(marker_lines("\n".join(lines)))
     if name.endswith(".py"):
         marked |= {number for number, line in enumerate(lines, 1) if resembles_marker(line)}
@@ -146,8 +150,5 @@ def _hidden_tests_in(student: Files, autograder: Files) -> Iterator[str]:
 def _test_bodies(name: str, content: bytes) -> dict[str, str]:
     if not (name.startswith("tests/") and name.endswith(".py")):
         return {}
-    try:
-        functions = list(definitions(ast.parse(content)))
-    except SyntaxError:  # A helper that no test imports.
-        return {}
-    return {ast.dump(node): found for found, node in functions if node.name.startswith("test")}
+    found = functions(try_parsing(content) or ast.Module([], []))
+    return {ast.dump(node): test for test, node in found if node.name.startswith("test")}

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib import metadata
+
+from packaging.requirements import Requirement
 
 from tensormark._support.requirements import with_dependencies
 
 
 def importable_names(requirements: Iterable[str], preload: Iterable[str]) -> list[str]:
     """Return the top-level modules of these packages and of all that they depend on."""
-    names = set(_provided(requirements))
-    if unlisted := {module.partition(".")[0] for module in preload} - names - {"tensormark"}:
-        owners = metadata.packages_distributions()  # Slow: it reads every package's list of files.
-        names |= {*unlisted, *_provided(one for name in unlisted for one in owners.get(name, ()))}
-    return sorted(names - {""})
+    listed = tuple(requirements)
+    return sorted(set(_provided([*listed, *unlisted_packages(listed, tuple(preload))])) - {""})
+
+
+@cache
+def unlisted_packages(requirements: tuple[str, ...], preload: tuple[str, ...]) -> list[str]:
+    """Return the packages of the preloaded modules that `requirements` would not install."""
+    unlisted = {module.partition(".")[0] for module in preload} - {"tensormark"}
+    unlisted -= {Requirement(line).name.lower() for line in requirements}
+    if not unlisted or not (unlisted := unlisted - set(_provided(requirements))):
+        return []
+    owners = metadata.packages_distributions()  # Slow: it reads every package's list of files.
+    return sorted({package for name in unlisted for package in owners.get(name, ())})
 
 
 def _provided(requirements: Iterable[str]) -> Iterator[str]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key
 from tensormark._support.errors import CourseError
-from tensormark._support.files import write_atomically
 from tensormark_tools._build.contents import (
     autograder_files,
     starter_files,
@@ -20,7 +19,8 @@ from tensormark_tools._build.contents import (
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.leaks import find_leaks, find_solutions
 from tensormark_tools._build.replay import replaying
-from tensormark_tools._course.layout import Layout, files_under
+from tensormark_tools._build.writing import write_outputs
+from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 from tensormark_tools._course.templates import Files
 from tensormark_tools._runs.keys import store_key
@@ -31,6 +31,7 @@ from tensormark_tools._runs.runner import Runner
 @dataclass(frozen=True)
 class BuiltRelease:
     layout: Layout
+    sources: str
     assignment: Assignment
     key: Key
     starter: Files
@@ -52,7 +53,9 @@ def make_release(layout: Layout) -> BuiltRelease:
             _refuse(find_leaks(source, key, student, autograder), layout)
             zips = _zip(student), _zip(autograder)
     warnings = [*shortfall_warnings(layout.name, key), *make_handout(source).warnings]
-    return BuiltRelease(layout, source.assignment, key, starter_files(source), *zips, warnings)
+    return BuiltRelease(
+        layout, sources, source.assignment, key, starter_files(source), *zips, warnings
+    )
 
 
 def _refuse(leaks: list[str], layout: Layout) -> None:
@@ -66,19 +69,15 @@ def _refuse(leaks: list[str], layout: Layout) -> None:
 
 
 def write_release(release: BuiltRelease, out: Path) -> list[Path]:
-    """Write the zips and refresh the starter. Return the zips' paths."""
-    folder, starter = out / release.layout.name, release.layout.starter
-    zips = {
-        folder / "student.zip": release.student_zip,
-        folder / "autograder.zip": release.autograder_zip,
-    }
-    stubs = {starter / name: content for name, content in release.starter.items()}
-    for path, content in (zips | stubs).items():
-        if not path.is_file() or path.read_bytes() != content:
-            write_atomically(path, content)
-    for stale in set(files_under(starter, links=False)) - stubs.keys():
-        stale.unlink()
-    return list(zips)
+    """Write the zips and refresh the starter. Return the zips' paths.
+
+    If a file that staff may have edited is replaced, the release gains a warning.
+    """
+    layout, folder = release.layout, out / release.layout.name
+    zips = {"student.zip": release.student_zip, "autograder.zip": release.autograder_zip}
+    folders = {folder: zips, layout.starter: release.starter}
+    release.warnings.extend(write_outputs(layout, release.sources, folders))
+    return [folder / name for name in zips]
 
 
 def _zip(files: Files) -> bytes:

@@ -46,16 +46,11 @@ def digest_of_files(root: Path, names: Iterable[str]) -> str:
 @cache
 def own_digest() -> str:
     """Hash all of tensormark's code, since a change anywhere in it may change an outcome."""
-    return digest(
-        part
-        for folder in (RUNTIME_FOLDER / "tensormark", TOOLS_FOLDER)
-        for name in _modules_in(folder)
-        # Line ends do not count, so that a checkout on Windows gives the same.
-        for part in (name, (folder / name).read_bytes().replace(b"\r\n", b"\n"))
-    )
+    packages = (RUNTIME_FOLDER / "tensormark", TOOLS_FOLDER)
+    return digest(digest_of_files(package, modules_in(package)) for package in packages)
 
 
-def _modules_in(package: Path) -> Iterator[str]:
+def modules_in(package: Path) -> Iterator[str]:
     names = (path.relative_to(package).as_posix() for path in files_under(package))
     return (name for name in names if name.endswith(".py") and not name.startswith("bundled/"))
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from tensormark._source import parsing
+from tensormark._source.definitions import first_line, functions, variables
 from tensormark._support.errors import CourseError
-from tensormark._support.text import is_code
+from tensormark._support.text import indent_of, is_code
 
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\s*#*\s*")
 _COMMENT = re.compile(r"#+([^#]*)")
@@ -26,7 +28,6 @@ _SHORT_COMMENT = re.compile(
     re.MULTILINE,
 )
 _SQUASHED = [a + b for a in _OPENERS for b in ("solution", "answer", "hiddentests")]
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,15 @@ class Stripped:
 
     @property
     def stubs(self) -> list[str]:
-        functions = (region.stub for region in self.regions if region.stub)
-        return list(dict.fromkeys([*functions, *self.variables]))
+        owners = (region.stub for region in self.regions if region.stub)
+        return list(dict.fromkeys([*owners, *self.variables]))
 
 
 def parse(source: str, where: str) -> ast.Module:
     try:
-        compile(source, where, "exec", dont_inherit=True)
-        return ast.parse(source)
+        with parsing.quietly():
+            compile(source, where, "exec", dont_inherit=True)  # It finds more errors than parsing.
+        return parsing.parse(source)
     except SyntaxError as error:
         raise CourseError(f"{where}, line {error.lineno or 1}: {error.msg}.") from error
     except ValueError as error:
@@ -108,7 +110,7 @@ def strip(
     regions = [_region(first, last, tree, where) for first, last in spans]
     for region in reversed(regions):
         inside = [line for line in lines[region.first : region.last - 1] if is_code(line)]
-        margin = inside[0][: len(inside[0]) - len(inside[0].lstrip())]
+        margin = indent_of(inside[0])
         if region.stub:
             stub = [
                 f"{margin}# YOUR CODE HERE",
@@ -159,38 +161,13 @@ def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[
     return spans
 
 
-def first_line(node: ast.stmt) -> int:
-    return min([node.lineno, *(mark.lineno for mark in getattr(node, "decorator_list", ()))])
-
-
-def definitions(
-    tree: ast.Module | ast.ClassDef, prefix: str = ""
-) -> Iterator[tuple[str, Function]]:
-    """Yield functions and methods with their qualified names."""
-    for node in tree.body:
-        if isinstance(node, ast.ClassDef):
-            yield from definitions(node, f"{prefix}{node.name}.")
-        elif isinstance(node, Function):
-            yield prefix + node.name, node
-
-
-def variables_in(node: ast.AST) -> Iterator[str]:
-    """Yield the variables that a statement binds in its own scope, when it is imported."""
-    is_main = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif not (is_main or isinstance(node, (Function, ast.ClassDef, ast.comprehension, ast.Lambda))):
-        for child in ast.iter_child_nodes(node):
-            yield from variables_in(child)
-
-
 def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     begun = [node for node in statements if first < first_line(node) < last]
     if not begun or any((node.end_lineno or 0) > last for node in begun):
         raise CourseError(f"{where}, line {last}: a solution region must hold whole statements.")
     owner = next(
-        (name for name, node in definitions(tree) if node.lineno < first < (node.end_lineno or 0)),
+        (name for name, node in functions(tree) if node.lineno < first < (node.end_lineno or 0)),
         None,
     )
     if min(node.col_offset for node in begun) < min(begun, key=first_line).col_offset:
@@ -203,5 +180,10 @@ def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     )
     margin = min(node.col_offset for node in begun)
     outermost = sorted((node for node in begun if node.col_offset == margin), key=first_line)
-    bound = (prefix + name for node in outermost for name in variables_in(node))
+    bound = (prefix + name for node in outermost for name in variables(node) if "." not in name)
     return Region(first, last, None, tuple(dict.fromkeys(bound)))
+
+
+# Until their last users import them from `_source`.
+definitions, variables_in = functions, variables
+__all__ = ["first_line"]

@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from tensormark._intake.notebook.cells import join_cells
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.notebook.ungraded import as_python, is_ungraded
 from tensormark._support.errors import CourseError
+from tensormark._support.text import with_lf
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markers import marked_spans, strip
 from tensormark_tools._course.questions import without_answers
 
-_ATTACHED = re.compile(r"!\[([^\]]*)\]\(attachment:[^)]*\)|<img\b[^>]*attachment:[^>]*>")
+_ATTACHED = re.compile(
+    r"!\[(?P<text>[^\]]*)\]\(attachment:(?P<name>[^)]*?)(?: +\"[^)]*)?\)"
+    r"|<img\b[^>]*attachment:(?P<source>[^>\"']*)[^>]*>"
+)
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 
 
 @dataclass(frozen=True)
@@ -24,19 +31,20 @@ class Notebook:
     name: str
     module: str
     starter_cells: list[tuple[str, str]]  # Each one's type and text, and nothing else of it.
-    solution_lines: dict[str, str]  # With where each is.
+    solution_lines: dict[str, str]  # Maps each line to its place.
 
 
 def read_notebook(path: Path, asked: Collection[str] = ()) -> Notebook:
     """`asked` is as for `strip`."""
     cells = _read_cells(path)
     starter, secret = [], {}
-    for number, (kind, text) in enumerate(cells, 1):
+    for cell in cells:
+        number, text, stored = cell.number, cell.source, cell.stored or {}
         where, lines = f"{path}, cell {number}", text.split("\n")
-        if kind != "code":
+        if not cell.is_code:
             spans, blank = without_answers(lines, where)
-            blank = _ATTACHED.sub(lambda image: image[1] or "", blank)
-        elif is_ungraded(NotebookCell(number, True, text)):
+            blank = _ATTACHED.sub(partial(_embedded, stored.get("attachments") or {}), blank)
+        elif is_ungraded(cell):
             spans, blank = marked_spans(lines, where), text
             if spans:
                 raise CourseError(f"{where} is NOT GRADED, so it cannot hold a solution region.")
@@ -45,31 +53,40 @@ def read_notebook(path: Path, asked: Collection[str] = ()) -> Notebook:
             blank = strip(text, where, "\n".join(as_python(text)), asked).starter.rstrip("\n")
         for line in (line for first, last in spans for line in range(first + 1, last)):
             secret[lines[line - 1]] = f"{path.name}, cell {number}, line {line}"
-        starter.append((kind, blank))
-    return Notebook(path.name, _module(cells), starter, secret)
+        starter.append((stored["cell_type"], blank))
+    return Notebook(path.name, join_cells(cells).text, starter, secret)
 
 
 def notebook_as_module(path: Path) -> str:
-    return _module(_read_cells(path))
+    return join_cells(_read_cells(path)).text
 
 
-def _module(cells: list[tuple[str, str]]) -> str:
-    numbered = enumerate(cells, 1)
-    return join_cells([NotebookCell(n, kind == "code", text) for n, (kind, text) in numbered]).text
+def _embedded(attachments: dict[str, dict[str, str]], image: re.Match[str]) -> str:
+    """Put an attached image into the text, since the release keeps no cell's attachments."""
+    name = image["name"] or image["source"] or ""
+    formats = attachments.get(name) or attachments.get(unquote(name)) or {}
+    kind = next((kind for kind in _IMAGES if kind in formats), None)
+    if kind is None:
+        return image["text"] or ""
+    encoded = "".join(formats[kind].split())
+    return image[0].replace(f"attachment:{name}", f"data:{kind};base64,{encoded}")
 
 
-def _read_cells(path: Path) -> list[tuple[str, str]]:
+def _read_cells(path: Path) -> list[NotebookCell]:
     import nbformat  # A quarter of a second, which assignments without a notebook are spared.
 
     text = read_text(path)
     try:
         parsed = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
-        raw = [(cell["cell_type"], cell["source"], cell.get("metadata")) for cell in parsed.cells]
-        cells = [(kind, re.sub(r"\r\n?", "\n", source)) for kind, source, _ in raw]
+        cells = [
+            NotebookCell(number, cell["cell_type"] == "code", with_lf(cell["source"]), cell)
+            for number, cell in enumerate(parsed.cells, 1)
+        ]
     except Exception as error:  # nbformat trips over a broken schema with any type of exception.
         cause = str(error).partition("\n")[0][:100]
         raise CourseError(f"{path} is not a notebook that can be read ({cause}).") from error
-    for number, (kind, source, metadata) in enumerate(raw, 1):
+    for number, cell in enumerate(parsed.cells, 1):
+        kind, source, metadata = cell["cell_type"], cell["source"], cell.get("metadata")
         if kind not in ("code", "markdown", "raw"):
             raise CourseError(f'{path}, cell {number}: "{kind}" is not a type of cell.')
         if _claims_a_solution(metadata) and not re.search(r"BEGIN\s+SOLUTION", source):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,21 +11,21 @@ from pathlib import Path
 from tensormark._intake.names import module_of
 from tensormark._intake.progress import stub_sources
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
-from tensormark._support.digests import digest
+from tensormark._source.covers import is_covered
+from tensormark._source.definitions import functions
+from tensormark._source.parsing import parse
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.config import Config, read_config, suggestion
 from tensormark_tools._course.layout import (
     Layout,
-    digest_of_files,
     files_under,
     is_backup,
     own_digest,
     read_text,
-    shipped_bytes,
 )
-from tensormark_tools._course.markers import Stripped, definitions, strip
+from tensormark_tools._course.markers import Stripped, strip
 from tensormark_tools._course.notebooks import Notebook, read_notebook
 from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
 from tensormark_tools._course.suites import with_suites
@@ -42,7 +41,7 @@ class AssignmentSource:
     stripped: dict[str, Stripped]
     test_modules: list[str]  # With helpers and hidden tests; relative to the assignment's folder.
     hidden_data: list[str]
-    notebooks: dict[str, Notebook]  # By the file of the module in `reference` that each amounts to.
+    notebooks: dict[str, Notebook]  # By the file name that each has in `reference`.
     markdown: dict[str, MarkdownFile]
 
     @property
@@ -60,24 +59,10 @@ class AssignmentSource:
         return Cache(self.layout.cache / "runs", own_digest())
 
     def digest(self) -> str:
-        """Hash only what grading depends on, so that a stray file changes no release."""
-        layout, config = self.layout, self.config
-        code = [layout.assignment / name for name in ("adapters.py", *self.test_modules)]
-        code += [layout.solution / name for name in config.supplied]
-        return digest(
-            [
-                own_digest(),
-                config.model_dump_json(),
-                digest_of_files(layout.assignment, [*self.assignment.data, *self.test_data]),
-                *(shipped_bytes(path) for path in code if path.exists()),
-                digest_of_files(layout.solution, config.artifacts),
-                *self.reference.values(),
-                *(text for one in self.mistakes() for text in (one.hint, *one.sources.values())),
-            ]
-        )
+        return self.layout.sources_digest()
 
     def copy_artifacts(self, folder: Path, own: Path | None = None) -> None:
-        """Put the reference's artifacts in a folder, but for those that `own` holds."""
+        """Copy each artifact into `folder`: from `own` if it is there, or else the reference's."""
         for name in self.config.artifacts:
             origin = own if own and (own / name).is_file() else self.layout.solution
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -101,12 +86,8 @@ class AssignmentSource:
         return [
             problem.id
             for problem in self.assignment.problems
-            if any(_covers(cover, name) for cover in problem.covers for name in definitions)
+            if any(is_covered(name, problem.covers) for name in definitions)
         ]
-
-
-def _covers(cover: str, definition: str) -> bool:
-    return definition == cover or definition.startswith(f"{cover}.")
 
 
 def qualified_stubs(assignment: Assignment) -> list[str]:
@@ -118,7 +99,7 @@ def _given(stripped: dict[str, Stripped]) -> list[str]:
     return [
         f"{import_name(file)}.{name}"
         for file, one in stripped.items()
-        for name, _ in definitions(ast.parse(one.starter))
+        for name, _ in functions(parse(one.starter))
         if name not in one.stubs
     ]
 
@@ -253,8 +234,8 @@ def _check_covers(assignment: Assignment, stripped: dict[str, Stripped], layout:
     ]
     for number, problem in enumerate(assignment.problems, 1):
         for cover in problem.covers:
-            if not any(_covers(cover, stub) for stub in stubs):
+            if not any(is_covered(stub, [cover]) for stub in stubs):
                 cause = f'"{cover}" has no solution region{suggestion(cover, stubs + variables)}'
-                if inside := next((name for name in variables if _covers(cover, name)), None):
+                if inside := next((name for name in variables if is_covered(name, [cover])), None):
                     cause = f'name each variable that is an answer, as in "{inside}"'
                 raise CourseError(f"{layout.config}: problems[{number}].covers: {cause}.")

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment
+from tensormark._source.imports import imports_of
+from tensormark._source.parsing import try_parsing
+from tensormark._support.graphs import reachable
 from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import read_text
 
@@ -21,17 +24,17 @@ class HelperGraph:
         self._imports = {name: set(_imported_paths(tree)) for name, tree in self.trees.items()}
 
     def needed_by(self, *files: str) -> list[str]:
-        """Return what these import, directly or not. Hidden modules count if the first is one."""
+        """Return what these import, directly or not. Only a hidden test can use hidden modules."""
         extra = [HIDDEN_FOLDER] if files[0].startswith(HIDDEN_FOLDER) else []
         allowed = [name for name in self.trees if extra or not name.startswith(HIDDEN_FOLDER)]
-        reached = list(files)
-        for current in reached:
-            folders = [*extra, *folders_above(current)]
-            for path in sorted(self._imports[current]):
+
+        def imported(file: str) -> Iterator[str]:
+            for path in sorted(self._imports[file]):
                 parts = path.removeprefix("tests.").removeprefix("hidden.").split(".")
-                starts = [folder + parts[0] for folder in folders]
-                reached += [n for n in allowed if n not in reached and _is_at(n, starts, parts)]
-        return reached[1:]
+                starts = [folder + parts[0] for folder in (*extra, *folders_above(file))]
+                yield from (name for name in allowed if _is_at(name, starts, parts))
+
+        return list(reachable(files, imported))[1:]
 
     def imports_of(self, files: Iterable[str]) -> set[str]:
         """Return the top-level names that these modules import."""
@@ -39,11 +42,14 @@ class HelperGraph:
 
     def work_used_by(self, files: Iterable[str], assignment: Assignment) -> list[str]:
         """Return the student's modules that these import, even through supplied ones."""
-        names, pending = self.imports_of(files), list(assignment.supplied)
-        while found := [n for n in pending if n.endswith(".py") and names & _import_names(n)]:
-            pending = [name for name in pending if name not in found]
-            trees = (parse_file(assignment.supplied_folder / name) for name in found)
-            names |= {path.partition(".")[0] for tree in trees for path in _imported_paths(tree)}
+        supplied = [name for name in assignment.supplied if name.endswith(".py")]
+
+        def imported(name: str) -> Iterator[str]:
+            for file in (file for file in supplied if name in _import_names(file)):
+                paths = _imported_paths(parse_file(assignment.supplied_folder / file))
+                yield from (path.partition(".")[0] for path in paths)
+
+        names = set(reachable(self.imports_of(files), imported))
         used = (file for file in assignment.stubs if names & _import_names(file))
         return sorted(import_name(file) for file in used)
 
@@ -54,14 +60,12 @@ def folders_above(name: str) -> list[str]:
 
 
 def parse_file(path: Path) -> ast.Module:
-    try:
-        return ast.parse(read_text(path))
-    except (SyntaxError, ValueError):  # Whatever imports it will say where.
-        return ast.Module([], [])
+    """A syntax error is not reported here, since importing the file will say where it is."""
+    return try_parsing(read_text(path)) or ast.Module([], [])
 
 
 def _is_at(name: str, starts: list[str], parts: list[str]) -> bool:
-    """A package comes whole, but for the tests in it, which count only if they are named."""
+    """Importing a package needs all of it, except for test files that the import omits."""
     stem = PurePosixPath(name).stem
     belongs = stem in parts or not (stem.startswith("test_") or stem == "conftest")
     return any(name == f"{at}.py" or (belongs and name.startswith(f"{at}/")) for at in starts)
@@ -75,11 +79,8 @@ def _import_names(file: str) -> set[str]:
 def _imported_paths(tree: ast.AST) -> Iterator[str]:
     """Yield dotted paths, without the leading dots of relative ones."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTING):
+        yield from (".".join(one.path) for one in imports_of(node))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTING):
             yield from (text for argument in node.args[:1] for text in strings_in(argument))
         elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "pytest_plugins":
             yield from strings_in(node.value)

@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Problem, selects, suite_problem
 from tensormark._model.key import Key
+from tensormark._source.definitions import Function
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config
 from tensormark_tools._course.suite_imports import HelperGraph, folders_above, strings_in
 
 _FIXTURES = {"student", "expect"}  # A file that uses one was written for the scorer.
 _MEANT_TO_HIDE = re.compile(r"hid+en|private|secret", re.IGNORECASE)
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class _Sorter:
@@ -72,7 +72,7 @@ class _Sorter:
         return any(function.name.startswith("test") for function in _functions(self.trees[file]))
 
     def _takes_our_fixtures(self, file: str, loaded: list[str]) -> bool:
-        """They count through other fixtures too, unless the suite has its own of those names."""
+        """Count those asked for through other fixtures, but not a suite's own namesakes."""
         fixtures = [
             one for name in loaded for one in _functions(self.trees[name]) if _is_fixture(one)
         ]
@@ -110,13 +110,13 @@ def with_suites(
     suites = {}
     for file, runner in runners.items():
         if file in dropped or (file in imported and not sorter.defines_tests(file)):
-            continue  # The second holds a base class.
+            continue  # A file that is imported and has no tests only holds a base class.
         hidden = file.startswith(HIDDEN_FOLDER)
         if runner == "pytest":
             given = [name for name in data if hidden or not name.startswith(HIDDEN_FOLDER)]
         else:
             given = hidden_data if hidden else []
-        # Beside tests of our own, a conftest.py is theirs, and `JSONTestRunner` ignores it.
+        # A conftest.py then belongs to the scorer's tests, since `JSONTestRunner` ignores it.
         alone = runner == "unittest" and own
         suites[file] = [*(sorter.graph.needed_by if alone else sorter.loaded_with)(file), *given]
 
@@ -130,9 +130,7 @@ def with_suites(
                 f"{place}: `tests` and `leave_out` are for existing suites, and there is none."
             )
         return replace(assignment, test_files=own), modules
-    from tensormark._protocol.messages import (
-        SUITE_RUNNER,  # Late, since that package imports numpy.
-    )
+    from tensormark._protocol.messages import SUITE_RUNNER  # Late, since it imports numpy.
 
     pytest_suites = [file for file in suites if runners[file] == "pytest"]
     conftests = {name for file in pytest_suites for name in sorter.conftests(file)}
@@ -157,7 +155,7 @@ def for_students(
 ) -> tuple[Assignment, list[str]]:
     """Return the assignment as students get it, and its files under tests/.
 
-    They get no withheld suite, nor what only it imports.
+    Students get neither a withheld suite nor the helpers that only such a suite imports.
     """
     shipped = {case.id.partition("::")[0] for case in key.cases if case.public}
     suites = {file: needed for file, needed in assignment.suites.items() if file in shipped}
@@ -174,7 +172,7 @@ def for_students(
     files += (name for needed in suites.values() for name in needed)
 
     def harmless(selectors: list[str]) -> list[str]:
-        """Keep marks, and what names a file that students get."""
+        """Keep the selectors that name a mark, or a file that students get."""
         return [
             one
             for one in selectors
@@ -241,20 +239,20 @@ def _bases(tree: ast.AST) -> Iterator[str]:
     return (" ".join(map(ast.unparse, node.bases)) for node in classes)
 
 
-def _functions(tree: ast.AST) -> Iterator[_Function]:
-    return (node for node in ast.walk(tree) if isinstance(node, _Function))
+def _functions(tree: ast.AST) -> Iterator[Function]:
+    return (node for node in ast.walk(tree) if isinstance(node, Function))
 
 
 def _is_plain_test(node: ast.stmt) -> bool:
-    return isinstance(node, _Function) and node.name.startswith("test")
+    return isinstance(node, Function) and node.name.startswith("test")
 
 
-def _is_fixture(function: _Function) -> bool:
+def _is_fixture(function: Function) -> bool:
     names = (ast.unparse(getattr(one, "func", one)) for one in function.decorator_list)
     return any(name.endswith("fixture") for name in names)
 
 
-def _requests(function: _Function) -> set[str]:
+def _requests(function: Function) -> set[str]:
     """Return the fixtures that a function asks for: the arguments that no decorator fills."""
     filled: set[str] = set()
     for call in (one for one in function.decorator_list if isinstance(one, ast.Call)):

@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from tensormark._source import parsing
+from tensormark._source.definitions import Definition, functions, variables
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import files_under, read_text
-from tensormark_tools._course.markers import definitions, parse, variables_in
+from tensormark_tools._course.markers import parse
 from tensormark_tools._course.notebooks import notebook_as_module
 
 Sources = Mapping[str, str]  # Source text by file name.
 _READERS = {".py": read_text, ".ipynb": notebook_as_module}
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Variant:
     hint: str
     sources: Sources  # The whole solution.
     replaced: list[str]  # As `module.function`, `module.Class.method` or `module.variable`.
-    folder: Path | None = None  # If it has one, artifacts there replace the reference's.
+    folder: Path | None = None  # Artifacts in this folder replace the reference's.
 
 
 def read_variants(
@@ -81,9 +82,9 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
         raise CourseError(f"{where} replaces nothing: it defines no name that the reference does.")
     sources, replaced = dict(base), []
     for file, nodes in replacing.items():
-        module, stem = ast.parse(base[file]), import_name(file)
-        replaced += [f"{stem}.{found}" for found, _ in definitions(ast.Module(nodes, []))]
-        replaced += [f"{stem}.{found}" for found in _variables(nodes)]
+        module, stem = parsing.parse(base[file]), import_name(file)
+        replaced += [found for found, _ in functions(ast.Module(nodes, []), f"{stem}.")]
+        replaced += variables(ast.Module(nodes, []), f"{stem}.")
         position = min(_places(module.body, node)[0] for node in nodes)
         for node in nodes:
             _replace(module.body, node)
@@ -106,14 +107,8 @@ def _imports(node: ast.stmt, *modules: str) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module in modules
 
 
-def _variables(body: list[ast.stmt], prefix: str = "") -> list[str]:
-    classes = (node for node in body if isinstance(node, ast.ClassDef))
-    inner = [name for one in classes for name in _variables(one.body, f"{prefix}{one.name}.")]
-    return [prefix + name for node in body for name in variables_in(node)] + inner
-
-
 def _name(node: ast.stmt) -> str | None:
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, Definition):
         return node.name
     targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
     assigns = isinstance(node, (ast.Assign, ast.AnnAssign))
@@ -122,11 +117,11 @@ def _name(node: ast.stmt) -> str | None:
 
 def _places(body: list[ast.stmt], new: ast.stmt) -> list[int]:
     """Return the statements that bind what `new` does."""
-    name, is_variable = _name(new), not isinstance(new, _DEFINITIONS)
+    name, is_variable = _name(new), not isinstance(new, Definition)
     return [
         index
         for index, node in enumerate(body)
-        if name and (_name(node) == name or (is_variable and name in variables_in(node)))
+        if name and (_name(node) == name or (is_variable and name in variables(node)))
     ]
 
 
@@ -140,7 +135,7 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
                     f"{where}, line {node.lineno}: that module does not define {target.attr}."
                 )
     homes = [file for file, module in modules.items() if _places(module.body, node)]
-    for mark in node.decorator_list if isinstance(node, _DEFINITIONS) else ():
+    for mark in node.decorator_list if isinstance(node, Definition) else ():
         if isinstance(mark, ast.Call) and ast.unparse(mark.func) == "replaces":
             node.decorator_list.remove(mark)  # type: ignore[attr-defined]
             given = [getattr(argument, "value", "") for argument in mark.args]
@@ -150,7 +145,7 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
                     f"{where}, line {mark.lineno}: that module does not define {_name(node)}."
                 )
             return named[0]
-    if len(homes) > 1 and isinstance(node, _DEFINITIONS):
+    if len(homes) > 1 and isinstance(node, Definition):
         raise CourseError(
             f"{where}, line {node.lineno}: {node.name} is in {' and '.join(homes)}. "
             f'Say which with @replaces("{import_name(homes[0])}").'
@@ -168,14 +163,14 @@ def _replace(body: list[ast.stmt], new: ast.stmt) -> None:
             _replace(old.body, member)
     elif old is None:
         body.append(new)
-    elif isinstance(new, _DEFINITIONS) or (len(places) == 1 and _stands_alone(old, new)):
+    elif isinstance(new, Definition) or (len(places) == 1 and _stands_alone(old, new)):
         body[places[0]] = new
     else:  # A variable that is worked out in steps gets its new value after the last.
         body.insert(places[-1] + 1, new)
 
 
 def _stands_alone(old: ast.stmt, new: ast.stmt) -> bool:
-    """Tell whether an assignment can take another's place: that binds no more, and is not read."""
+    """Tell whether `new` can replace `old`, which binds one name that `new` does not read."""
     name = _name(new)
     uses = sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(new))
-    return _name(old) == name and set(variables_in(old)) <= {name} and uses == 1
+    return _name(old) == name and set(variables(old)) <= {name} and uses == 1

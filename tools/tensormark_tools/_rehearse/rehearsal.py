@@ -20,8 +20,8 @@ from tensormark._model.policies import load_policies
 from tensormark._model.rounding import to_cents
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, remove_tree
+from tensormark_tools._build.writing import is_current
 from tensormark_tools._course.layout import Layout
-from tensormark_tools._course.source import read_source
 from tensormark_tools._rehearse.container import (
     DAMAGED_ZIP,
     first_submission,
@@ -85,7 +85,7 @@ def _unpack(layout: Layout, root: Path) -> tuple[Assignment, Key]:
         assignment, key = load_release(root / "source")
     except (*DAMAGED_ZIP, FileNotFoundError, CourseError, TypeError, KeyError) as error:
         raise CourseError(f"{archive} is damaged, or from another version. {remedy}") from error
-    if key.sources != read_source(layout).digest():
+    if not is_current(layout, archive):
         raise CourseError(f"{archive} is stale: the assignment or tensormark changed. {remedy}")
     return assignment, key
 
