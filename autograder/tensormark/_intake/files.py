@@ -16,7 +16,7 @@ from tensormark._intake.limits import (
     Refusal,
     Unreadable,
 )
-from tensormark._intake.notes import printable
+from tensormark._intake.notes import one_line
 
 Parts = tuple[str, ...]
 
@@ -109,7 +109,7 @@ def try_writing(path: Path, chunks: Iterable[bytes]) -> bool:
 
 
 def show(parts: Parts) -> str:
-    return printable("/".join(parts))
+    return one_line("/".join(parts))
 
 
 def shallowest_first(file: File) -> tuple[int, list[str]]:
@@ -137,6 +137,6 @@ def check_depth(parts: Parts) -> None:
 
 def points_outside(name: str) -> Refusal:
     return Refusal(
-        f"{printable(name)} points outside the submission. "
+        f"{one_line(name)} points outside the submission. "
         "Copy the real files into one folder, without links, and hand that in."
     )

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from tensormark._intake.containers.folders import disk_file, list_folder
+from tensormark._intake.containers.folders import disk_file, files_in_folder
 from tensormark._intake.files import File, Parts, shallowest_first
 from tensormark._intake.limits import Budget, Refusal, Unreadable
+from tensormark._intake.notes import Unread
 
 # Formats that are zips inside, and hold no hand-in.
 _NOT_ARCHIVES = (
@@ -19,9 +20,9 @@ _NOT_ARCHIVES = (
 
 class Listing:
     def __init__(self, submission: Path, streams: ExitStack) -> None:
-        self.notes: list[str] = []
+        self.unread: list[Unread] = []
         self._streams, self._budget = streams, Budget()
-        self._contents: dict[File, list[File]] = {}  # Of the inner archives that were tried.
+        self._contents: dict[File, list[File]] = {}  # For each inner archive that was tried.
         self._outermost = self._list(submission)
 
     def files(self, only_around: Collection[File] | None = None) -> list[File]:
@@ -54,7 +55,7 @@ class Listing:
         except Refusal as refusal:
             if may_refuse:
                 raise
-            self.notes.append(f"{archive.shown} was not opened. {refusal}")
+            self.unread.append(Unread(archive.shown, f"it was not opened. {refusal}".rstrip(".")))
             for quota, amount in left:
                 quota.left = amount
 
@@ -64,24 +65,23 @@ class Listing:
         except OSError as error:
             raise Refusal(f"{submission.name} could not be read: {error.strerror}.") from error
         if stat.S_ISDIR(status.st_mode):
-            return list_folder(submission, self._budget, self.notes)
+            return files_in_folder(submission, self._budget, self.unread)
         if not stat.S_ISREG(status.st_mode):
             raise Refusal(f"{submission.name} is neither a folder nor a regular file.")
         file = disk_file(str(submission), (submission.name,), status.st_size, self._budget)
         return self._unpack(file, ()) if may_be_archive(file) else [file]
 
     def _unpack(self, file: File, prefix: Parts) -> list[File]:
-        from tensormark._intake.containers.archives import (
-            list_archive,  # Folders do not pay for this.
-        )
+        from tensormark._intake.containers.archives import list_archive  # Folders never need it.
 
         try:
             if file.packing in ("RAR", "7z"):
                 raise Unreadable(f"it is a {file.packing} archive. Hand in a zip instead")
-            return list_archive(file, prefix, self._budget, self._streams, self.notes)
+            return list_archive(file, prefix, self._budget, self._streams, self.unread)
         except Unreadable as error:
-            if file.is_archive or file.packing != "tar" or not prefix:  # Or it is gzipped data.
-                self.notes.append(f"{file.shown} could not be read: {error}.")
+            is_gzipped_data = prefix and file.packing == "tar" and not file.is_archive
+            if not is_gzipped_data:
+                self.unread.append(Unread(file.shown, str(error)))
             return []
 
 

@@ -1,19 +1,29 @@
-"""Sentences for the student, kept short and printable whatever the files are called."""
+"""What intake tells the student, kept short and printable whatever the files are called."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tensormark._support import text as texts
 
 MAX_NOTES = 20
 MAX_NOTE_LENGTH = 500
 MAX_NAME_LENGTH = 120
 MAX_LISTED = 5
+ONLY_ONE_COPY = "Hand in only what you want graded."
 
 
-def printable(text: str, limit: int = MAX_NAME_LENGTH) -> str:
-    """Cut the middle out of a long text, and hide control characters and undecodable bytes."""
-    if len(text) > limit:
-        half = (limit - 3) // 2
-        text = f"{text[:half]}...{text[-half:]}"
-    return "".join(char if char.isprintable() else "?" for char in text)
+class Unread(NamedTuple):
+    """A file that was handed in, and that we could not open or read. It may hold work."""
+
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name} could not be read: {self.reason}."
+
+
+def one_line(text: str, limit: int = MAX_NAME_LENGTH) -> str:
+    return texts.shorten(texts.printable(text).replace("\n", "?"), limit)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -21,12 +31,15 @@ def listed(names: Sequence[str]) -> str:
     return shown if len(names) <= MAX_LISTED else f"{shown} and {len(names) - MAX_LISTED} more"
 
 
-def bounded(notes: Sequence[str]) -> tuple[str, ...]:
-    unique = list(dict.fromkeys(notes))
+def bounded(notes: Iterable[str | Unread]) -> tuple[str, ...]:
+    unique = list(dict.fromkeys(map(str, notes)))
     if len(unique) > MAX_NOTES:
         unique[MAX_NOTES - 1 :] = [f"{len(unique) - MAX_NOTES + 1} more notes are not shown."]
-    return tuple(printable(note, MAX_NOTE_LENGTH) for note in unique)
+    return tuple(one_line(note, MAX_NOTE_LENGTH) for note in unique)
 
 
 def missing_note(name: str) -> str:
     return f"{name} is missing from the submission."
+
+
+printable = one_line  # Until its last user has switched.

@@ -5,15 +5,22 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from tensormark._intake.artifacts import find_artifacts
 from tensormark._intake.choice import Choice, choose
-from tensormark._intake.files import File
+from tensormark._intake.files import File, shallowest_first
 from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal
 from tensormark._intake.listing import Listing, may_be_archive
 from tensormark._intake.names import declares_code, module_of
-from tensormark._intake.notes import MAX_NOTE_LENGTH, bounded, listed, missing_note, printable
+from tensormark._intake.notes import (
+    MAX_NOTE_LENGTH,
+    ONLY_ONE_COPY,
+    Unread,
+    bounded,
+    listed,
+    missing_note,
+    one_line,
+)
 from tensormark._intake.packages import Arrangement, arrange
 from tensormark._intake.result import Submission
 from tensormark._intake.skipped import notes_on_skipped_code
@@ -68,13 +75,13 @@ def take_in(
             choice = search(listing, wanted, reserved, reader, assignment)
             files = {"/".join(file.parts): file.size for file in listing.files()}
             if wanted and not choice.taken:
-                submission = _refused(into, wanted, "no work", _no_work(wanted, listing, reader))
+                submission = _no_work(into, wanted, listing, reader)
             else:
                 submission = _stage(
                     listing, choice, reader, wanted, into, reserved, path.stem, artifacts
                 )
         except Refusal as refusal:
-            submission = _refused(into, wanted, "refused", str(refusal))
+            submission = _refused(into, wanted, path.name, refusal)
     answers = {}
     if questions:
         from tensormark._intake.written.answers import find_answers
@@ -83,11 +90,10 @@ def take_in(
     return replace(submission, files=files, answers=answers)
 
 
-def _refused(
-    into: Path, wanted: Collection[str], failure: Literal["no work", "refused"], sentence: str
-) -> Submission:
-    refusal = printable(sentence, 2 * MAX_NOTE_LENGTH)
-    return Submission(into, missing=tuple(wanted), failure=failure, refusal=refusal)
+def _refused(into: Path, wanted: Collection[str], name: str, refusal: Refusal) -> Submission:
+    reason = one_line(str(refusal), 2 * MAX_NOTE_LENGTH)
+    unread = (Unread(one_line(name), reason.rstrip(".")),)
+    return Submission(into, missing=tuple(wanted), failure="refused", refusal=reason, unread=unread)
 
 
 def _stage(
@@ -105,20 +111,22 @@ def _stage(
     arrangement = arrange(choice.taken, choice.base, files, reader, stem, reserved)
     stager = Stager(into, arrangement, reserved, reader)
     made = find_artifacts(artifacts, files, choice.base)
+    if absent := [name for name in artifacts if name not in made]:
+        for archive in _closed_archives(files, listing, reserved, made):
+            listing.open_archive(archive, may_refuse=False)
+        inner = sorted(set(listing.files()) - set(files), key=shallowest_first)
+        made |= find_artifacts(absent, inner, choice.base)
     stager.fill(choice, files, made)
     notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
     notes += _choice_notes(choice, arrangement, reader, reserved)
-    notes += [note for file, note in reader.failures.items() if declares_code(file.name)]
-    notes += listing.notes + stager.notes
+    unread = [failure for file, failure in reader.failures.items() if declares_code(file.name)]
+    unread += listing.unread + stager.unread
+    notes += [*map(str, unread), *stager.notes]
+    unread += [Unread(file.shown, "it is past the limit on kept files") for file in stager.too_much]
     for module, source in choice.taken.items():
         notes += source.notes_on(wanted[module])
         notes += notes_on_skipped_code(source, wanted[module])
-    if closed := [
-        file.shown
-        for file in files
-        if file.is_archive
-        and not (listing.is_tried(file) or file.is_reserved(reserved) or file in made.values())
-    ]:
+    if closed := [file.shown for file in _closed_archives(files, listing, reserved, made)]:
         notes.append(
             f"Not searched for code, since your work was found elsewhere: {listed(closed)}."
         )
@@ -129,9 +137,17 @@ def _stage(
         bounded(notes),
         home=stager.path_of(arrangement.home),
         modules={module_of(name): stager.path_of(p) for name, p in arrangement.modules.items()},
+        unread=tuple(unread),
         artifacts=tuple(stager.artifacts),
         doubts=bounded(_doubts(choice)),
     )
+
+
+def _closed_archives(
+    files: Sequence[File], listing: Listing, reserved: Collection[str], artifacts: dict[str, File]
+) -> list[File]:
+    own = (file for file in files if file.is_archive and not file.is_reserved(reserved))
+    return [file for file in own if not listing.is_tried(file) and file not in artifacts.values()]
 
 
 def search(
@@ -185,15 +201,12 @@ def _choice_notes(
             used.append(file.shown)
             unused += others
         elif others:
-            notes.append(f"{shown}, and not {listed(others)}. Hand in only what you want graded.")
+            notes.append(f"{shown}, and not {listed(others)}. {ONLY_ONE_COPY}")
         elif is_renamed or is_moved:
             notes.append(f"{shown}.")
     if used:
         verb = "was" if len(used) == 1 else "were"
-        notes.append(
-            f"{listed(used)} {verb} graded, and not {listed(unused)}. "
-            "Hand in only what you want graded."
-        )
+        notes.append(f"{listed(used)} {verb} graded, and not {listed(unused)}. {ONLY_ONE_COPY}")
     return notes
 
 
@@ -218,12 +231,17 @@ def _doubts(choice: Choice) -> list[str]:
     ]
 
 
-def _no_work(missing: Collection[str], listing: Listing, reader: CodeReader) -> str:
-    files, causes = listing.files(), [*listing.notes, *reader.failures.values()]
-    if causes:
-        detail = " ".join(causes[:3])
+def _no_work(
+    into: Path, wanted: Collection[str], listing: Listing, reader: CodeReader
+) -> Submission:
+    files, unread = listing.files(), (*listing.unread, *reader.failures.values())
+    if unread:
+        detail = " ".join(map(str, unread[:3]))
     elif files:
         detail = f"It holds {listed([file.shown for file in files])}."
     else:
         detail = "It is empty."
-    return f"The submission is missing {', '.join(missing)}. {detail}"
+    reason = one_line(
+        f"The submission is missing {', '.join(wanted)}. {detail}", 2 * MAX_NOTE_LENGTH
+    )
+    return Submission(into, missing=tuple(wanted), failure="no work", refusal=reason, unread=unread)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from tensormark._intake.notes import Unread
+
 if TYPE_CHECKING:
     from tensormark._intake.written.answers import Answer
 
@@ -57,6 +59,9 @@ class Submission:
     home: str = ""  # The staged folder that Python starts in, or "" for the top.
     # Where each required module that was found is staged. Its path from `home` is its import name.
     modules: dict[str, str] = field(default_factory=dict)
+    # Files that may hold work, and that were not read: damaged, encrypted, in a format such as
+    # RAR or 7z, or past a limit.
+    unread: tuple[Unread, ...] = ()
     artifacts: tuple[str, ...] = ()  # Each staged path of the artifacts that were handed in.
     doubts: tuple[str, ...] = ()  # For staff: choices between files that may have been wrong.
     # The size of each file that was handed in, by its path. An opened archive counts as a folder.

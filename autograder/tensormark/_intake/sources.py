@@ -11,7 +11,7 @@ from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notebook.cells import WrittenFile, join_cells
 from tensormark._intake.notebook.exports import Export, is_export, read_export
 from tensormark._intake.notebook.reading import NotebookCell, looks_like_notebook, read_cells
-from tensormark._intake.notes import printable
+from tensormark._intake.notes import Unread, one_line
 from tensormark._intake.progress import is_unwritten
 from tensormark._intake.result import CellStart, Origin
 from tensormark._intake.text import read_source
@@ -33,7 +33,7 @@ class StudentCode:
     export: Export | None = None
     written: dict[str, WrittenFile] = field(default_factory=dict)  # By `%%writefile`.
     merged: frozenset[str] = frozenset()  # Written files whose code is in `text` too.
-    path: str | None = None  # Set if this is one of the written files.
+    path: str | None = None  # Set if this is a file that a cell writes.
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -65,7 +65,7 @@ class StudentCode:
         return replace(self, text=text, origin=origin, merged=frozenset(), path=path)
 
     def as_module(self, module: str, stubs: Sequence[str]) -> "StudentCode":
-        """The code that stands for a required module, if cells write their answers to files."""
+        """Return the code that stands for a required module, which `%%writefile` may hold."""
         scripts = {path: self.written_code(path) for path in self.written if path.endswith(".py")}
         own = self.finished(stubs)
         holders = {path for path, code in scripts.items() if code.finished(stubs) - own}
@@ -102,14 +102,14 @@ class CodeReader:
     def __init__(self, starter_stubs: Collection[str] = ()) -> None:
         self._starter_stubs = starter_stubs
         self._sources: dict[File, StudentCode] = {}
-        self.failures: dict[File, str] = {}
+        self.failures: dict[File, Unread] = {}
 
     def source(self, file: File) -> StudentCode | None:
         if file not in self._sources and file not in self.failures:
             try:
                 self._sources[file] = _read(file, self._starter_stubs)
             except Unreadable as error:
-                self.failures[file] = f"{file.shown} could not be read: {error}."
+                self.failures[file] = Unread(file.shown, str(error))
         return self._sources.get(file)
 
 
@@ -138,7 +138,7 @@ def _joined(code: StudentCode, merged: Collection[str]) -> StudentCode:
     for number, magic in joined.unknown_magics:
         place = f"line {export.lines[number][0]}" if export else f"cell {number}"
         notes.append(
-            f"{code.file.shown}, {place}, was skipped: grading does not know %%{printable(magic)}. "
+            f"{code.file.shown}, {place}, was skipped: grading does not know %%{one_line(magic)}. "
             "If the cell holds answers, write them as plain Python."
         )
     origin = _origin(code.file, joined.cells, joined.text, export)

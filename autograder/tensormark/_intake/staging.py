@@ -18,7 +18,7 @@ from tensormark._intake.names import (
     without_copy_mark,
 )
 from tensormark._intake.notebook.self_imports import without_imports_of
-from tensormark._intake.notes import listed
+from tensormark._intake.notes import ONLY_ONE_COPY, Unread, listed
 from tensormark._intake.packages import Arrangement, base_of
 from tensormark._intake.result import Origin
 from tensormark._intake.selection import select_files
@@ -31,13 +31,15 @@ _MAX_IMPORTS_SOUGHT = 100
 
 
 class Stager:
-    """Of two files for one place, the first that is written stays."""
+    """Writes the staged folder. If two files belong in one place, the first one stays."""
 
     def __init__(
         self, into: Path, arrangement: Arrangement, reserved: Collection[str], reader: CodeReader
     ) -> None:
         self.origins: dict[str, Origin] = {}
         self.notes: list[str] = []
+        self.unread: list[Unread] = []
+        self.too_much: list[File] = []  # Left out, because of the limits on what is kept.
         self.artifacts: list[str] = []  # Each path at which a handed-in artifact is staged.
         self._into, self._arrangement = into, arrangement
         self._reserved, self._reader = reserved, reader
@@ -55,7 +57,7 @@ class Stager:
     def fill(self, choice: Choice, files: Sequence[File], artifacts: Mapping[str, File]) -> None:
         self._add_modules(choice)
         for name, file in artifacts.items():  # Added early, so that no other file crowds them out.
-            self._add_artifact(name, file, [one for one in files if one not in artifacts.values()])
+            self._add_artifact(name, file, files, artifacts.values())
         self._add_written_files(choice)
         files = [file for file in files if file not in artifacts.values()]
         taken = {code.file for code in choice.taken.values()}
@@ -76,6 +78,7 @@ class Stager:
         self._add_stray_helpers(kept)
         self._restore_names([file for file in kept if file not in rivals])
         self.notes += selection.notes
+        self.too_much += selection.too_much
 
     def _add_modules(self, choice: Choice) -> None:
         for name, code in choice.taken.items():
@@ -89,7 +92,7 @@ class Stager:
                 own = {module_of(other).removesuffix(".py") for other in (*served, *code.merged)}
                 text = without_imports_of(own, text)
             parts = self._arrangement.modules[name]
-            # Unlike a helper's, this name is ours, so failing to write it is our fault: it raises.
+            # The assignment chose this name, so a failure to write it is ours, and must raise.
             path = self._into / self.path_of(parts)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(as_utf8(text))
@@ -98,7 +101,9 @@ class Stager:
             # Python would import a package of that name in the module's place.
             self._occupied.add(_key((*parts[:-1], parts[-1].removesuffix(".py"), "__init__.py")))
 
-    def _add_artifact(self, name: str, file: File, others: Sequence[File]) -> None:
+    def _add_artifact(
+        self, name: str, file: File, files: Sequence[File], used: Collection[File]
+    ) -> None:
         """Stage it where tests look for it, and where the student's own code may open it."""
         parts, own = (
             (*self._arrangement.home, *name.split("/")),
@@ -107,21 +112,21 @@ class Stager:
         if not self._add_copy(parts, file):
             most = limits.MAX_KEPT_BYTES // limits.MB
             self.notes.append(f"Left out: {file.shown} (grading keeps up to {most} MB).")
+            self.too_much.append(file)
             return
         self.artifacts.append(self.path_of(parts))
-        for place in (own, (*own[:-1], parts[-1])):
+        for place in (own, (*own[:-1], parts[-1])) if file in files else ():  # Not in an archive.
             if self._add_copy(place, file):
                 self.artifacts.append(self.path_of(place))
-        if unused := [one.shown for one in others if is_copy_of(one.name, parts[-1])]:
-            self.notes.append(
-                f"{file.shown} was used as {name}, and not {listed(unused)}. "
-                "Hand in only what you want graded."
-            )
+        copies = (one for one in files if is_copy_of(one.name, parts[-1]))
+        said = f"{file.shown} was used" if own == parts else f"{file.shown} was used as {name}"
+        if unused := [one.shown for one in copies if one not in used]:
+            self.notes.append(f"{said}, and not {listed(unused)}. {ONLY_ONE_COPY}")
         elif own != parts:
-            self.notes.append(f"{file.shown} was used as {name}.")
+            self.notes.append(f"{said}.")
 
     def _add_written_files(self, choice: Choice) -> None:
-        """Running the notebook would write these, over any file that is there."""
+        """Stage what `%%writefile` cells write. As in Jupyter, it replaces any file there."""
         for name, code in choice.taken.items():
             folder = self._arrangement.modules[name][: -len(name.split("/"))]
             paths = [path for path, written in code.written.items() if written.is_whole]
@@ -183,7 +188,7 @@ class Stager:
                 if file is None or module in self._reserved or is_installed(name):
                     continue
                 if file.name == module and adds_folders:
-                    continue  # The work finds it by itself, in the folder that it adds.
+                    continue  # The student's code adds the helper's folder to sys.path itself.
                 if self._add_copy((*home, module), file):
                     self.notes.append(f"{file.shown} was used as {module}.")
 
@@ -220,7 +225,7 @@ class Stager:
         return is_added
 
     def _add(self, parts: Parts, file: File) -> bool:
-        """Return False if the place is taken or cannot be written. Damage has its own note."""
+        """Return False if the place is taken or cannot be written. A damaged file is noted."""
         if _key(parts) in self._occupied:
             return False
         if parts[-1].endswith(".py"):
@@ -229,7 +234,7 @@ class Stager:
         try:
             return self._write(parts, file.chunks())
         except Unreadable as error:
-            self.notes.append(f"{file.shown} could not be read: {error}.")
+            self.unread.append(Unread(file.shown, str(error)))
             return True
 
     def _add_code(self, parts: Parts, code: StudentCode) -> bool:

@@ -8,8 +8,9 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tensormark._intake.containers.folders import list_folder
+from tensormark._intake.containers.folders import files_in_folder
 from tensormark._intake.limits import Budget, Refusal
+from tensormark._intake.notes import Unread
 from tensormark._intake.selection import select_files
 from tensormark._model.assignment import RELEASE_NAMES, Assignment
 from tensormark._model.shipment import load_shipment, shipped_digest
@@ -25,9 +26,9 @@ class OwnFiles(NamedTuple):
 
 def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
     """List what grading would keep of a release's folder, less what it has itself."""
-    notes: list[str] = []
+    unread: list[Unread] = []
     try:
-        files = list_folder(folder, Budget(), notes)
+        files = files_in_folder(folder, Budget(), unread)
     except Refusal as refusal:
         raise CourseError(str(refusal)) from None
     digests = load_shipment(folder).digests
@@ -46,7 +47,7 @@ def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
     others = [file for file in own if file not in made]
     selection = select_files(others, (), (*RELEASE_NAMES, "student.zip"))
     paths = {"/".join(file.parts): Path(file.on_disk or "") for file in selection.kept + made}
-    return OwnFiles(paths, untouched, notes + selection.notes)
+    return OwnFiles(paths, untouched, [*map(str, unread), *selection.notes])
 
 
 def pack(folder: Path, assignment: Assignment) -> tuple[Path, OwnFiles]:

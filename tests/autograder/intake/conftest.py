@@ -46,13 +46,14 @@ def take(tmp_path):
     """Take in a path, a dict of files as a folder, or bytes as a file called `name`."""
     numbers = itertools.count()
 
-    def take(submission, wanted=WANTED, name="submission.zip"):
+    def take(submission, wanted=WANTED, name="submission.zip", **options):
         work = tmp_path / f"run{next(numbers)}"
         (work / "into").mkdir(parents=True)
         if isinstance(submission, dict):
             submission = write_folder(work / "submission", submission)
         elif isinstance(submission, bytes | str):
             submission = write_folder(work, {name: submission}) / name
-        return Taken(take_in(submission, wanted, work / "into", RESERVED, "hw1"), work / "into")
+        intake = take_in(submission, wanted, work / "into", RESERVED, "hw1", **options)
+        return Taken(intake, work / "into")
 
     return take

@@ -109,7 +109,7 @@ def test_an_archive_cut_short_is_named_and_a_tar_yields_the_files_before_the_cut
     assert "submission.zip could not be read: it is empty, damaged or cut short" in refusal
     taken = take(tarred(files)[:25_000], BOTH, name="hw.tgz")
     assert taken.files == {"mlp.py": MLP.encode(), "optim.py": OPTIM.encode()}
-    assert "hw.tgz is damaged" in taken.said
+    assert "hw.tgz could not be read: it is damaged" in taken.said
 
 
 def test_sizes_may_follow_the_data_as_macos_writes_them(take):

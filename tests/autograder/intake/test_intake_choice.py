@@ -225,7 +225,7 @@ def test_inner_links_loops_fifos_and_an_environments_links_do_no_harm(take, tmp_
     os.mkfifo(folder / "pipe.py")
     taken = take(folder)
     assert taken.text() == MLP
-    assert "pipe.py was skipped" in taken.said
+    assert "pipe.py could not be read" in taken.said
     assert "regular file" in take(folder / "pipe.py").intake.refusal
 
 

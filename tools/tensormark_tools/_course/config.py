@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tensormark._intake.junk import is_junk
+from tensormark._intake.containers.junk import is_junk
 from tensormark._intake.names import module_of
 from tensormark._model.assignment import RELEASE_NAMES, Limits
 from tensormark._support.errors import CourseError

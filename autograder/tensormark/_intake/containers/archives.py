@@ -13,13 +13,14 @@ from tensormark._intake.containers.entries import ArchiveEntry, as_files
 from tensormark._intake.containers.zips import zip_entries
 from tensormark._intake.files import File, Parts
 from tensormark._intake.limits import MB, Budget, Unreadable
+from tensormark._intake.notes import Unread
 
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _INDEX_BYTES_PER_ENTRY = 160  # What a usual name takes in a zip, so that one limit serves both.
 
 
 def list_archive(
-    archive: File, prefix: Parts, budget: Budget, streams: ExitStack, notes: list[str]
+    archive: File, prefix: Parts, budget: Budget, streams: ExitStack, unread: list[Unread]
 ) -> list[File]:
     """List an archive's files under `prefix`. They can be read until `streams` is closed."""
     if archive.on_disk:
@@ -39,7 +40,7 @@ def list_archive(
     if damage and not entries:
         raise Unreadable("it is damaged, or compressed without being a zip or tar archive")
     if damage:
-        notes.append(f"{archive.shown} is damaged. The files that could be read were used.")
+        unread.append(Unread(archive.shown, "it is damaged, so only its first files were used"))
     return as_files(entries, prefix, budget)
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from tensormark._intake.containers.junk import TELLING_NAMES, is_junk
 from tensormark._intake.files import File, Parts, check_depth, points_outside
-from tensormark._intake.junk import TELLING_NAMES, is_junk
 from tensormark._intake.limits import Budget, Unreadable
 
 _LONGEST_LINK = 4096

@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 from tensormark._intake.containers.entries import ArchiveEntry, as_files
 from tensormark._intake.files import try_writing
 from tensormark._intake.limits import MB, Budget, Refusal, Unreadable
-from tensormark._intake.notes import bounded
+from tensormark._intake.notes import Unread, bounded
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 # zipfile unpacks all the bzip2 or LZMA that it has read at once, and 40 bytes can hold 45 MB.
@@ -44,7 +44,7 @@ def unpack_entries(
             if not try_writing(into.joinpath(*file.parts), file.chunks()):
                 notes.append(f"{file.shown} was left out: no file can have that name here.")
         except Unreadable as error:
-            notes.append(f"{file.shown} could not be read: {error}.")
+            notes.append(str(Unread(file.shown, str(error))))
     return list(bounded(notes))
 
 

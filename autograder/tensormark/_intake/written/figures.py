@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from tensormark._intake.files import File, Parts, shared_depth
 from tensormark._intake.limits import MAX_FIGURE_BYTES, MAX_FIGURES, MB, Unreadable
 from tensormark._intake.names import without_copy_mark
-from tensormark._intake.notes import printable
+from tensormark._intake.notes import one_line
 from tensormark._intake.written.documents import Document
 from tensormark._support.digests import digest
 
@@ -57,7 +57,7 @@ def with_figures(
                 raise Unreadable(f"an answer can have {MAX_FIGURES}")
             name = _add(_content(link, document, folder, files), result)
         except Unreadable as error:
-            shown = "A figure" if is_inside else f"The figure {printable(link)}"
+            shown = "A figure" if is_inside else f"The figure {one_line(link)}"
             result.notes.append(f"{shown} cannot be shown: {error}.")
             return "(figure)" if is_inside else match[0]
         return f"![{match['alt'] or ''}]({name})"
