@@ -86,6 +86,8 @@ class Question:
     file: str
     given: str  # The starter, from its marker to the next, or to the end of the answer's cell.
     later_cells: list[str]  # What tells the starter's cells from there to the next question.
+    # The starter's other lines of prose around the question. Older releases did not record them.
+    prose_around: list[str] | None = None
 
 
 @dataclass(frozen=True)

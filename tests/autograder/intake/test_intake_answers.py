@@ -8,6 +8,7 @@ import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
 from tensormark._intake.written.answers import find_answers
+from tensormark._model.assignment import RELEASE_NAMES, Question
 from tensormark_tools._build.notebooks import starter_notebook
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.questions import read_model_answers
@@ -36,7 +37,8 @@ def starter(source):
 def find(source, tmp_path):
     def find(files):
         assignment = source.assignment
-        return find_answers(write_files(tmp_path, files), assignment.questions, assignment.hand_in)
+        folder = write_files(tmp_path, files)
+        return find_answers(folder, assignment.questions, assignment.hand_in, RELEASE_NAMES)
 
     return find
 
@@ -72,19 +74,21 @@ def test_answers_are_found_in_a_zip_beside_the_code(find, source, starter, tmp_p
     assert find(source.reference)["why"].text == MINE
 
 
-def test_another_assignments_answers_are_not_taken(find, source, starter):
+def test_an_answer_in_another_folder_is_left_to_a_person(find, source, starter):
     files = {"old/answers.md": starter.replace(HERE, MINE), "hw/answers.md": starter}
     why = find(files | {"hw/losses.py": source.reference["losses.py"]})["why"]
-    assert why.state == "untouched"
-    assert "old/answers.md has another answer" in why.notes[0]
+    assert why.state == "unclear" and why.text.endswith(MINE)
+    assert "old/answers.md has another answer" in why.doubts[0]
 
 
 def test_no_answer_is_told_from_one_that_cannot_be_read(find, starter):
-    why = find({"notes.md": "Hello", "report.pdf": b"%PDF-"})["why"]
-    assert (why.state, "report.pdf" in why.notes[0]) == ("missing", True)
+    assert find({"log.txt": "Hello"})["why"].state == "missing"
     first, second = (find({"answers.pdf": b"%PDF-" + end})["why"] for end in (b"1", b"2"))
     assert (first.state, first.is_empty) == ("unclear", False)
     assert first.hash != second.hash
+
+
+def test_a_deleted_placeholder_is_a_blank_answer(find, starter):
     (_, plot) = find({"answers.md": starter.replace(HERE, "x", 1).replace(HERE, "")}).values()
     assert (plot.state, plot.is_empty) == ("blank", True)
 
@@ -122,7 +126,8 @@ def test_a_lost_or_doubled_marker_is_never_a_silent_zero(find, starter):
     ],
 )
 def test_a_figure_is_found_however_it_is_linked(find, starter, link):
-    why = find({"answers.md": starter.replace(HERE, link), "my plots/a(1).png": PNG})["why"]
+    beside = {} if "data:" in link else {"my plots/a(1).png": PNG}
+    why = find({"answers.md": starter.replace(HERE, link)} | beside)["why"]
     assert (why.text, why.figures, why.notes) == ("![](figure-1.png)", {"figure-1.png": PNG}, [])
 
 
@@ -181,3 +186,144 @@ def test_answers_in_a_notebook(course, tmp_path):
     assert why.text == "First\n\n![x](figure-1.png)\n\nLast"
     assert plot.text.endswith("```python\nplot()\n```\n\n![](figure-1.png)")
     assert why.figures == plot.figures == {"figure-1.png": PNG}
+
+
+PHOTO = b"\xff\xd8\xff\xe1 a page"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("writeup.pdf", b"%PDF-1.4"),
+        ("Homework 1.docx", b"PK\x03\x04"),
+        ("scans/IMG_0001.JPG", PHOTO),
+        ("IMG_0002.HEIC", b"ftypheic"),
+        ("mine.md", "1. Because."),
+        ("report.txt", "1. Because."),
+        ("written.7z", b"7z\xbc\xaf\x27\x1c"),
+        ("Untitled.ipynb", '{"cells": [{"source": "<!-- QUESTION why -->'),
+    ],
+)
+def test_an_added_file_that_may_hold_the_answer_casts_doubt(find, source, starter, name, content):
+    why = find(source.reference | {"answers.md": starter, name: content})["why"]
+    assert (why.state, why.is_empty) == ("unclear", False)
+    assert name in why.doubts[0]
+    assert list(why.figures.values()) == ([PHOTO] if content == PHOTO else [])
+    assert find({name: content + content})["why"].hash != why.hash
+
+
+def test_the_release_saved_plots_and_other_answers_figures_cast_no_doubt(find, source, starter):
+    files = {
+        "answers.md": "Name: Ann\n" + starter.replace(HERE, "![](mine.jpg)", 1),
+        "mine.jpg": PHOTO,
+        "handout.html": "<html>",
+        "README.md": "![](figures/net.png)",
+        "figures/net.png": PNG,
+        "data/cat.jpg": PHOTO,
+        "train.py": "plt.savefig('out/loss.jpg')",
+        "out/loss.jpg": PHOTO,
+        "lr_0.1.png": PNG[:33] + b"tEXtSoftware\0Matplotlib version3.9",
+        "samples.txt": "To be or not",
+    }
+    files |= {f"digits/{number}.png": PNG for number in range(50)}
+    why, plot = find(source.reference | files).values()
+    assert (why.state, why.notes, plot.state, plot.notes) == ("answered", [], "untouched", [])
+
+
+def test_text_above_the_first_marker_may_be_the_answer(find, starter):
+    why = find({"answers.md": "It keeps its scale.\n\n" + starter})["why"]
+    assert (why.state, why.text) == ("unclear", "It keeps its scale.")
+
+
+def test_a_submission_that_cannot_be_opened_is_not_blank(source, tmp_path):
+    (tmp_path / "work.7z").write_bytes(b"7z\xbc\xaf\x27\x1c")
+    found = find_answers(tmp_path / "work.7z", source.assignment.questions, {})
+    assert (found["why"].state, found["why"].is_empty) == ("unclear", False)
+    (tmp_path / "other.7z").write_bytes(b"7z\xbc\xaf\x27\x1c more")
+    other = find_answers(tmp_path / "other.7z", source.assignment.questions, {})
+    assert other["why"].hash != found["why"].hash
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("See plot.png.", "plot.png"),
+        ("It is in my results.csv", "my results.csv"),
+        ("See the attachment.", "scan.pdf"),
+        ("![](a.png)" * 20 + "![](b.png)", "b.png"),
+    ],
+)
+def test_the_same_words_about_different_files_are_different_answers(find, starter, text, name):
+    files = {"answers.md": starter.replace(HERE, text), "a.png": PNG}
+    hashes = [find(files | {name: PNG + end})["why"].hash for end in (b"1", b"2", b"1")]
+    assert hashes[0] == hashes[2] != hashes[1]
+
+
+def test_two_different_answer_files_are_both_shown(find, starter):
+    files = {
+        "answers.md": starter.replace(HERE, "Up"),
+        "answers (1).md": starter.replace(HERE, "Down"),
+    }
+    why = find(files)["why"]
+    assert "Up" in why.text and "Down" in why.text and why.doubts
+    assert find({"answers (1).md": starter.replace(HERE, "Up")})["why"].doubts == []
+
+
+@pytest.fixture
+def in_notebook(tmp_path):
+    """The starter has the question, a cell of code, and a closing paragraph."""
+    asked = "<!-- QUESTION why -->\nWhy?\n\n"
+    question = Question("why", "Why", 1, "a.ipynb", f"Why?\n\n{HERE}", ["run()", "Bye"], ["Bye"])
+
+    def find(answer=HERE, added=(), given=(), tail="Bye"):
+        cells = [cell("markdown", asked + answer)]
+        cells += [cell("code", "mine()", outputs=[output]) for output in added]
+        cells += [cell("code", "run()", outputs=list(given)), cell("markdown", tail)]
+        (tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells}))
+        return find_answers(tmp_path, [question], {})["why"]
+
+    return find
+
+
+def shown(**data):
+    bundle = {name.replace("_", "/"): value for name, value in data.items()}
+    return {"output_type": "display_data", "data": {"text/plain": "<object>"} | bundle}
+
+
+def printed(text):
+    return {"output_type": "stream", "name": "stdout", "text": text}
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (shown(text_markdown="**0.9**"), "\n**0.9**"),
+        (shown(text_latex="$x^2$", image_png=ENCODED), "\n$x^2$"),
+        (shown(text_html="<style>a{}</style><td>1\n\n</td>"), "<div>\n<td>1\n</td>\n</div>"),
+        (shown(text_html=f'<img src="data:image/png;base64,{ENCODED}">'), "![](figure-1.png)"),
+        (shown(text_html="<script>a()</script>", image_png=ENCODED), "![](figure-1.png)"),
+        (shown(application_json={"a": 1}), "cannot be drawn here: `application/json`"),
+        (printed("   a\nb  1"), "```\n   a\nb  1\n```"),
+        (printed("1%\r\x1b[1m100%\r\n```"), "````\n100%\n```\n````"),
+        (printed("epoch\n" * 9000 + "0.93"), "0.93"),
+        ({"output_type": "error", "ename": "KeyError", "evalue": "3"}, "KeyError: 3"),
+    ],
+)
+def test_outputs_are_kept_as_jupyter_shows_them(in_notebook, output, expected):
+    assert expected in in_notebook(added=[output]).text
+
+
+def test_outputs_count_for_the_hash_even_where_they_are_left_out(in_notebook):
+    outputs = [printed("x" * 9000 + middle + "x" * 9000) for middle in "ab"]
+    outputs += [shown(application_json=number) for number in (1, 2)]
+    found = [in_notebook(added=[output]) for output in outputs]
+    assert len({one.hash for one in found}) == 4 and all(one.notes for one in found)
+
+
+def test_what_the_starters_cell_printed_belongs_to_an_answer_but_is_none(in_notebook):
+    assert in_notebook(given=[printed("0.93")]).state == "untouched"
+    assert in_notebook("See below.", given=[printed("0.93")]).text == "See below.\n\n```\n0.93\n```"
+
+
+def test_an_answer_typed_into_the_starters_next_cell_is_found(in_notebook):
+    assert in_notebook(tail="Bye\n\nIt scales.").text == "It scales."

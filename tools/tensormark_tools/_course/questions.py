@@ -18,13 +18,13 @@ from tensormark_tools._course.markers import marked_spans
 Cells = list[tuple[str, str]]  # Each one's type and text. A Markdown file is a single cell.
 _HTML_COMMENT = re.compile(r"\s*<!--(.*?)-->\s*")
 _REGION_MARKER = re.compile(r"(?m)^[ \t]*(?:<!--|#)[# \t]*(?:BEGIN|END)\s+SOLUTION[-#> \t]*$")
-_FEWEST_LETTERS = 16  # A table's rule or a short formula turns up anywhere.
+_FEWEST_LETTERS = 16  # A shorter line, such as a table's rule, is too common to count as a leak.
 
 
 @dataclass(frozen=True)
 class MarkdownFile:
     starter: str
-    solution_lines: dict[str, str]  # With where each is.
+    solution_lines: dict[str, str]  # Each line of a model answer, with its place in the file.
 
 
 def read_markdown(path: Path) -> MarkdownFile:
@@ -45,7 +45,10 @@ def read_markdown(path: Path) -> MarkdownFile:
 
 
 def without_answers(lines: list[str], where: str) -> tuple[list[tuple[int, int]], str]:
-    """A marker in prose may be an HTML comment, which does not show as a heading."""
+    """Return the solution regions, and the text with a placeholder for each.
+
+    In prose a region's markers may be HTML comments, since `# BEGIN SOLUTION` shows as a heading.
+    """
     as_comments = [
         "" if QUESTION_MARKER.fullmatch(line.strip()) else _as_comment(line) for line in lines
     ]
@@ -70,7 +73,7 @@ def read_questions(layout: Layout, config: Config, starters: Mapping[str, Cells]
     tables, found = {table.id: table for table in config.written}, dict[str, Question]()
     for file, cells in starters.items():
         path = layout.solution / file
-        for id_, given, later in _sections(cells):
+        for id_, given, later, prose in _sections(cells):
             if id_ not in tables:
                 raise CourseError(
                     f'{path}: the question "{id_}" has no [[written]] table in '
@@ -85,7 +88,8 @@ def read_questions(layout: Layout, config: Config, starters: Mapping[str, Cells]
                     f'{path}: the question "{id_}" has no answer. Below it, in Markdown, put the '
                     "model answer between <!-- BEGIN SOLUTION --> and <!-- END SOLUTION -->."
                 )
-            found[id_] = Question(id_, tables[id_].title, tables[id_].points, file, given, later)
+            table = tables[id_]
+            found[id_] = Question(id_, table.title, table.points, file, given, later, prose)
     for number, id_ in enumerate(tables, 1):
         if id_ not in found:
             raise CourseError(
@@ -97,7 +101,8 @@ def read_questions(layout: Layout, config: Config, starters: Mapping[str, Cells]
 
 def read_model_answers(assignment: Assignment) -> dict[str, tuple[str, str, dict[str, bytes]]]:
     """Return each question's prompt, its model answer, and the figures of both, by id."""
-    whole = [replace(question, given="") for question in assignment.questions]
+    # With nothing counted as given, an "answer" in the reference includes its question.
+    whole = [replace(one, given="", prose_around=None) for one in assignment.questions]
     models = {}
     for id_, found in find_answers(assignment.supplied_folder, whole, assignment.hand_in).items():
         prompt, *rest = _REGION_MARKER.split(found.text)
@@ -105,15 +110,18 @@ def read_model_answers(assignment: Assignment) -> dict[str, tuple[str, str, dict
     return models
 
 
-def _sections(cells: Cells) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each question's id, `Question.given` and `Question.later_cells`."""
+def _sections(cells: Cells) -> Iterator[tuple[str, str, list[str], list[str]]]:
+    """Yield each question's id, and the `given`, `later_cells` and `prose_around` of `Question`."""
     sections: list[tuple[str, Cells]] = [("", [])]
     for kind, text in cells:
         first, *rest = [text] if kind == "code" else QUESTION_MARKER.split(text)
         sections[-1][1].append((kind, first))
         sections += [(id_, [(kind, part)]) for id_, part in zip(rest[::2], rest[1::2], strict=True)]
+    above = sections[0][1]  # What stands above the first marker goes with the first question.
     for id_, own in sections[1:]:
         end = 1 + max((at for at, (_, text) in enumerate(own) if PLACEHOLDER in text), default=0)
         given = (f"```python\n{text}\n```" if kind == "code" else text for kind, text in own[:end])
         later = (sign for kind, text in own[end:] for sign in cell_signs(kind == "code", text))
-        yield id_, "\n\n".join(given).strip(), list(later)
+        prose = "\n".join(text for kind, text in above + own[end:] if kind != "code")
+        yield id_, "\n\n".join(given).strip(), list(later), list(filter(None, prose.split("\n")))
+        above = []

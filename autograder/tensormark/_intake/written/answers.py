@@ -1,56 +1,27 @@
 """Find the written answers in a submission. docs/reference/written-answers.md states the rules."""
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+import uuid
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
 
-from tensormark._intake.files import File, Parts, shared_depth
-from tensormark._intake.limits import (
-    MAX_ANSWER_LENGTH,
-    MAX_CANDIDATES,
-    MAX_CODE_BYTES,
-    Refusal,
-    Unreadable,
-)
+from tensormark._intake.choice import Choice
+from tensormark._intake.files import File, shared_depth
+from tensormark._intake.limits import MAX_ANSWER_LENGTH, Refusal
 from tensormark._intake.listing import Listing
-from tensormark._intake.names import copy_number, is_named_for
+from tensormark._intake.names import copy_number
 from tensormark._intake.notes import listed
 from tensormark._intake.pipeline import search
 from tensormark._intake.sources import CodeReader
-from tensormark._intake.text import read_source
-from tensormark._intake.written.documents import (
-    Document,
-    has_placeholder,
-    marker_places,
-    own_text,
-    read_document,
-    wording_place,
-)
-from tensormark._intake.written.figures import with_figures
+from tensormark._intake.written.extras import find_extras, is_released
+from tensormark._intake.written.figures import Attachments, file_hash
+from tensormark._intake.written.readings import AnswerState, Asked, Reading, read_files
 from tensormark._support.digests import digest
 from tensormark._support.text import shorten
 
-# "unclear": something was handed in, and it takes a person to find the answer in it.
-AnswerState = Literal["answered", "unclear", "untouched", "blank", "missing"]
 NO_ANSWER = digest([""])
-_TEXT = (".md", ".markdown", ".txt", ".ipynb", ".rmd", ".qmd")
-_OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".tex")
-
-
-class Asked(Protocol):
-    """What intake needs of a `Question`."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def file(self) -> str: ...
-    @property
-    def given(self) -> str: ...
-    @property
-    def later_cells(self) -> Sequence[str]: ...
+_MOST_NOTES = 10
 
 
 @dataclass(frozen=True)
@@ -58,20 +29,17 @@ class Answer:
     state: AnswerState
     text: str = ""  # Markdown, whose images link to the keys of `figures`.
     figures: dict[str, bytes] = field(default_factory=dict)
-    hash: str = NO_ANSWER  # Of the text and the figures, whatever the line ends and trailing space.
+    hash: str = NO_ANSWER  # Of all that could be part of the answer, shown or not.
     notes: list[str] = field(default_factory=list)  # For the student, and for whoever marks it.
     file: str = ""
     whole_file: str = ""  # As Markdown, if there is cause to doubt that `text` is the answer.
+    # Why the real answer may be elsewhere. These are among the notes too, and an answer that has
+    # any is never empty.
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
         return self.state in ("untouched", "blank", "missing")
-
-
-class _Reading(NamedTuple):
-    file: File
-    is_named: bool
-    answers: dict[str, Answer]
 
 
 def find_answers(
@@ -80,42 +48,87 @@ def find_answers(
     wanted: Mapping[str, Sequence[str]],
     reserved: Collection[str] = (),
     assignment: str = "",
+    released: Collection[str] = (),
 ) -> dict[str, Answer]:
-    """Return each question's answer, by id. The last three arguments are those of `take_in`."""
-    found: dict[str, Answer] = {}
+    """Return each question's answer, by id.
+
+    `wanted`, `reserved` and `assignment` are as for `take_in`. `released` are the paths of other
+    files that the course gave out, which are therefore not the student's answers.
+    """
     if not questions:
-        return found
+        return {}
     with ExitStack() as streams:
         try:
             listing = Listing(submission, streams)
             choice = search(listing, wanted, reserved, CodeReader(), assignment)
-            graded = {name: code.file for name, code in choice.taken.items()}
-            for name in dict.fromkeys(question.file for question in questions):
-                asked = [question for question in questions if question.file == name]
-                found |= _answers_for(name, asked, listing, choice.base, graded.get(name))
         except Refusal as refusal:
-            found = {question.id: Answer("missing", notes=[str(refusal)]) for question in questions}
-    return {question.id: found[question.id] for question in questions}
+            return unread_answers(questions, str(refusal))
+        return read_answers(listing, choice, questions, {*reserved, *released})
 
 
-def _answers_for(
-    name: str, asked: list[Asked], listing: Listing, base: Parts, graded: File | None
+def read_answers(
+    listing: Listing, choice: Choice, questions: Sequence[Asked], released: Collection[str]
 ) -> dict[str, Answer]:
-    readings = list(_readings(name, asked, listing.files(), graded))
-    if not readings:
-        for file in listing.files():
-            if file.is_archive and not listing.is_tried(file):
-                listing.open_archive(file, may_refuse=False)
-        readings = list(_readings(name, asked, listing.files(), graded))
-    if not readings:
-        others = [f.shown for f in listing.files() if f.name.lower().endswith(_OTHER_DOCUMENTS)]
-        notes = [f"{name} is missing, and {listed(others)} cannot stand for it."] if others else []
-        return {question.id: Answer("missing", notes=notes) for question in asked}
+    """Return each question's answer, by id. This may open more of the listing's archives."""
+    if listing.unread and not listing.files():  # The submission is an archive that did not open.
+        return unread_answers(questions, str(listing.unread[0]))
+    try:
+        found = _answers(questions, listing, choice, released)
+        wanting = [id_ for id_, answer in found.items() if answer.state != "answered"]
+        if wanting and _open_archives(listing, released):
+            again = _answers(questions, listing, choice, released)
+            found |= {id_: again[id_] for id_ in wanting}
+    except Refusal as refusal:
+        return unread_answers(questions, str(refusal))
+    return found
 
-    def rank(reading: _Reading) -> tuple[int, ...]:
-        states = [answer.state for answer in reading.answers.values()]
+
+def unread_answers(questions: Sequence[Asked], cause: str) -> dict[str, Answer]:
+    """Nothing is known of these answers, so a random hash keeps them from sharing a mark."""
+    unread = Answer("unclear", hash=digest([uuid.uuid4().bytes]), notes=[cause], doubts=[cause])
+    return {question.id: unread for question in questions}
+
+
+def _open_archives(listing: Listing, released: Collection[str]) -> bool:
+    """Open the archives that the search for code left closed. Return whether there were any."""
+    closed = [
+        file
+        for file in listing.files()
+        if (file.is_archive or file.name.lower().endswith((".7z", ".rar")))
+        and not listing.is_tried(file)
+        and (file.name == "submission.zip" or not is_released(file, released))
+    ]
+    for file in closed:
+        listing.open_archive(file, may_refuse=False)
+    return bool(closed)
+
+
+def _answers(
+    questions: Sequence[Asked], listing: Listing, choice: Choice, released: Collection[str]
+) -> dict[str, Answer]:
+    files = listing.files()
+    readings = {
+        name: _best_first([one for one in questions if one.file == name], files, choice)
+        for name in dict.fromkeys(question.file for question in questions)
+    }
+    drafts = {one.id: _Draft(one.id, readings[one.file], files) for one in questions}
+    used = {code.file for code in choice.taken.values()}
+    used.update(reading.file for own in readings.values() for reading in own)
+    # A figure serves the answer that shows it, but a document that one names may hold others too.
+    used.update(file for draft in drafts.values() for file in draft.attached.pictures)
+    extras = find_extras(listing, used, released)
+    hashes = sorted(file_hash(file) for file in extras.write_ups + extras.plots)
+    return {id_: draft.finish(extras.write_ups, hashes) for id_, draft in drafts.items()}
+
+
+def _best_first(asked: list[Asked], files: list[File], choice: Choice) -> list[Reading]:
+    name = asked[0].file
+    graded = choice.taken[name].file if name in choice.taken else None
+
+    def rank(reading: Reading) -> tuple[int, ...]:
+        states = [passage.state for passage in reading.passages.values()]
         return (
-            shared_depth(reading.file.folder, base),
+            shared_depth(reading.file.folder, choice.base),
             "answered" in states,
             "unclear" in states,
             reading.file is graded,
@@ -126,102 +139,67 @@ def _answers_for(
             states.count("answered"),
         )
 
-    best = max(readings, key=rank)
-    answers = dict(best.answers)
-    for id_, answer in answers.items():
-        rivals = [
-            other.file.shown
-            for other in readings
-            if other.answers[id_].state == "answered" and other.answers[id_].hash != answer.hash
-        ]
-        if rivals:
-            note = f"It was read from {best.file.shown}, but {listed(rivals)} has another answer."
-            answers[id_] = replace(answer, notes=[*answer.notes, note])
-    return answers
+    return sorted(read_files(asked, files, graded), key=rank, reverse=True)
 
 
-def _readings(
-    name: str, asked: list[Asked], files: list[File], graded: File | None
-) -> Iterator[_Reading]:
-    """Read every file that has the right name, or one of the questions' markers."""
-    stem = name.rpartition("/")[2].rpartition(".")[0]
+class _Draft:
+    """One question's answer, put together from every file that has something for it."""
 
-    def is_named(file: File) -> bool:
-        own, dot, suffix = file.name.lower().rpartition(".")
-        is_document = not dot or dot + suffix in _TEXT + _OTHER_DOCUMENTS
-        bare = (own or suffix).replace(".md", "")
-        return file is graded or (is_document and is_named_for(f"{bare}.py", f"{stem}.py"))
+    def __init__(self, id_: str, readings: list[Reading], files: list[File]) -> None:
+        self.attached = Attachments(files)
+        self._best = readings[0] if readings else None
+        self._state: AnswerState = readings[0].passages[id_].state if readings else "missing"
+        self._texts: list[str] = []
+        self._doubts: list[str] = []
+        self._whole_file = ""
+        seen = set()
+        for reading in readings:
+            passage, alone = reading.passages[id_], Attachments(files)
+            text = alone.illustrate(passage.text, reading.document, reading.file)
+            content = _hash(text, alone, passage.unshown)
+            if reading is self._best:
+                self.attached = alone
+                self.attached.notes[:0] = passage.notes
+                if passage.notes or passage.doubts:
+                    self._whole_file = shorten(reading.document.text, MAX_ANSWER_LENGTH)
+            elif content in seen or content == NO_ANSWER:
+                continue
+            elif text:
+                self._doubts.append(f"{reading.file.shown} has another answer, which is shown too.")
+                text = self.attached.illustrate(passage.text, reading.document, reading.file)
+                text = f"---\n\n**From `{reading.file.shown}`:**\n\n{text}"
+            seen.add(content)
+            self._texts.append(text)
+            self._doubts += passage.doubts
+            self.attached.unshown += passage.unshown
 
-    texts = (file for file in files if file.name.lower().endswith(_TEXT))
-    named = list(filter(is_named, files))
-    for file in list(dict.fromkeys([*named, *texts]))[:MAX_CANDIDATES]:
-        if file in named:
-            yield _Reading(file, True, _read_named(file, asked, files))
-        elif file.size <= MAX_CODE_BYTES or file.name.lower().endswith(".ipynb"):
-            with suppress(Unreadable):
-                if b"QUESTION" not in (data := file.read()).replace(b"\0", b""):  # As in UTF-16.
-                    continue
-                document = read_document(file.name, read_source(data)[0])
-                if {one.id.lower() for one in asked} & marker_places(document).keys():
-                    yield _Reading(file, False, _read(file, document, asked, files))
-
-
-def _read_named(file: File, asked: list[Asked], files: list[File]) -> dict[str, Answer]:
-    data = b""
-    try:
-        data = file.read()
-        if file.name.lower().endswith(_OTHER_DOCUMENTS):
-            raise Unreadable("it is neither Markdown nor a notebook")
-        text = read_source(data)[0]
-        if not file.name.endswith(".py") or text.lstrip().startswith("{"):
-            return _read(file, read_document(file.name, text), asked, files)
-        if "QUESTION" not in text:  # A notebook's code alone.
-            return {question.id: Answer("missing") for question in asked}
-        note, whole = f"{file.shown} is an export, and not the notebook.", f"````\n{text}\n````"
-    except Unreadable as error:
-        note, whole = f"{file.shown} could not be read: {error}.", ""
-    whole = shorten(whole, MAX_ANSWER_LENGTH)
-    unclear = Answer(
-        "unclear", whole, {}, digest([data, str(file.size)]), [note], file.shown, whole
-    )
-    return {question.id: unclear for question in asked}
-
-
-def _read(
-    file: File, document: Document, asked: list[Asked], files: list[File]
-) -> dict[str, Answer]:
-    markers, lines = marker_places(document), document.lines
-    places = {
-        one.id: markers.get(one.id.lower()) or wording_place(document, one.given) for one in asked
-    }
-    starts = sorted([len(lines), *(at for own in places.values() for at in own)])
-    answers = {}
-    for question in asked:
-        id_, own = question.id, places[question.id]
-        marker, notes = f"<!-- QUESTION {id_} -->", []
-        if id_.lower() not in markers:
-            notes.append(f"{file.shown} has lost the line {marker} from above the question.")
-        elif len(own) > 1:
-            notes.append(f"{file.shown} has the line {marker} {len(own)} times. All were read.")
-        sections = [lines[at : starts[bisect_right(starts, at)]] for at in own]
-        parts = (own_text(one, document, question.given, question.later_cells) for one in sections)
-        text = "\n\n---\n\n".join(dict.fromkeys(filter(None, parts)))
-        state: AnswerState = "answered"
-        if not own and document.text.strip():
-            text, state = "\n".join(line.text.rstrip() for line in lines).strip(), "unclear"
-        elif not text:
-            state = "untouched" if any(map(has_placeholder, sections)) else "blank"
-        whole = shorten(document.text, MAX_ANSWER_LENGTH) if notes else ""
-        shown = with_figures(text, document, file.folder, files)
-        if len(shown.text) > MAX_ANSWER_LENGTH:
-            notes.append(f"It is past {MAX_ANSWER_LENGTH:,} characters, so its middle is left out.")
-        answers[id_] = Answer(
+    def finish(self, write_ups: list[File], extra_hashes: list[str]) -> Answer:
+        """The last argument has the hashes of all files that no answer shows."""
+        state, texts, doubts = self._state, list(self._texts), list(self._doubts)
+        names = listed([file.shown for file in write_ups])
+        if write_ups and state == "answered":
+            self.attached.notes.append(f"Also handed in, and not shown here: {names}.")
+        elif write_ups:
+            doubts.append(f"No answer was found, but it may be in {names}.")
+            texts += [self.attached.attach(file) for file in write_ups]
+        if doubts and state != "answered":
+            state = "unclear"
+        text = "\n\n".join(filter(None, texts))
+        if len(text) > MAX_ANSWER_LENGTH:
+            cut = f"It is past {MAX_ANSWER_LENGTH:,} characters, so its middle is left out."
+            self.attached.notes.insert(0, cut)
+        return Answer(
             state,
-            shorten(shown.text, MAX_ANSWER_LENGTH),
-            shown.figures,
-            digest([shown.text.encode(errors="replace"), *shown.figures.values(), *shown.unshown]),
-            list(dict.fromkeys(notes + shown.notes))[:10],
-            file.shown,
-            whole,
+            shorten(text, MAX_ANSWER_LENGTH),
+            self.attached.figures,
+            _hash(text, self.attached, extra_hashes if text or doubts else []),
+            list(dict.fromkeys(doubts + self.attached.notes))[:_MOST_NOTES],
+            self._best.file.shown if self._best else "",
+            self._whole_file,
+            doubts[:_MOST_NOTES],
         )
-    return answers
+
+
+def _hash(text: str, attached: Attachments, more: Sequence[str]) -> str:
+    unshown = (one.encode(errors="replace") for one in (*attached.unshown, *more))
+    return digest([text.encode(errors="replace"), *attached.figures.values(), *unshown])

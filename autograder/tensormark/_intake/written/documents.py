@@ -1,14 +1,14 @@
 """A Markdown file or a notebook as lines of Markdown, and the answer to a question among them."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from tensormark._intake.limits import MAX_DOCUMENT_LINES, Unreadable
 from tensormark._intake.notebook.reading import looks_like_notebook, read_cells
+from tensormark._intake.written.outputs import Embedded, as_table, embed, fenced, read_outputs
 
 PLACEHOLDER = "*Your answer here.*"
 # Editors escape the brackets, and turn two hyphens into a dash.
@@ -18,23 +18,31 @@ QUESTION_MARKER = re.compile(
 )
 _PLACEHOLDER = re.compile(r"^\s*[*_]*Your answer here(?:[.:][*_]*|[*_]+\.?|\s*$)\s*", re.IGNORECASE)
 _DEFINITION = re.compile(r"^(?:def|class) \w+", re.MULTILINE)
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _SET_UP = "def _set_up(name"  # In the cell that the build adds, which is no part of any question.
-_LONGEST_OUTPUT = 2000
+# Students sign their work at the top, and Colab puts a badge there. Neither is an answer.
+_SIGNATURE = re.compile(
+    r"\W*(?:(?:your|student|full) )?(?:names?|student|id|number|e-?mail|date|authors?"
+    r"|collaborators?)[*_ ]*:|.*colab-badge\.svg",
+    re.IGNORECASE,
+)
 
 
 class Line(NamedTuple):
     text: str
     cell: int
-    is_output: bool = False
+    kind: Literal["prose", "code", "output", "result"] = "prose"  # See `Output.is_result`.
+    unshown: str = ""  # As in `Output`.
+
+    @property
+    def is_output(self) -> bool:
+        return self.kind in ("output", "result")
 
 
 @dataclass(frozen=True)
 class Document:
     lines: list[Line]  # A question's marker has a line of its own.
-    signs: dict[int, list[str]]  # By cell.
-    code_cells: set[int]
-    embedded: dict[str, tuple[str, str]]  # Images' types and stored text, by the lines' links.
+    signs: dict[int, list[str]] = field(default_factory=dict)  # From `cell_signs`, by cell.
+    embedded: Embedded = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -42,34 +50,32 @@ class Document:
 
 
 def cell_signs(is_code: bool, source: str) -> list[str]:
-    """What tells a cell of the starter, after a student has worked in it."""
+    """Return a cell's first line and definitions, which identify it after a student's edits."""
     first = [line for line in map(_squeezed, source.split("\n")) if line][:1]
     return first + (_DEFINITION.findall(source) if is_code else [])
 
 
 def read_document(name: str, text: str) -> Document:
     """This can raise Unreadable."""
-    document = Document([], {}, set(), {})
     if text.count("\n") + text.count("\\n") > MAX_DOCUMENT_LINES:
         raise Unreadable(f"it is past the limit of {MAX_DOCUMENT_LINES:,} lines")
     if not looks_like_notebook(name, text):
-        document.lines.extend(_prose(text, 0))
-        return document
+        return Document(list(_prose(text, 0)))
+    document = Document([])
     for cell in read_cells(text):
         number, source, stored = cell.number, cell.source, cell.stored or {}
         if _SET_UP in source:
             continue
         if cell.is_code:
-            document.code_cells.add(number)
-            fenced = f"```python\n{source}\n```" if source.strip() else ""
-            document.lines.extend(Line(line, number) for line in fenced.split("\n"))
-            for output in _outputs(stored.get("outputs"), document):
+            document.lines.extend(code_lines(source, number))
+            for output in read_outputs(stored.get("outputs"), document.embedded):
                 document.lines.extend(
-                    Line(line, number, True) for line in ["", *output.split("\n")]
+                    Line(line, number, "result" if output.is_result else "output", output.unshown)
+                    for line in ["", *output.markdown.split("\n")]
                 )
         else:
-            for file, bundle in _table(stored.get("attachments")).items():
-                link = _embed(_table(bundle), document)
+            for file, bundle in as_table(stored.get("attachments")).items():
+                link = embed(as_table(bundle), document.embedded)
                 for spelling in (file, file.replace(" ", "%20")) if link else ():
                     source = source.replace(f"attachment:{spelling}", link)
             document.lines.extend(_prose(source, number))
@@ -78,43 +84,21 @@ def read_document(name: str, text: str) -> Document:
     return document
 
 
+def code_lines(source: str, cell: int) -> list[Line]:
+    return [Line(line, cell, "code") for line in fenced(source, "python").split("\n")]
+
+
 def _prose(text: str, cell: int) -> Iterator[Line]:
     for line in text.split("\n"):
         parts = QUESTION_MARKER.sub(lambda marker: f"\n{marker[0]}\n", line)
         yield from (Line(part, cell) for part in parts.strip("\n").split("\n"))
 
 
-def _outputs(outputs: Any, document: Document) -> Iterator[str]:
-    for output in map(_table, outputs if isinstance(outputs, list) else ()):
-        data = _table(output.get("data"))
-        if link := _embed(data, document):
-            yield f"![]({link})"
-        elif text := _joined(output.get("text") or data.get("text/plain")).strip():
-            yield f"```\n{text[:_LONGEST_OUTPUT]}\n```"
-
-
-def _embed(bundle: dict[str, Any], document: Document) -> str:
-    if not (kind := next((kind for kind in _IMAGE_TYPES if kind in bundle), "")):
-        return ""
-    link = f"embedded:{len(document.embedded)}"
-    document.embedded[link] = kind, _joined(bundle[kind])
-    return link
-
-
-def _table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _joined(value: Any) -> str:
-    parts = value if isinstance(value, list) else [value or ""]
-    return "".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
-
-
 def marker_places(document: Document) -> dict[str, list[int]]:
     """Return the markers' lines, by the question's id in lower case."""
     places: dict[str, list[int]] = {}
     for at, line in enumerate(document.lines):
-        if not line.is_output and (marker := QUESTION_MARKER.fullmatch(line.text)):
+        if line.kind == "prose" and (marker := QUESTION_MARKER.fullmatch(line.text)):
             places.setdefault(marker["id"].replace("\\", "").lower(), []).append(at)
     return places
 
@@ -126,52 +110,85 @@ def wording_place(document: Document, given: str) -> list[int]:
     return places if first and len(places) == 1 else []
 
 
-def own_text(section: Sequence[Line], document: Document, given: str, later: Sequence[str]) -> str:
-    """Return what a student added to the lines from one question's marker to the next.
+def added_prose(lines: Sequence[Line], starter: Collection[str] | None) -> list[Line]:
+    """Return the lines of prose that the starter lacks, or none if the starter is not known."""
+    if starter is None:
+        return []
+    known = {_ascii(line) for line in starter}
+    return [
+        line
+        for line in lines
+        if line.kind == "prose"
+        and as_text([line])
+        and _ascii(line.text) not in known
+        and not _SIGNATURE.match(line.text)
+    ]
 
-    Only what matches the starter at either end is dropped, so an edit anywhere is kept.
+
+def _ascii(line: str) -> str:
+    """Return a line as it is in any encoding and with any spacing. See `_same`."""
+    return _squeezed(line).encode("ascii", "replace").decode()
+
+
+def own_lines(
+    section: Sequence[Line],
+    document: Document,
+    given: str,
+    later: Sequence[str],
+    starter: Collection[str] | None,
+) -> list[Line]:
+    """Return the answer among the lines from one question's marker to the next.
+
+    The last three arguments are the `given`, `later_cells` and `prose_around` of a `Question`.
     """
+    known = _starter_cells(section, document, later)
+    end = min(known, default=float("inf"))
+    near = [at for at, line in enumerate(section) if line.cell < end]
+    dropped = _given_places([section[at] for at in near], given)
+    given_cells = {section[at].cell for at in dropped}
+    printed = {at for at, line in enumerate(section) if line.kind == "output"}
+    own = {at for at in near if not (at in printed and section[at].cell in given_cells)} - dropped
+
+    # Past a cell of the starter, prose and plots may still be the answer, but mere code is not.
+    code = {line.cell for line in section if line.kind == "code"}
+    results = {line.cell for line in section if line.kind == "result"}
+    left_out = known | (code - results)
+    inserted = set(added_prose([line for line in section if line.cell in known], starter))
+    for at, line in enumerate(section):
+        if line.cell >= end and (line.cell not in left_out or line in inserted or not line.text):
+            own.add(at)
+    if not as_text([section[at] for at in sorted(own)]):
+        return []
+
+    # An answer may rest on what the cells around it gave, up to the starter's next prose.
+    topic_end = min(known - code, default=float("inf"))
+    own.update(at for at, line in enumerate(section) if line.is_output and line.cell < topic_end)
+    return [section[at] for at in sorted(own)]
+
+
+def _starter_cells(section: Sequence[Line], document: Document, later: Sequence[str]) -> set[int]:
+    """Return the cells that the starter has below the place for the answer."""
     cells = list(dict.fromkeys(line.cell for line in section))
     known, unmet = set(), Counter(later)
     for cell in reversed(cells[1:]):  # Of two cells that start alike, the answer is the earlier.
         if met := Counter(document.signs[cell]) & unmet:
             known.add(cell)
             unmet -= met
-    end = min(known, default=float("inf"))
-    near = _less_given([line for line in section if line.cell < end], given)
-    # Past a cell of the starter, prose and plots may still be the answer, but mere code is not.
-    plots = {line.cell for line in section if _is_plot(line)}
-    others = set(cells) - known - (document.code_cells - plots)
-    far = _text([line for line in section if line.cell > end and line.cell in others])
-    return "\n\n".join(filter(None, [near, far]))
+    return known
 
 
-def _is_plot(line: Line) -> bool:
-    return line.is_output and line.text.startswith("![](embedded:")
-
-
-def _less_given(lines: list[Line], given: str) -> str:
+def _given_places(lines: list[Line], given: str) -> set[int]:
+    """Find the lines that match the starter at either end, so that an edit anywhere is kept."""
     parts = [
         [line for line in part.split("\n") if line.strip()] for part in given.split(PLACEHOLDER)
     ]
-    typed = [at for at, line in enumerate(lines) if _text([line]) and not line.is_output]
+    typed = [at for at, line in enumerate(lines) if as_text([line]) and not line.is_output]
     texts, whole = [lines[at].text for at in typed], [line for part in parts for line in part]
     if _matching(texts, whole) == len(texts):
-        dropped = set(typed)
-    else:
-        start = _matching(texts, parts[0])
-        end = _matching(texts[start:][::-1], parts[-1][::-1])
-        dropped = {*typed[:start], *typed[len(typed) - end :]}
-    given_cells = {lines[at].cell for at in dropped}
-    return _text(
-        [
-            line
-            for at, line in enumerate(lines)
-            if at not in dropped
-            # Of what the question's own cells give, a plot is part of the answer.
-            and not (line.is_output and line.cell in given_cells and not _is_plot(line))
-        ]
-    )
+        return set(typed)
+    start = _matching(texts, parts[0])
+    end = _matching(texts[start:][::-1], parts[-1][::-1])
+    return {*typed[:start], *typed[len(typed) - end :]}
 
 
 def _matching(texts: Sequence[str], given: Sequence[str]) -> int:
@@ -192,7 +209,8 @@ def _squeezed(line: str) -> str:
     return "".join(line.split())
 
 
-def _text(lines: Sequence[Line]) -> str:
+def as_text(lines: Sequence[Line]) -> str:
+    """Join the lines, without markers and placeholders."""
     kept = (line.text for line in lines if not QUESTION_MARKER.fullmatch(line.text))
     text = "\n".join(_PLACEHOLDER.sub("", line).rstrip() for line in kept)
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
