@@ -103,6 +103,16 @@ def test_sections_are_listed_and_linked(course):
     assert len(set(links)) == 3
 
 
+def test_a_problem_is_named_under_the_heading_that_its_id_links_to(course):
+    _, page = handout(course, "[`gradient`](#1-slopes), [`other`](#1-slopes)\n\n## 1. Slopes")
+    assert '1. Slopes</h2><p class="problems">Graded as <code>gradient</code></p>' in page
+
+
+def test_a_macro_lasts_to_the_end_of_the_page(course):
+    made, page = handout(course, r"$\newcommand{\half}{\frac12}$ Take $\half$. $a % remark$")
+    assert ("<mfrac>" in page, "<mi>k</mi>" in page, made.warnings) == (True, False, [])
+
+
 def test_a_solution_in_a_figure_stops_the_build(course):
     handout(course, "![](figures/code.svg)")
     line = "return float(np.mean((predictions - targets) ** 2))"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import base64
+import html
 import posixpath
+import re
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from tensormark._model.assignment import RELEASE_NAMES
+from tensormark._model.assignment import RELEASE_NAMES, Problem
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markdown import render_readme
 from tensormark_tools._course.source import AssignmentSource
@@ -28,7 +30,7 @@ _KINDS = {
 class Handout(NamedTuple):
     sources: Files  # README.md and the figures that it shows.
     page: Files
-    warnings: list[str]  # A flaw in the prose does not hold up a release.
+    warnings: list[str]  # A missing figure or a bad formula does not stop a release.
 
 
 def make_handout(source: AssignmentSource) -> Handout:
@@ -48,12 +50,28 @@ def make_handout(source: AssignmentSource) -> Handout:
     page = render_readme(text, embed)
     warnings += (f"{readme}: this formula cannot be typeset: {tex}" for tex in page.bad_formulas)
     sections = [heading for heading in page.headings if heading.level == 2]
-    files = render("handout", title=source.config.title, body=page.html, sections=sections)
+    body = _with_problems(page.html, source.assignment.problems)
+    files = render("handout", title=source.config.title, body=body, sections=sections)
     return Handout(sources, files, list(dict.fromkeys(warnings)))
 
 
+def _with_problems(page: str, problems: list[Problem]) -> str:
+    """Under each heading, name the problems whose ids link to it, as check.py will name them."""
+    ids = {html.escape(problem.id) for problem in problems}
+    linked: dict[str, list[str]] = {}
+    for anchor, name in re.findall(r'<a href="#([^"]+)"[^<>]*><code>([^<>]+)</code></a>', page):
+        if name in ids:
+            linked.setdefault(unquote(anchor), []).append(f"<code>{name}</code>")
+
+    def with_ids(heading: re.Match[str]) -> str:
+        names = ", ".join(dict.fromkeys(linked.get(heading[1], ())))
+        return f'{heading[0]}<p class="problems">Graded as {names}</p>' if names else heading[0]
+
+    return re.sub(r'(?s)<h\d id="([^"]+)">.*?</h\d>', with_ids, page)
+
+
 def _fault(link: str, name: str, source: AssignmentSource) -> str | None:
-    """Say why a figure cannot ship. One from among the solutions or the tests might be a leak."""
+    """Say why a figure cannot ship. One among the solutions or the tests might leak them."""
     folder = source.layout.assignment.resolve()
     path = folder / name
     if link.startswith("//") or urlsplit(link.partition("/")[0]).scheme in ("http", "https"):
