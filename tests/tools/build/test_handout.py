@@ -7,11 +7,12 @@ import zipfile
 
 import pytest
 
-from helpers import tensormark, write_files
+from helpers import REPOSITORY, tensormark, write_files
 from tensormark._support.errors import CourseError
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.markdown import render_readme
 from tensormark_tools._course.source import read_source
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"><text>model</text></svg>'
@@ -119,3 +120,13 @@ def test_a_solution_in_a_figure_stops_the_build(course):
     write_files(course / "assignments/demo", {"figures/code.svg": SVG.replace("model", line)})
     with pytest.raises(CourseError, match=r"figures/code\.svg, line 1, repeats the solution"):
         make_release(Layout(course, "demo"))
+
+
+def test_every_link_within_a_bundled_handout_leads_to_a_heading():
+    linked = 0
+    for readme in REPOSITORY.glob("assignments/*/README.md"):
+        page = render_readme(readme.read_text(encoding="utf-8"), lambda _: None)
+        anchors = set(re.findall('href="#(.*?)"', page.html))
+        assert anchors <= {heading.id for heading in page.headings}, readme
+        linked += len(anchors)
+    assert linked
