@@ -10,7 +10,7 @@ from tensormark._model.assignment import Assignment
 
 
 def complaints_about_starter(assignment: Assignment, notes: Iterable[str]) -> list[str]:
-    """It has no artifacts, and a notebook's cells may try out answers that are still blank."""
+    """Drop the expected notes: missing artifacts, and cells that try out a blank answer."""
     expected = set(map(missing_note, assignment.artifacts))
     stems = "|".join(name.removesuffix(".ipynb") for name in assignment.notebooks)
     skipped = re.compile(rf"({stems})\.py, line \d+: Skipped, after (?!ModuleNotFoundError)")

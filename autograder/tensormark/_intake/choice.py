@@ -23,11 +23,11 @@ class WorkState(IntEnum):
 @dataclass(frozen=True)
 class Candidate:
     source: StudentCode
-    base: Parts  # The folder from which it has the required path.
-    named: bool
-    exact: bool
+    base: Parts  # The folder below which the file lies at its required path.
+    named: bool  # True if it was found by its name, and not by its content.
+    exact: bool  # True if that name is exactly the required one.
     progress: WorkState
-    finished: int
+    finished: int  # How many of the module's stubs it answers.
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _named_for(
 
 
 def _packages_holding(module: str, files: Sequence[File]) -> set[Parts]:
-    """Return the top packages that have this module in its place. The rest of one is not it."""
+    """Return the top packages that hold this module. Their other files cannot stand for it."""
     depths = ((file, len(base_of(file, module))) for file in files)
     return {file.folder[: depth + 1] for file, depth in depths if depth < len(file.folder)}
 
@@ -135,7 +135,7 @@ def _is_in(file: File, folders: Collection[Parts]) -> bool:
 def _plain_case(
     named: Mapping[str, list[File]], wanted: Mapping[str, Sequence[str]], reader: CodeReader
 ) -> dict[str, list[Candidate]] | None:
-    """If all the work is rightly named, in a folder above any rival, nothing else is read."""
+    """Take the work without reading more, if it is rightly named and above every rival."""
     folders = {file.folder for files in named.values() for file in files}
     top = min(folders, key=len, default=())
     depth = len(top)
@@ -187,7 +187,7 @@ def _candidates(
         # Two modules may ask for one name, and each needs an answer of its own.
         theirs = {stub for other in wanted if file in named[other] for stub in wanted[other]}
         defined = sum(stub in code.defined and stub not in theirs for stub in stubs)
-        # One shared name is chance in a helper, but not in a file that can only be the work.
+        # A helper may define one of the names by chance. One is enough only with no other hope.
         only_hope = not by_name and file not in claimed and (source.is_notebook or len(others) == 1)
         is_written = posixpath.basename(code.path or "") == posixpath.basename(module)
         if is_written or (defined and (only_hope or 2 * defined > len(stubs))):
@@ -209,7 +209,7 @@ def _assess(source: StudentCode, module: str, stubs: Sequence[str], named: bool)
     exact = source.file.name == posixpath.basename(module)
     base = base_of(source.file, module)
     if source.file.name == "__init__.py" and base == source.file.folder:
-        exact = False  # Outside its folder, it could be any package's.
+        exact = False  # Outside its folder, an __init__.py could belong to any package.
     if any(stub in source.defined for stub in stubs):
         progress = WorkState.STARTED if finished else WorkState.UNTOUCHED
     elif not stubs or (exact and source.imports):
@@ -234,7 +234,8 @@ def _folder_ranks(
         best = started[folder].values()
         exact, finished = sum(c.exact for c in best), sum(c.finished for c in best)
         is_elsewhere = not any(other[: len(folder)] == folder for other in named)
-        latest = copy_number(folder[-1]) if folder and folder[-1].endswith(")") else 0  # Not hw_2.
+        # `hw (2)` is a later copy, but `hw_2` is another assignment.
+        latest = copy_number(folder[-1]) if folder and folder[-1].endswith(")") else 0
         return is_elsewhere, -len(best), len(folder), -finished, -exact, -latest
 
     return {folder: rank(folder) for folder in started}
@@ -247,7 +248,7 @@ def _is_named(folder: Parts, assignment: str) -> bool:
 def _is_as_good(
     rival: Candidate, chosen: Candidate, folders: Mapping[Parts, tuple[int, ...]], assignment: str
 ) -> bool:
-    """Whether only the alphabet told them apart, or the rival lies where this work belongs."""
+    """Tell whether the rival lost only by the alphabet, or lies in the assignment's folder."""
     if chosen.progress is not WorkState.STARTED or rival.source.text == chosen.source.text:
         return False
     is_apart = shared_depth(rival.base, chosen.base) < min(len(rival.base), len(chosen.base))

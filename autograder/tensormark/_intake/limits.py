@@ -48,7 +48,7 @@ class Quota:
 
 
 class Budget:
-    """The limits of one submission, shared by all of its archives so that nesting adds none."""
+    """The limits of one submission. Its archives share them, so nesting gains no more room."""
 
     def __init__(self) -> None:
         self.entries = Quota(MAX_ENTRIES, f"is past the limit of {MAX_ENTRIES:,} files")

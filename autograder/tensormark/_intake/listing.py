@@ -86,7 +86,7 @@ class Listing:
 
 
 def may_be_archive(file: File) -> bool:
-    """The name counts too, so that a zip with a damaged start is reported as one."""
+    """Go by the name as well as the content, so that a zip with a damaged start is reported."""
     if file.name.lower().endswith(_NOT_ARCHIVES):
         return False
     return file.is_archive or file.packing is not None

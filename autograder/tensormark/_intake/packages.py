@@ -19,11 +19,11 @@ _MAX_FOLLOWED = 200
 
 @dataclass(frozen=True)
 class Arrangement:
-    """Where the submission's files are staged. All paths but `renamed`'s keys are staged ones."""
+    """Where files are staged. Every path here is a staged one, except the keys of `renamed`."""
 
     home: Parts
     modules: dict[str, Parts]  # By the required file's name.
-    prefix: Parts = ()  # The packages put around a hand-in whose top folder is itself one.
+    prefix: Parts = ()  # Folders added around a hand-in whose top folder is itself a package.
     renamed: Mapping[Parts, str] | None = None  # Folders whose names Python cannot import.
 
     def place(self, parts: Parts) -> Parts:
@@ -32,7 +32,7 @@ class Arrangement:
 
 
 def base_of(file: File, module: str) -> Parts:
-    """The folder from which `file` has a required module's path, as far as it has."""
+    """Return the folder above the module's packages, or the file's own if those are missing."""
     packages = tuple(module.split("/")[:-1])
     depth = len(file.folder) - len(packages)
     return file.folder[:depth] if depth >= 0 and file.folder[depth:] == packages else file.folder
@@ -59,7 +59,7 @@ def arrange(
     while len({folder[: max(depth, 0)] for _, folder in roots}) > 1:
         depth -= 1
     above = roots[0][1][: max(depth, 0)]
-    # `test` is a standard package that Python does not list as one.
+    # `test` is in the standard library, although `sys.stdlib_module_names` omits it.
     taken_names = {"test", *(module_of(name).removesuffix(".py") for name in (*taken, *reserved))}
 
     def importable(name: str, is_top: bool) -> str:
@@ -100,11 +100,11 @@ class _Tree:
         self.own_name: str | None = None  # What the work calls the hand-in's top folder.
 
     def root_depth(self, code: StudentCode, module: str) -> int | None:
-        """How deep the folder above a module's top package lies, if it must be in a package."""
+        """Return the depth of the folder above a module's top package, or None if it has none."""
         base = base_of(code.file, module)
         is_moved = "/" in module and base == code.file.folder  # It is put into its package.
         depths = [len(base)]
-        # What lay beside a moved module may have come from any depth of the package.
+        # The neighbours of a moved module are ignored, since their depth in the package is lost.
         reached = [code] if is_moved else islice(reachable([code], self._imported), _MAX_FOLLOWED)
         for one in reached:
             inside = len(one.file.folder) + (module.count("/") if is_moved else 0)

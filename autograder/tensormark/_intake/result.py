@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,6 +68,9 @@ class Submission:
     # The size of each file that was handed in, by its path. An opened archive counts as a folder.
     files: dict[str, int] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)  # By question, if they were asked for.
+
+    def has_artifact(self, name: str) -> bool:
+        return posixpath.join(self.home, name) in self.artifacts
 
     def text_of(self, path: str) -> str:
         """Return a staged module's text as graded. A notebook is the module that it amounts to."""

@@ -39,7 +39,7 @@ class Selection:
 
 
 def select_files(files: Iterable[File], home: Parts, reserved: Collection[str]) -> Selection:
-    """Keep all that fits: code first, then what lies under `home`, shallowest and smallest first.
+    """Keep what fits: code first, then the files under `home`, shallowest and smallest first.
 
     The release's own files in `home`, which `reserved` names, are dropped in silence.
     """
@@ -55,7 +55,7 @@ def select_files(files: Iterable[File], home: Parts, reserved: Collection[str]) 
     for file in ordered:
         if _RUNTIME in file.parts or (file.folder in releases and file.name.casefold() in release):
             continue
-        names = file.parts[shared_depth(file.folder, home) :]  # Those around the work are free.
+        names = file.parts[shared_depth(file.folder, home) :]  # Outer folders may have any name.
         if not _NEVER_KEPT.isdisjoint(map(str.casefold, names)):
             selection.forbidden.append(file)
         elif not all(map(is_portable, names)):

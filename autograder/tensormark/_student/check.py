@@ -28,7 +28,7 @@ _MOST_NAMED = 20
 def check_problems(grader: Grader, key: Key, work: Submission, problems: tuple[str, ...]) -> Report:
     assignment = grader.assignment
     asked = _known(problems, assignment)
-    # What they build on runs too, since it decides "fix that first" and the diagnosis.
+    # The problems that these build on run too: they decide "fix that first" and the diagnosis.
     needed = {*asked, *(problem.id for problem in assignment.prerequisites(asked))}
     key = replace(key, cases=[case for case in key.cases if case.problem in needed])
     if not any(case.problem in asked for case in key.cases):
@@ -99,8 +99,9 @@ def _pack(folder: Path, assignment: Assignment) -> None:
     click.echo(f"Packed {listing(names[:_MOST_NAMED] + more)}.")
     if own.untouched:
         click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
-    show_warnings([missing_note(name) for name in assignment.artifacts if name not in own.paths])
     with read_submission(assignment, archive, with_answers=True) as work:
+        absent = [name for name in assignment.artifacts if not work.has_artifact(name)]
+        show_warnings([*map(missing_note, absent)])
         show_warnings(own.notes + forecast(assignment, work) + about_answers(assignment, work))
     click.echo(f"Hand in {archive}")
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import ast
 import os
-import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import RELEASE_NAMES, Assignment
 from tensormark._model.shipment import load_shipment
+from tensormark._source.definitions import ImportStatement, guarded_by_main
+from tensormark._source.imports import imports_of
+from tensormark._source.parsing import try_parsing
 from tensormark._student.libraries import lacking, version_warnings
 from tensormark._student.newer_syntax import GRADING_PYTHON, newer_syntax
+from tensormark._support.graphs import reachable
 
 _LONGEST_PATH = 260
 _CATCH_IMPORTS = ("ImportError", "ModuleNotFoundError", "Exception")
@@ -31,12 +34,12 @@ def forecast(assignment: Assignment, submission: Submission) -> list[str]:
                 f"{'.'.join(map(str, GRADING_PYTHON))}, where this is a syntax error."
             )
         for node in _nodes_that_run(tree, optional=False):
-            for name in _imports(node):
-                if not getattr(node, "level", 0):
-                    imported.setdefault(name[0], locate(getattr(node, "lineno", 1)))
+            line = getattr(node, "lineno", 1)
+            for name in (path[0] for level, path in imports_of(node) if not level):
+                imported.setdefault(name, locate(line))
             if file := _absent_file(node, assignment, submission.folder / submission.home):
                 found.append(
-                    f"{locate(getattr(node, 'lineno', 1))}: grading will not have {file}. Keep "
+                    f"{locate(line)}: grading will not have {file}. Keep "
                     "what you need in this folder, not hidden, and name it by a relative path."
                 )
     if shipment.requirements is not None:
@@ -50,57 +53,44 @@ def forecast(assignment: Assignment, submission: Submission) -> list[str]:
     return list(dict.fromkeys(found)) + version_warnings(shipment.versions)
 
 
-def _reached(submission: Submission) -> Iterator[tuple[str, str, ast.Module]]:
+def _reached(submission: Submission) -> list[tuple[str, str, ast.Module]]:
     """Follow imports by name alone, since code may add any of its folders to sys.path."""
     by_name: dict[str, list[str]] = {}
     for path in map(PurePosixPath, submission.origins):
         name = path.parent.name if path.stem == "__init__" else path.stem
         by_name.setdefault(name, []).append(str(path))
-    paths = list(submission.modules.values())
-    for file in paths:  # Grows as it goes.
-        text = submission.text_of(file)
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue  # The check itself reports this.
-        yield file, text, tree
-        for node in _nodes_that_run(tree, optional=True):
-            for name in (part for dotted in _imports(node) for part in dotted):
-                paths += [path for path in by_name.pop(name, ()) if path not in paths]
+    trees: dict[str, ast.Module] = {}
+
+    def imported(file: str) -> list[str]:
+        # A syntax error is passed over here, since the check itself reports it.
+        trees[file] = try_parsing(submission.text_of(file)) or ast.Module([], [])
+        imports = (one for node in _nodes_that_run(trees[file], True) for one in imports_of(node))
+        return [other for one in imports for name in one.path for other in by_name.get(name, ())]
+
+    files = list(reachable(submission.modules.values(), imported))
+    return [(file, submission.text_of(file), trees[file]) for file in files if trees[file].body]
 
 
-def _nodes_that_run(tree: ast.Module, optional: bool) -> Iterator[ast.AST]:
-    """Skip main guards and, without `optional`, what a `try` lets fail to import."""
-    nodes: list[ast.AST] = [tree]
-    for node in nodes:  # Grows as it goes.
-        yield node
-        skipped: list[ast.stmt] = []
-        if isinstance(node, ast.If):
-            test = ast.unparse(node.test)
-            if test.endswith("TYPE_CHECKING") or ("__main__" in test and "==" in test):
-                skipped = node.body
+def _nodes_that_run(tree: ast.AST, optional: bool) -> Iterator[ast.AST]:
+    """Skip main guards. Without `optional`, also skip imports whose failure a `try` catches."""
+
+    def children(node: ast.AST) -> list[ast.AST]:
+        skipped = guarded_by_main(node)
+        if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+            skipped = node.body
         elif isinstance(node, ast.Try) and not optional and any(map(_catches, node.handlers)):
-            skipped = [line for line in node.body if isinstance(line, (ast.Import, ast.ImportFrom))]
-        nodes += [child for child in ast.iter_child_nodes(node) if child not in skipped]
+            skipped = [line for line in node.body if isinstance(line, ImportStatement)]
+        return [child for child in ast.iter_child_nodes(node) if child not in skipped]
+
+    return reachable([tree], children)
 
 
 def _catches(handler: ast.ExceptHandler) -> bool:
     return not handler.type or any(name in ast.unparse(handler.type) for name in _CATCH_IMPORTS)
 
 
-def _imports(node: ast.AST) -> list[list[str]]:
-    if isinstance(node, ast.Import):
-        return [alias.name.split(".") for alias in node.names]
-    if isinstance(node, ast.ImportFrom):
-        package = node.module.split(".") if node.module else []
-        return [[*package, alias.name] for alias in node.names]
-    return []
-
-
 def _absent_file(node: ast.AST, assignment: Assignment, home: Path) -> str | None:
-    """Return a string that is the path of something here, and of nothing that is handed in."""
+    """Return the node's text if it is a path that exists here, but will not in grading."""
     text = node.value if isinstance(node, ast.Constant) else None
     if not isinstance(text, str) or len(text) > _LONGEST_PATH or text.startswith(("/dev", "/proc")):
         return None

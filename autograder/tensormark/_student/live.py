@@ -8,7 +8,6 @@ import re
 import shutil
 import sys
 import tempfile
-import warnings
 import weakref
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from tensormark._intake.sources import REDEFINED
 from tensormark._model.key import load_release
 from tensormark._model.report import Report
 from tensormark._render.terminal import summary
+from tensormark._source.parsing import quietly
 from tensormark._student.answers import about_answers
 from tensormark._student.check import check_problems, show_warnings
 from tensormark._student.forecast import forecast
@@ -69,7 +69,7 @@ class Checker:
             with read_submission(self.assignment, Path(scratch)) as work:
                 report = check_problems(grader, self.key, work, problems)
                 cautions = forecast(self.assignment, work)
-        # A kernel's past holds every draft, so a note matters only if it may explain a failure.
+        # The kernel's history holds every draft, so show notes only when a test fails.
         failed = not all(result.passed for result in report.results)
         notes = [note for note in report.notes if failed and REDEFINED not in note]
         return replace(report, notes=notes), cautions
@@ -77,7 +77,7 @@ class Checker:
     def _write_live_work(self, folder: Path) -> None:
         for name, path in own_files(self.folder, self.assignment).paths.items():
             is_other = name != self.notebook and name in self.assignment.hand_in
-            if is_other or not is_named_for(path.name, self.notebook):  # Saved, it may be stale.
+            if is_other or not is_named_for(path.name, self.notebook):  # That copy may be stale.
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / name)
         cells = [{"cell_type": "code", "metadata": {}, "source": text} for text in _executed()]
@@ -95,8 +95,7 @@ def _executed() -> list[str]:
 
 def _ran(shell: Any, text: str) -> bool:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with quietly():
             compile(shell.transform_cell(text), "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     except (SyntaxError, ValueError):
         return False

@@ -20,7 +20,7 @@ class Confinement(NamedTuple):
     runtime: str  # The folder that holds the release's copy of this package.
     importable: list[str]  # Top-level names, besides the standard library.
     course: str
-    since: int  # Files made from this time on, in nanoseconds, are the release's or its tests'.
+    since: int  # In nanoseconds. Any newer file was made by the release or by its tests.
 
     def is_new(self, path: str) -> bool:
         return os.path.exists(path) and os.stat(path).st_ctime_ns >= self.since
@@ -59,7 +59,7 @@ class _FileFilter:
         installed = [sys.prefix, sys.base_prefix, *(p for p in sys.path if p.endswith("-packages"))]
         shared = [*_SYSTEM, *filter(None, [os.environ.get("SYSTEMROOT"), *sys.path])]
         course = _as_folder(confinement.course)
-        # By folder. The deepest decides, since a course may hold its own virtual environment.
+        # The deepest folder here decides, since a course may hold its own virtual environment.
         self._readable = {f: True for f in map(_as_folder, shared) if not f.startswith(course)}
         self._readable |= dict.fromkeys(map(_as_folder, installed), True) | {course: False}
 

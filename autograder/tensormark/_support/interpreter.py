@@ -20,8 +20,8 @@ def command_for(
 ) -> list[str]:
     """Return a command that runs a module's `main()`, with no current folder on its path.
 
-    With a `path`, packages come from those folders alone. Importing makes no garbage, but a sixth
-    of its time would go on looking for some, so it is for `main` to turn the collector on.
+    With a `path`, packages come from those folders alone. The garbage collector starts off, since
+    it would take a sixth of the time of importing and find nothing. `main` must turn it on.
     """
     runtime, steps = str(RUNTIME_FOLDER), ["import gc, sys", "gc.disable()"]
     steps += ["sys.path[:] = [sys.argv[1], *(sys.argv[2:] or filter(None, sys.path))]"]

@@ -57,7 +57,7 @@ def thread_count(pid: int) -> int:
 
 
 def usage_of(pid: int, main: Collection[int]) -> Usage:
-    """All memory of the `main` processes counts, and of the others only what they do not share."""
+    """Count all memory of the `main` processes, and only the unshared memory of the others."""
     usage = Usage()
     pending = [pid]
     while pending and usage.tasks < 4096:
@@ -90,7 +90,7 @@ def tasks_of_user(user: int) -> int:
 
 
 def adopt_orphans() -> None:
-    """Become the parent of descendants that lose theirs. Emulators may refuse, which is borne."""
+    """Become the parent of orphaned descendants. If an emulator refuses, that is ignored."""
     if sys.platform == "linux":
         import ctypes
 

@@ -19,7 +19,7 @@ def starter_notebook(source: AssignmentSource, module: str) -> bytes:
 
 
 def colab_notebook(source: AssignmentSource) -> bytes:
-    """For an assignment written as modules."""
+    """Return the notebook that runs an assignment which is written as modules."""
     parts = _cells(source)
     experiment = ["experiment.md", "experiment.py"] if source.config.experiment else []
     names = ["welcome.md", "set_up.py", "check.md", "check.py", *experiment, "pack.md", "pack.py"]

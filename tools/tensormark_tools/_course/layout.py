@@ -38,7 +38,7 @@ def is_backup(path: Path) -> bool:
 
 
 def digest_of_files(root: Path, names: Iterable[str]) -> str:
-    """Hash the names and the bytes of those that exist."""
+    """Hash the name and the bytes of each of these files that exists."""
     present = (name for name in names if (root / name).is_file())
     return digest(part for name in present for part in (name, (root / name).read_bytes()))
 

@@ -35,14 +35,14 @@ class Region:
     first: int  # The markers' own line numbers.
     last: int
     stub: str | None  # The qualified name of the function around it, if there is one.
-    variables: tuple[str, ...] = ()  # Outside a function: those that it binds, qualified.
+    variables: tuple[str, ...] = ()  # The qualified names that a region outside a function binds.
 
 
 @dataclass(frozen=True)
 class Stripped:
     starter: str
     regions: list[Region]
-    variables: list[str]  # Those that are answers, whose names the starter keeps.
+    variables: list[str]  # The variables that are answers. The starter keeps their names.
 
     @property
     def stubs(self) -> list[str]:

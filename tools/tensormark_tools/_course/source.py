@@ -172,7 +172,7 @@ def _check_files(config: Config, layout: Layout) -> None:
             path = layout.solution / name
             if not path.is_file():
                 raise CourseError(f"{layout.config}: {key}: there is no file {path}.")
-            # Assignments may share a supplied file or a lone module, within their course.
+            # A supplied file or a lone module may be a link to another assignment's copy.
             may_be_shared = key == "supplied" or (key == "files" and "/" not in name)
             bounds = (layout.solution, layout.course) if may_be_shared else (layout.solution,)
             if not any(path.resolve().is_relative_to(bound.resolve()) for bound in bounds):

@@ -91,7 +91,7 @@ def _unpack(layout: Layout, root: Path) -> tuple[Assignment, Key]:
 
 
 def _checked(metadata: Path) -> bytes:
-    """The grader would pass over a damaged file in silence, and apply no policy."""
+    """Refuse a damaged file here, since the grader would ignore it and apply no policy."""
     stored = metadata.read_bytes()
     try:
         json.loads(stored)
@@ -109,7 +109,7 @@ def _usual_metadata(root: Path, assignment: Assignment, key: Key) -> bytes:
 
 
 def _environment(root: Path, python: str | None) -> dict[str, str]:
-    """Keep the user's own, for pip's sake, but choose what `python3` means."""
+    """Keep the user's environment, which pip may need, but choose what `python3` means."""
     if os.name != "posix" or not shutil.which("bash"):
         raise CourseError("A rehearsal needs bash, on Linux or macOS. On Windows, use WSL.")
     # With ensurepip there, setup.sh has no cause to call apt on this machine.

@@ -73,8 +73,9 @@ def _settings(rehearsal: Rehearsal) -> Iterator[str]:
     yield f"Expect about {seconds:.0f} s there, on a processor like this one."
     if not sizing.fits:
         yield "Even these, the largest settings, leave too little room. Make the tests lighter."
-    if 60 * sizing.minutes - 60 > rehearsal.total_seconds < 2 * sizing.expected_seconds:
-        yield f"Set total_seconds = {60 * sizing.minutes - 60} under [limits], and build again."
+    available = 60 * sizing.minutes - 60
+    if rehearsal.total_seconds < min(available, 2 * sizing.expected_seconds):
+        yield f"Set total_seconds = {available} under [limits], and build again."
 
 
 def _if_default(default: bool) -> str:

@@ -26,12 +26,12 @@ TELLING_NAMES = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 def is_junk(name: str, folder_name: str, siblings: Collection[str]) -> bool:
-    """Judge one file or folder. Of its siblings, only `TELLING_NAMES` matter."""
+    """Judge one file or folder. `siblings` need hold only the neighbours in `TELLING_NAMES`."""
     name = name.lower()
     if name.startswith(".") or name in _JUNK or name.endswith(_JUNK_SUFFIXES):
         return True
     if "conda-meta" in siblings:
         return True
-    # Only the environment's own parts go: `python -m venv .` puts them beside the work.
+    # Skip only the environment's own folders, since `python -m venv .` puts them beside the work.
     in_environment = "pyvenv.cfg" in siblings or folder_name.lower() in _ENVIRONMENT_NAMES
     return in_environment and name in _ENVIRONMENT_PARTS

@@ -89,7 +89,7 @@ def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> 
     if info.flag_bits & _ENCRYPTED:
         raise Unreadable("it is protected by a password")
     step = _SMALL_STEP if info.compress_type in _UNBOUNDED_METHODS else MB
-    # Many entries could share one long run of input that unpacks to nothing.
+    # Charge for the packed size too: many entries could share input that unpacks to nothing.
     budget.read.spend(max(info.compress_size - info.file_size, 0))
     try:
         with archive.open(info) as opened:

@@ -34,7 +34,7 @@ class Joined(NamedTuple):
 
 @dataclass
 class _Tail:
-    """How the code so far ends, which decides whether an indented cell goes on with it."""
+    """The end of the code so far, which decides whether an indented cell continues it."""
 
     head: str = ""  # The last statement at the margin.
     body_indent: str = ""
@@ -67,7 +67,7 @@ class _Tail:
 def join_cells(
     cells: Sequence[NotebookCell], merged: Collection[str] | None = None, skip_ungraded: bool = True
 ) -> Joined:
-    """`merged` names the written modules whose code stays in the text too. By default all do."""
+    """`merged` names the `%%writefile` modules to keep in the text too. None keeps them all."""
     graded = without_ungraded(cells) if skip_ungraded else cells
     code = [cell for cell in graded if cell.is_code and cell.source.strip()]
     joined: list[str] = []
@@ -77,7 +77,7 @@ def join_cells(
     for cell in code:
         lines = cell.source.removesuffix("\n").split("\n")
         if context.is_open and context.after_all(lines).is_open:
-            # This cell does not finish what the last one left open, so keep that error there.
+            # The last cell left a string or bracket open. Close it, so that only that cell fails.
             joined.append(f"{context.quote} <- this cell ends in mid-statement")
             context = LineState()
         if not context.is_open:
@@ -95,7 +95,7 @@ def join_cells(
         starts.append(CellStart(len(joined) + 1, cell.number))
         for line in without_top_level_await(without_line_magics(lines, context)):
             if not context.is_open and is_code(line):
-                if _FUTURE.match(line):  # Any cell may have one, but a module only at its top.
+                if _FUTURE.match(line):  # Any cell may have this, but a module must begin with it.
                     futures.append(line.partition("#")[0].strip())
                     line = f"# {line}"
                 else:

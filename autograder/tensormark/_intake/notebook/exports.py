@@ -26,7 +26,7 @@ _COMMENTED_MAGIC = re.compile(r"# ([ \t]*(?:\w+ = )?%(?!%).*)")
 class Export(NamedTuple):
     cells: list[NotebookCell]
     lines: dict[int, list[int]]  # By a cell's number, the line of the file for each of its lines.
-    has_headings: bool  # Without them, one of these cells may hold several of the notebook's.
+    has_headings: bool  # Without `# In[1]:` headings, one cell here may be several real ones.
 
 
 def is_export(text: str) -> bool:

@@ -63,7 +63,7 @@ def cell_magic(lines: list[str]) -> CellMagic | None:
 
 
 def without_line_magics(lines: list[str], context: LineState) -> list[str]:
-    """Neutralise commands where a statement could start."""
+    """Comment out or translate each `%magic` and `!command` that starts a statement."""
     plain = []
     in_command = False
     for line in lines:
