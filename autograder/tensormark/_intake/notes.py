@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tensormark._support import text as texts
+from tensormark._support.text import printable, shorten
 
 MAX_NOTES = 20
 MAX_NOTE_LENGTH = 500
@@ -23,7 +23,7 @@ class Unread(NamedTuple):
 
 
 def one_line(text: str, limit: int = MAX_NAME_LENGTH) -> str:
-    return texts.shorten(texts.printable(text).replace("\n", "?"), limit)
+    return shorten(printable(text).replace("\n", "?"), limit)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -40,6 +40,3 @@ def bounded(notes: Iterable[str | Unread]) -> tuple[str, ...]:
 
 def missing_note(name: str) -> str:
     return f"{name} is missing from the submission."
-
-
-printable = one_line  # Until its last user has switched.

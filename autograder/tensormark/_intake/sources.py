@@ -78,8 +78,8 @@ class StudentCode:
 
     def notes_on(self, stubs: Sequence[str]) -> list[str]:
         """Point out an empty file, and an answer that a notebook defines more than once."""
-        if self.cells is None or self.export:
-            return [] if self.text.strip() else [f"{self.origin.name} is empty."]
+        if not self.is_notebook:  # With no stubs, it stands for a notebook of written questions.
+            return [f"{self.origin.name} is empty."] if stubs and not self.text.strip() else []
         lines: dict[str, list[int]] = {}
         for name, node in bindings(self.tree):
             if isinstance(node, Definition):

@@ -120,7 +120,9 @@ def test_a_wrong_variable_is_named(graded):
 def test_an_artifact_is_found_under_a_platforms_name(graded):
     work = {name: text for name, text in WORK.items() if name != WEIGHTS}
     report = graded.grade(work | {"best-1.txt": "0.1", "best-2.txt": "0.99"})
-    assert (report.cents, report.notes) == (300, [f"best-2.txt was used as {WEIGHTS}."])
+    (note,) = report.notes
+    assert report.cents == 300
+    assert note.startswith(f"best-2.txt was used as {WEIGHTS}, and not best-1.txt.")
 
 
 def test_no_answer_or_artifact_ships(course, graded):
