@@ -46,6 +46,7 @@ def read_submission(
             assignment.artifacts,
             assignment.questions if with_answers else (),
             assignment.stub_sources,
+            released=(*assignment.supplied, *assignment.data),
         )
     finally:
         remove_tree(folder)
@@ -60,12 +61,16 @@ def take_in(
     artifacts: Sequence[str] = (),
     questions: Sequence[Question] = (),
     stub_sources: Collection[str] = (),
+    released: Collection[str] = (),
 ) -> Submission:
     """Stage the student's whole folder in the empty folder `into`.
 
     `wanted` maps each required file to the qualified names of its stubs. `reserved` holds the
     top-level names that belong to the release. A folder named for `assignment` is preferred.
     `artifacts` are other files to find, and to stage by these paths from the work's home.
+    `stub_sources` is as in `Assignment`. `released` holds the paths of the other files that the
+    course gave out, which cannot be answers to `questions`.
+
     Nothing in a submission makes this raise. After a refusal, `into` must not be graded.
     """
     files: dict[str, int] = {}
@@ -82,12 +87,16 @@ def take_in(
                 )
         except Refusal as refusal:
             submission = _refused(into, wanted, path.name, refusal)
-    answers = {}
-    if questions:
-        from tensormark._intake.written.answers import find_answers
+        if not questions:
+            return replace(submission, files=files)
+        # Imported late, since most gradings read no answers.
+        from tensormark._intake.written.answers import read_answers, unread_answers
 
-        answers = find_answers(path, questions, wanted, reserved, assignment)
-    return replace(submission, files=files, answers=answers)
+        if submission.failure == "refused":
+            answers = unread_answers(questions, str(submission.refusal))
+        else:
+            answers = read_answers(listing, choice, questions, {*reserved, *released})
+        return replace(submission, files=files, answers=answers)
 
 
 def _refused(into: Path, wanted: Collection[str], name: str, refusal: Refusal) -> Submission:
