@@ -2,12 +2,14 @@
 
 import base64
 import json
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
-from tensormark._intake.written.answers import find_answers
+from tensormark._intake.pipeline import take_in
 from tensormark._model.assignment import RELEASE_NAMES, Question
 from tensormark_tools._build.notebooks import starter_notebook
 from tensormark_tools._course.layout import Layout
@@ -18,6 +20,11 @@ from tensormark_tools._course.source import read_source
 HERE = "*Your answer here.*"
 MINE = "Caf\u00e9 *au* <unk>\n\n$$\nx^2\n$$"
 ENCODED = base64.b64encode(PNG).decode()
+
+
+def find_answers(path, questions, wanted):
+    with tempfile.TemporaryDirectory() as staged:
+        return take_in(path, wanted, Path(staged), RELEASE_NAMES, questions=questions).answers
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +45,7 @@ def find(source, tmp_path):
     def find(files):
         assignment = source.assignment
         folder = write_files(tmp_path, files)
-        return find_answers(folder, assignment.questions, assignment.hand_in, RELEASE_NAMES)
+        return find_answers(folder, assignment.questions, assignment.hand_in)
 
     return find
 

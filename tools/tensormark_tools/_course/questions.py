@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensormark._intake.written.answers import find_answers
+from tensormark._intake.pipeline import read_submission
 from tensormark._intake.written.documents import PLACEHOLDER, QUESTION_MARKER, cell_signs
 from tensormark._model.assignment import Assignment, Question
 from tensormark._support.errors import CourseError
@@ -103,8 +103,13 @@ def read_model_answers(assignment: Assignment) -> dict[str, tuple[str, str, dict
     """Return each question's prompt, its model answer, and the figures of both, by id."""
     # With nothing counted as given, an "answer" in the reference includes its question.
     whole = [replace(one, given="", prose_around=None) for one in assignment.questions]
+    if not whole:
+        return {}
+    asking = replace(assignment, questions=whole)
+    with read_submission(asking, assignment.supplied_folder, with_answers=True) as reference:
+        answers = reference.answers
     models = {}
-    for id_, found in find_answers(assignment.supplied_folder, whole, assignment.hand_in).items():
+    for id_, found in answers.items():
         prompt, *rest = _REGION_MARKER.split(found.text)
         models[id_] = prompt.strip(), "".join(rest[:-1]).strip(), found.figures
     return models
