@@ -23,14 +23,14 @@ from tensormark._checks.values.compare import (
     wrong_shape,
 )
 from tensormark._checks.values.describe import form_of, show, subject
-from tensormark._checks.values.precision import Tolerance
+from tensormark._checks.values.precision import Tolerance, dtype_name
 from tensormark._checks.values.signatures import numbers_in, signature
 from tensormark._model.jobs import Margin
 from tensormark._protocol.codec import encode
 from tensormark._protocol.tensors import TensorArray
 
 Shape = Sequence[int | None]
-_KINDS = {"float": "f", "int": "iu"}
+_KINDS = {"float": "f", "int": "iu", "complex": "c"}
 _EXACT = Tolerance(0, 0)
 
 
@@ -130,15 +130,14 @@ class Expect(NetworkChecks):
     ) -> bool:
         """Check that `actual` is an array, or with `tensor` a torch tensor, of this dtype.
 
-        `dtype` is a name such as "int64", or "float" or "int" for any of that kind.
+        `dtype` is a name such as "int64", or "float", "int" or "complex" for any of that kind.
         """
         (actual, label), failure = self._read(actual, label), None
         kinds = _KINDS.get(dtype, "")
         if not isinstance(actual, TensorArray if tensor else np.ndarray):
             failure = wrong_kind(label, actual, "a torch tensor" if tensor else "an array")
         elif actual.dtype.kind not in kinds:
-            is_bfloat16 = "bfloat16" in getattr(actual, "tensor_flags", ())
-            found = "bfloat16" if is_bfloat16 else actual.dtype.name
+            found = dtype_name(actual)
             if found != (dtype if kinds or dtype == "bfloat16" else np.dtype(dtype).name):
                 failure = f"{subject(label)} has dtype {found}, but should have {dtype}."
         return self._record(failure, hint)
@@ -170,7 +169,7 @@ class Expect(NetworkChecks):
         measured = numerical_gradients(
             lambda point: self._finite(values_of(loss(point)), "the loss"), params
         )
-        self._state.checked_call = call  # And not one of those that measured the loss.
+        self._state.checked_call = call  # Not the calls that measured the loss.
         self._lacks_return = claimed is None
         failure = gradient_errors(claimed, measured, batch_size, rtol, atol)
         failure = failure and headed(label, failure)
@@ -250,7 +249,7 @@ class Expect(NetworkChecks):
     ) -> Array:
         """Return `actual` as an array of finite numbers, or fail and end the test."""
         actual, label = self._take(actual, label)
-        array = as_array(actual)
+        array = as_array(actual, allow_complex=True)
         self._require(self._shape_error(actual, shape, label), hint)
         assert array is not None
         self._require(
@@ -284,7 +283,7 @@ class Expect(NetworkChecks):
         return len(arrays[0]) if is_batch else None
 
     def _out_of_step(self, actual: Any, expected: Any, tolerance: Tolerance) -> str:
-        """A test that follows steps checks one after another, so compare with the last."""
+        """In a test that checks step after step, say if the values are one step early or late."""
         if self._compared and len(np.unique(numbers_in([expected]))) > 2:
             last_actual, last_expected = self._compared
             if not difference(actual, last_expected, "", tolerance):
@@ -301,7 +300,7 @@ class Expect(NetworkChecks):
         return float(np.asarray(actual).item())
 
     def _shape_error(self, actual: Any, shape: Shape | None, label: str) -> str | None:
-        array = as_array(actual)
+        array = as_array(actual, allow_complex=True)
         if array is None:
             return wrong_kind(label, actual, "an array of numbers")
         return None if shape is None else wrong_shape(label, array.shape, tuple(shape))
@@ -313,8 +312,8 @@ class Expect(NetworkChecks):
             return self._record(
                 f"{subject(label)} is {form_of(value)}, but should be a number.", hint
             )
-        number = float(array.item())
-        self._state.outcome.margins.append(Margin(label, number, float(bound), at_most))
+        number = value if isinstance(value, int) else array.item()  # An integer stays exact.
+        self._state.outcome.margins.append(Margin(label, float(number), float(bound), at_most))
         met = number <= bound if at_most else number >= bound
         side = "most" if at_most else "least"
         failure = f"{subject(label)} is {number:.5g}, but should be at {side} {bound:.5g}."

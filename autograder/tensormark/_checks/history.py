@@ -1,7 +1,7 @@
-"""A test's calls beside the reference's. Where they first part decides whose fault a crash is.
+"""Compare a test's calls with the reference's, to decide whose fault a crash is.
 
-A test is the same for everyone until a result differs. So if its inputs differ first, the key is
-stale. If a result differs first, what follows comes from the student's code.
+A test does the same for everyone until a result differs. So if a call's inputs differ before any
+result does, the key is stale. If a result differs first, the student's code caused what follows.
 """
 
 from __future__ import annotations
@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 
 from tensormark._checks.values.describe import form_of
-from tensormark._checks.values.fingerprints import Fingerprint, fingerprint, matches_format_1
+from tensormark._checks.values.fingerprints import Fingerprint, fingerprint
 from tensormark._checks.values.precision import coarsest, precision_of
 from tensormark._model.key import RecordedCall, Recording
 from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
 from tensormark._protocol.codec import decode
+from tensormark._protocol.nesting import leaves
 
 _MAX_FORMS = 8  # For each function; a sampler's results come in many lengths.
 _MAX_SCALARS = 16  # In each result, of those that are traced back to their call.
@@ -52,7 +53,7 @@ class History:
         self.reference = expected or recording
         self.calls: list[_PastCall] = []
         self.forms = recording.forms if self.is_reference else {}
-        self._scalars: dict[float, str] = {}  # The precision of the call that returned each.
+        self._scalars: dict[complex, str] = {}  # The precision of the call that returned each.
         self.latest: Any = None  # The latest call's result.
         self._reads: Counter[str] = Counter()
         self._odd_reads: list[tuple[int, str]] = []  # Each with the number of calls before it.
@@ -65,7 +66,7 @@ class History:
         scalar_types: Sequence[str] = (),
         drew: bool = False,
     ) -> None:
-        """Only for the reference are its numpy scalars' types known, and whether it drew."""
+        """`scalar_types` and `drew` (random numbers) are known only for the reference."""
         if recorded := self._recorded(len(self.calls)):
             found = _summary(result) if recorded["result"] else None
             call = _PastCall(name, request, recorded["precision"], found)
@@ -78,7 +79,7 @@ class History:
             precision = self.calls[-1].precision if goes_on else precision_of(asked)
             call = _PastCall(name, request, coarsest([precision, *scalar_types]), None)
             if self.is_reference:
-                # One that is given floats draws a model's first weights only to replace them.
+                # An adapter that is given floats draws initial weights only to replace them.
                 self._record(call, result, is_random=drew and not (is_adapter and has_floats))
         self.calls.append(call)
         self.latest = result
@@ -101,7 +102,7 @@ class History:
         )
 
     def may_return_objects(self, name: str) -> bool:
-        """Tell whether the reference's function did, or nothing is known of the reference."""
+        """True if the reference's function returned objects, or if there is no recording."""
         return self.is_reference or not self.reference.forms or name in self.reference.objects
 
     def note_objects(self, name: str, result: Any) -> None:
@@ -111,13 +112,16 @@ class History:
             self.reference.objects.append(name)
 
     def note_read(self, label: str, value: Any) -> None:
-        """Reads are no inputs, as their number may vary. A wrong one explains what follows it."""
+        """Note a value that the test read from a handle. A wrong value explains a later crash.
+
+        Reads are kept apart from calls, since right code may need another number of reads.
+        """
         self._reads[label] += 1
         address = f"{label} #{self._reads[label]}"
         found = fingerprint(value, precision_of(value, self.precision_behind(value)), share=0.01)
         if self.is_reference:
             self.reference.reads[address] = str(found)
-        elif address not in self.reference.reads:  # A release has none: they may be answers.
+        elif address not in self.reference.reads:  # A release omits them: they may be answers.
             self._odd_reads.append((len(self.calls), f"{label} may be wrong"))
         elif not found.matches(self.reference.reads[address], types=True):
             self._odd_reads.append((len(self.calls), f"{label} is not what the reference had"))
@@ -134,16 +138,14 @@ class History:
 
     def has_inputs_of(self, record: dict[str, Any]) -> bool:
         """Tell whether the calls so far are those that led to a recorded value."""
-        if "inputs" in record:
-            return matches_format_1([_asked(call.request) for call in self.calls], record["inputs"])
         same_count = record["calls"] == len(self.calls)
         return same_count and all(map(self._same_inputs, range(len(self.calls))))
 
     def first_difference(self, crashed: bool) -> str:
         """Describe the result that made this test go another way than the reference's, if any.
 
-        Another type or another random draw can crash a test. Neither explains other inputs, which
-        right code would then change too.
+        Another type or another random draw can explain a crash. Neither can explain other inputs,
+        since right code may differ in both ways.
         """
         doubt, agreed = "", len(self.calls)
         for index, call in enumerate(self.calls):
@@ -199,13 +201,11 @@ def _asked(request: bytes) -> dict[str, Any]:
     return asked
 
 
-def _scalars_in(value: Any) -> list[float]:
+def _scalars_in(value: Any) -> list[complex]:
     items = list(value.values()) if isinstance(value, dict) else value
     items = items[:_MAX_SCALARS] if isinstance(items, (list, tuple)) else [items]
-    return [item for item in items if isinstance(item, float)]
+    return [item for item in items if isinstance(item, (float, complex))]
 
 
 def _has_floats(value: Any) -> bool:
-    if isinstance(value, (list, tuple, dict)):
-        return any(map(_has_floats, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    return any(isinstance(one, np.ndarray) and one.dtype.kind in "fc" for one in leaves(value))

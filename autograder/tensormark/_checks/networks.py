@@ -21,7 +21,7 @@ from tensormark._support.errors import CourseError
 from tensormark._support.text import printable, shorten
 
 _MAX_TRIALS = 16
-_CHANGES_STREAM = 4  # Parts these random numbers from those of `rng` and `student.torch`.
+_CHANGES_STREAM = 4  # Keeps these random numbers apart from those of `rng` and `student.torch`.
 
 
 class NetworkChecks(Recorder):
@@ -130,7 +130,7 @@ class NetworkChecks(Recorder):
         def run(given: Array) -> Array:
             worker.restore_generators(saved)  # So that dropout drops the same each time.
             result = values_of(function(given))
-            array = as_array(result)
+            array = as_array(result, allow_complex=True)
             if array is None or array.shape[axis : axis + 1] != (length,):
                 wanted = f"an array with {length} entries along axis {axis}"
                 self._require(wrong_kind(label, result, wanted), hint)
@@ -153,7 +153,7 @@ class NetworkChecks(Recorder):
 
 
 def _other_values(x: Array, seed: int) -> Array:
-    """Replace each entry by another of the array's own values, which must be a valid input too."""
+    """Replace each entry by another of the array's own values, so that ids stay valid."""
     values, places = np.unique(np.asarray(x), return_inverse=True)
     if len(values) < 2:
         raise ValueError("x needs at least two different values")

@@ -31,7 +31,7 @@ from tensormark._protocol.tensors import (
 
 _MAX_DEPTH = 32
 _MAX_RANK = 32
-_MAX_INTEGER = 2**256
+_MAX_INTEGER = 10**4000  # Python refuses to write or parse an integer of over 4,300 digits.
 _JSON_SHARE = 8  # Parsed JSON takes many times its size, so it gets a fraction of the limit.
 _DTYPES = {
     name: np.dtype(name).newbyteorder("<")
@@ -146,7 +146,12 @@ class _Encoder:
             return float.__float__(value)
         if issubclass(kind, int):
             whole = int.__int__(value)
-            return whole if abs(whole) < _MAX_INTEGER else self.opaque(value, "huge int")
+            if abs(whole) >= _MAX_INTEGER:
+                return self.opaque(value, "huge int")
+            self.spend(whole.bit_length() // 4)
+            return whole
+        if issubclass(kind, (complex, np.complexfloating)):
+            return ["complex", float(value.real), float(value.imag)]
         if issubclass(kind, str):
             self.spend(str.__len__(value))
             return str.__str__(value)
@@ -198,7 +203,7 @@ class _Encoder:
         if issubclass(kind, tuple) and depth <= _MAX_DEPTH:
             self.spend(2)
             return ["tuple", *(self.key(item, depth + 1) for item in tuple.__iter__(value))]
-        is_plain = value is None or issubclass(kind, (str, bytes, np.generic, numbers.Real))
+        is_plain = value is None or issubclass(kind, (str, bytes, np.generic, numbers.Complex))
         if is_plain:
             return self.node(value, depth)
         return self.opaque(value, kind.__name__) if depth <= _MAX_DEPTH else self.node(None, depth)
@@ -271,6 +276,8 @@ class _Decoder:
             return self.array(*parts)
         if tag == "bytes":
             return bytes(self.take(*parts))
+        if tag == "complex":
+            return complex(*map(float, parts))
         if tag == "opaque":
             name, slot, has_forward = parts if len(parts) > 1 else (*parts, None, False)
             return Opaque(str(name)[:60], _slot(slot), has_forward is True)

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tensormark._support.errors import CourseError
 
-# What an array cannot say of a tensor. "marked" is set by `tensor`.
-TENSOR_FLAGS = ("bfloat16", "requires_grad", "marked")
+TENSOR_FLAGS = ("bfloat16", "requires_grad")  # The facts about a tensor that an array cannot hold.
 
 
 class TensorArray(np.ndarray[Any, Any]):
@@ -26,9 +25,8 @@ class TensorArray(np.ndarray[Any, Any]):
 
     def __array_finalize__(self, parent: Any) -> None:
         if isinstance(parent, TensorArray):  # A slice or a copy is the same kind of tensor.
-            lost = () if self.dtype == parent.dtype else ("bfloat16", "requires_grad")
             self.tensor_device = parent.tensor_device
-            self.tensor_flags = tuple(flag for flag in parent.tensor_flags if flag not in lost)
+            self.tensor_flags = parent.tensor_flags if self.dtype == parent.dtype else ()
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: Any = False) -> Any:
         plain = np.asarray(array)  # What a test computes from a tensor is no longer one.
@@ -55,8 +53,9 @@ def tensor(
         raise TypeError(f"tensormark.tensor takes numbers, not an array of {marked.dtype}")
     if requires_grad and marked.dtype.kind not in "fc":
         raise TypeError(f"requires_grad needs floats, not an array of {marked.dtype}")
-    inherited = () if dtype else getattr(source, "tensor_flags", ())
-    flags = {"marked", *inherited, *["requires_grad"] * requires_grad}
+    flags = set() if dtype else set(getattr(source, "tensor_flags", ()))
+    if requires_grad:
+        flags.add("requires_grad")
     marked.tensor_flags = tuple(flag for flag in TENSOR_FLAGS if flag in flags)
     return marked
 
@@ -78,7 +77,8 @@ def from_torch(value: Any) -> TensorArray:
     dense = value.detach().cpu().to_dense().resolve_conj().resolve_neg()
     array: TensorArray = (dense.float() if is_bfloat16 else dense).numpy().view(TensorArray)
     array.tensor_device = value.device.type
-    array.tensor_flags = ("bfloat16",) * is_bfloat16 + ("requires_grad",) * value.requires_grad
+    facts = {"bfloat16": is_bfloat16, "requires_grad": value.requires_grad}
+    array.tensor_flags = tuple(flag for flag in TENSOR_FLAGS if facts[flag])
     return array
 
 

@@ -1,7 +1,5 @@
 """Values are judged at the reference's precision, and tensors arrive as tensors."""
 
-import base64
-import contextlib
 import importlib.util
 import sys
 import types
@@ -10,8 +8,6 @@ import numpy as np
 import pytest
 
 from tensormark import CourseError, tensor
-from tensormark._model.key import Recording
-from tensormark._protocol.calls import TestEnded
 from tensormark._protocol.codec import decode, encode
 
 X = np.random.RandomState(0).normal(9, 1, 50)
@@ -44,7 +40,7 @@ def torch():
         (X.astype("float32"), np.var, 5e-5, 1e-3),
         (X.astype("float32"), lambda x: float(x.sum()) / 7, 5e-5, 1e-3),
         (X.astype("float32"), lambda x: x.astype("float64"), 1e-7, 1e-5),
-        (np.arange(7), lambda x: np.sqrt(x, dtype="float32").mean().item(), 5e-5, 1e-3),
+        (X, lambda x: 3001 / 4096, 1e-7, 1e-5),
         (X, lambda x: np.float32(1), 5e-5, 1e-3),
         (X, lambda x: x.astype("float16").mean(), 5e-3, 5e-2),
         (X.astype("float16"), np.mean, 5e-3, 5e-2),
@@ -74,15 +70,48 @@ def test_each_call_keeps_its_own_precision(run):
     assert failure.startswith("double")
 
 
-@pytest.mark.parametrize(("shift", "is_stale"), [(0, False), (1e-3, True)])
-def test_a_recording_of_format_1_is_stale_only_for_other_inputs(run, shift, is_stale):
+def test_a_float_from_a_tensor_has_the_tensors_precision(run, torch):
     def test(student, expect):
-        with contextlib.suppress(TestEnded):
-            expect.like_reference(student.work.f(np.arange(6.0).reshape(2, 3) + shift, mode="sum"))
+        expect.like_reference(student.work.f(7))
 
-    record = {"value": base64.b64encode(encode(15.0)), "inputs": [9, 26.311771901, 5.9258386668]}
-    outcome = run(test, lambda x, mode: x.sum(), Recording({"the result of f #1": record}))
-    assert (bool(outcome.fault), outcome.failures) == (is_stale, [])
+    recording = run(test, lambda n: torch.arange(n).sqrt().mean().item() / 3).recording
+    right = np.sqrt(np.arange(7)).mean() / 3
+    assert not run(test, lambda n: right * (1 + 5e-5), recording).failures
+    assert run(test, lambda n: right * (1 + 1e-3), recording).failures
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        (1 + 2j, np.complex128(1 + 2.0000001j), 1 - 2j),
+        (np.complex64(1j), 1.00001j, 1.001j),
+        (np.array([1, 1j]), [1, 1e-12 + 1j], np.array([1.0, 0.0])),
+        (np.array([1j], "complex64"), np.array([1.00001j]), np.array([np.nan * 1j])),
+        (np.array([1, 2], complex), np.array([1.0, 2.0]), np.array([1, 2 + 1e-3j])),
+        (np.ones(2), [1, 1], np.ones(2, complex)),
+        (2**60, 2.0**60, 2**60 + 100),
+        (2**60 + 1, np.array([2**60 + 1]), 2.0**60),
+        (np.array([2**62 + 1, 3]), [2**62 + 1, 3.0], np.array([2**62, 3])),
+        (np.array([2**63 + 1], "uint64"), [2**63 + 1], np.array([2**63], "uint64")),
+        ([3**100], (3**100,), [3**100 + 1]),
+        pytest.param(7**2000, 7**2000, 7**2000 + 10**900, id="beyond floats"),
+        (1e25, 10**25, 10**25 + 10**20),
+    ],
+)
+def test_complex_numbers_are_close_and_integers_exact(run, reference, right, wrong):
+    def test(student, expect):
+        expect.like_reference(student.work.f(1))
+
+    recording = run(test, lambda _: reference).recording
+    assert not run(test, lambda _: right, recording).failures
+    assert run(test, lambda _: wrong, recording).failures
+
+
+def test_a_threshold_on_a_large_integer_is_exact(run):
+    def test(student, expect):
+        expect.at_most(student.work.f(), 2**60)
+
+    assert run(test, lambda: 2**60 + 1).failures
 
 
 def test_bfloat16_has_its_own_tolerance_and_name(run, torch):
@@ -96,7 +125,7 @@ def test_bfloat16_has_its_own_tolerance_and_name(run, torch):
     assert run(test, lambda x: x * 0.3, recording).failures
 
 
-def test_tensors_arrive_as_tensors_and_only_marked_ones_in_adapters(run, torch):
+def test_tensors_arrive_as_tensors_in_adapters_too(run, torch):
     def describe(x):
         (x,) = x["nested"]
         is_tensor = isinstance(x, torch.Tensor)
@@ -111,7 +140,7 @@ def test_tensors_arrive_as_tensors_and_only_marked_ones_in_adapters(run, torch):
         assert traits == ["torch.bfloat16", True]
         assert seen("work", returned[:1])[1:] == ("torch.bfloat16", True)
         assert seen("work", returned + 1)[1] == "float32"
-        assert seen("adapters", real)[1] == seen("adapters", returned)[1] == "float32"
+        assert seen("adapters", real)[1] == seen("adapters", returned)[1] == "torch.bfloat16"
         assert seen("adapters", tensor([1, 2]))[1] == "torch.int64"
         assert seen("work", tensor(X, requires_grad=True))[1:] == ("torch.float64", True)
 

@@ -13,17 +13,20 @@ from tensormark._checks.values.precision import Tolerance
 from tensormark._checks.values.telltales import misplaced, telltale
 
 Array = NDArray[Any]
+_EXACT_IN_FLOAT64 = 2**53  # Larger integers are rounded when they become floats.
 
 
-def as_array(value: Any) -> Array | None:
+def as_array(value: Any, *, allow_complex: bool = False) -> Array | None:
     """Return numbers, or evenly nested lists of them, as an array; anything else as None."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             array = np.asarray(value)
+        if array.dtype == object and all(isinstance(one, (int, float)) for one in array.flat):
+            array = array.astype(np.float64)  # It holds an integer of more than 64 bits.
     except (ValueError, TypeError, OverflowError, Warning):
         return None
-    return array if array.dtype.kind in "biuf" else None
+    return array if array.dtype.kind in ("biufc" if allow_complex else "biuf") else None
 
 
 def difference(
@@ -56,13 +59,10 @@ def difference(
         parts = [
             (*pair, f"{path}[{i}]") for i, pair in enumerate(zip(actual, expected, strict=True))
         ]
-    elif (numbers := as_array(expected)) is not None:
-        exact = numbers.dtype.kind != "f" and tolerance.is_default
-        return _numeric_difference(
-            actual, numbers, label, None if exact else tolerance.bounds(expected), batch_size
-        )
-    elif isinstance(expected, np.ndarray):
+    elif isinstance(expected, np.ndarray) and expected.dtype.kind not in "biufc":
         return difference(actual, expected.tolist(), whole, tolerance, path)
+    elif as_array(expected, allow_complex=True) is not None:
+        return _numeric_difference(actual, expected, label, tolerance, batch_size)
     else:
         same = not isinstance(actual, np.ndarray) and actual == expected
         return None if same else f"{label} is {show(actual)}, but should be {show(expected)}."
@@ -95,46 +95,51 @@ def wrong_shape(label: str, found: tuple[int, ...], wanted: tuple[int | None, ..
 
 
 def _numeric_difference(
-    actual: Any,
-    expected: Array,
-    label: str,
-    bounds: tuple[float, float] | None,
-    batch_size: int | None,
+    actual: Any, expected: Any, label: str, tolerance: Tolerance, batch_size: int | None
 ) -> str | None:
-    """`bounds` are rtol and atol. Without them, the numbers must be equal."""
-    array = as_array(actual)
-    if array is None and isinstance(actual, int):  # Too large for numpy.
+    right = as_array(expected, allow_complex=True)
+    assert right is not None
+    array = as_array(actual, allow_complex=np.iscomplexobj(right))
+    if array is None and isinstance(actual, int):  # Too large even for a float.
         return f"{label} is {show(actual)}, but should be {show(expected)}."
     if array is None:
-        return wrong_kind(label, actual, form_of(expected) if expected.ndim else "a number")
-    if expected.ndim == 0 and array.size == 1:
+        return wrong_kind(label, actual, form_of(right) if right.ndim else "a number")
+    if right.ndim == 0 and array.size == 1:
         array = array.reshape(())
-    if mismatch := wrong_shape(label, array.shape, expected.shape):
-        return mismatch if expected.ndim else wrong_kind(label, array, "a single number")
-    excess = excess_error(array, expected, *(bounds or (0, 0)))
+    if mismatch := wrong_shape(label, array.shape, right.shape):
+        return mismatch if right.ndim else wrong_kind(label, array, "a single number")
+    is_whole = isinstance(expected, int) or right.dtype.kind in "biu"
+    is_exact = is_whole and tolerance.is_default
+    ours, theirs = array, right
+    if is_whole and (np.abs(right.astype(np.float64)) >= _EXACT_IN_FLOAT64).any():
+        ours, theirs = np.array(actual, object).reshape(right.shape), np.array(expected, object)
+    excess = excess_error(ours, theirs, *((0, 0) if is_exact else tolerance.bounds(expected)))
     wrong = int(np.count_nonzero(excess))
     if not wrong:
         return None
     index = worst_index(excess)
-    got, wanted = show_apart(array[index], expected[index])
-    if expected.ndim == 0:
+    got, wanted = show_apart(ours[index], theirs[index])
+    if right.ndim == 0:
         message = f"{label} is {got}, but should be {wanted}."
     else:
         message = (
             f"{label} is wrong in {wrong} of {array.size} places. The worst is at {list(index)}: "
             f"expected {wanted}, got {got}."
         )
-    pattern = telltale(array, expected, batch_size) if bounds else misplaced(array, expected)
+    if theirs.dtype.kind in "cO":  # The patterns are looked for in float64.
+        return message
+    pattern = misplaced(array, right) if is_exact else telltale(array, right, batch_size)
     return f"{message} {pattern}" if pattern else message
 
 
 def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Array:
     """Return each element's error where it is beyond the tolerance, and 0 elsewhere."""
+    wide = np.result_type(actual, expected, np.float64)  # Python's own integers stay exact.
+    actual, expected = actual.astype(wide), expected.astype(wide)
     with np.errstate(all="ignore"):
-        error = np.abs(actual.astype(np.float64) - expected)
-        within = (actual == expected) | (
-            np.isfinite(error) & (error <= atol + rtol * np.abs(expected, dtype=np.float64))
-        )
+        error = np.asarray(np.abs(actual - expected), np.float64)
+        allowed = np.asarray(atol + rtol * np.abs(expected), np.float64)
+        within = (actual == expected) | (np.isfinite(error) & (error <= allowed) & (allowed > 0))
     return np.where(within, 0.0, np.where(error > 0, error, np.inf))
 
 

@@ -13,12 +13,13 @@ from tensormark._protocol.codec import Opaque
 from tensormark._support.text import printable, shorten
 
 _FORMS = {type(None): "None", bool: "a bool", int: "an int", str: "a string", bytes: "bytes"}
+_FORMS[complex] = "a complex number"
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlist = _BRIEF.maxtuple = 12
 _BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 3, 60, 60
 
 MISSING_RETURN = "Is a `return` missing?"
-# Names that are surely singular: a piece of code, and those that the checks make themselves.
+# Labels that are surely singular: a piece of code, or a label that a check made itself.
 _SINGULAR = re.compile(
     r"\w|\S*[.\[(_\d]\S*"
     r"|[Tt]he (result|gradient)( of .*)?|[Tt]he (entry \[|kept value).*"
@@ -41,7 +42,7 @@ def show(value: Any) -> str:
         if np.ndim(value):
             return form_of(value)
         value = value.item()
-    if isinstance(value, float):
+    if isinstance(value, (float, complex)):
         return f"{value:.8g}"
     return printable(shorten(_BRIEF.repr(value), 240))
 
@@ -49,13 +50,15 @@ def show(value: Any) -> str:
 def show_apart(first: Any, second: Any) -> tuple[str, str]:
     """Show two numbers with enough digits to tell them apart."""
     brief = show(first), show(second)
-    return brief if brief[0] != brief[1] else (repr(float(first)), repr(float(second)))
+    if brief[0] != brief[1]:
+        return brief
+    return repr(np.asarray(first).item()), repr(np.asarray(second).item())
 
 
 def form_of(value: Any, depth: int = 0) -> str:
     """Describe a value's type and shape, and nothing of its contents but NaN and infinity."""
     if isinstance(value, np.ndarray):
-        finite = value.dtype.kind != "f" or np.isfinite(value).all()
+        finite = value.dtype.kind not in "fc" or np.isfinite(value).all()
         kind = "a complex array" if value.dtype.kind == "c" else "an array"
         return f"{kind} of shape {value.shape}" + ("" if finite else " with NaN or infinity")
     if isinstance(value, Opaque):
@@ -68,6 +71,6 @@ def form_of(value: Any, depth: int = 0) -> str:
         return shorten(f"a {kind} {size}" + (f" ({'; '.join(inner)})" if inner else ""), 400)
     if isinstance(value, float):
         return "a float" if math.isfinite(value) else str(value)
-    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+    if isinstance(value, np.generic) and value.dtype.kind in "biufc":
         return form_of(value.item())
     return _FORMS.get(type(value), f"a {type(value).__name__} object")

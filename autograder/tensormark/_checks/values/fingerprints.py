@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import zlib
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from tensormark._checks.values.compare import Array
 from tensormark._checks.values.precision import DEFAULT_TOLERANCES
-from tensormark._checks.values.signatures import DEVICES, numbers_in
+from tensormark._checks.values.signatures import DEVICES
 from tensormark._protocol.codec import Opaque
 
 _MAX_NUMBERS = 2**18  # A larger array is sampled.
@@ -17,10 +18,10 @@ _MAX_NUMBERS = 2**18  # A larger array is sampled.
 
 class Fingerprint(NamedTuple):
     structure: int  # A checksum of shapes, lengths, dict keys, strings and bytes.
-    types: int  # One of the details that can crash a test: types, key order, integers, zeros.
+    types: int  # A checksum of details that can crash a test: types, key order, integers, zeros.
     magnitude: float
     weighted: float  # A sum that changes when numbers change places.
-    slack: float  # How far these two may be off: other CPUs and versions round differently.
+    slack: float  # How far the two sums may be off, since other CPUs round differently.
 
     def __str__(self) -> str:
         sums = f"{self.magnitude:.12g} {self.weighted:.12g} {self.slack:.2g}"
@@ -57,7 +58,11 @@ class _Parts:
 
     def add(self, value: Any) -> None:
         self.types.append(type(value).__name__)
-        if isinstance(value, (int, float)):
+        if isinstance(value, complex):
+            self.scalars += value.real, value.imag
+        elif isinstance(value, int) and abs(value) > sys.float_info.max:
+            self.structure.append(value)
+        elif isinstance(value, (int, float)):
             self.scalars.append(value)
             self.types.append(isinstance(value, int) and value)
         elif isinstance(value, np.ndarray):
@@ -88,11 +93,3 @@ class _Parts:
 def _sums(numbers: Array) -> tuple[float, float]:
     tamed = np.arcsinh(numbers)  # So that large numbers do not drown small ones.
     return float(np.abs(tamed).sum()), float((tamed * np.cos(np.arange(tamed.size))).sum())
-
-
-def matches_format_1(requests: list[dict[str, Any]], stored: list[float]) -> bool:
-    """A key of format 1 has one fingerprint of the numbers and strings in all calls so far."""
-    numbers = numbers_in(requests)
-    found = numbers.size, *_sums(np.nan_to_num(numbers))
-    slack = 1e-7 * (1 + stored[1])
-    return all(abs(a - b) <= slack for a, b in zip(found, stored, strict=True))

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-# Each precision's rtol and atol, from finest to coarsest. They lie far above what another order of
-# operations changes, and below real bugs.
+from tensormark._protocol.nesting import leaves
+
+# Each precision's rtol and atol, from finest to coarsest. They allow for another order of
+# operations, but not for real bugs.
 DEFAULT_TOLERANCES = {
     "float64": (1e-6, 1e-9),
     "float32": (1e-4, 1e-5),
     "float16": (1e-2, 1e-3),
     "bfloat16": (5e-2, 1e-2),
 }
-_BY_SIZE = {2: "float16", 4: "float32"}
+_BY_DTYPE = {name: name for name in DEFAULT_TOLERANCES} | {"complex64": "float32"}
 
 
 @dataclass(frozen=True)
 class Tolerance:
     rtol: float | None = None
     atol: float | None = None
-    inputs: str = "float64"  # The precision of the call's arrays, which a plain float inherits.
+    inputs: str = "float64"  # The precision of the call, which a plain float inherits.
 
     @property
     def is_default(self) -> bool:
@@ -36,30 +37,23 @@ class Tolerance:
         return rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
 
 
-def coarsest(precisions: Iterable[str]) -> str:
+def coarsest(dtypes: Iterable[str]) -> str:
+    """Return the coarsest precision among some dtypes' names. Integers count as float64."""
+    precisions = {_BY_DTYPE.get(dtype, "float64") for dtype in dtypes}
     return max(precisions, key=list(DEFAULT_TOLERANCES).index, default="float64")
 
 
-def precision_of(value: Any, inputs: str | None = None) -> str:
-    """Return the coarsest precision in a value. Plain floats count only if `inputs` is given."""
-    if isinstance(value, float):
-        return coarsest([inputs, _precision_of_digits(value)]) if inputs else "float64"
-    if isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind == "f":
-        is_bfloat16 = "bfloat16" in getattr(value, "tensor_flags", ())
-        return "bfloat16" if is_bfloat16 else _BY_SIZE.get(value.itemsize, "float64")
-    if isinstance(value, (list, tuple, dict)):
-        items = value.values() if isinstance(value, dict) else value
-        return coarsest({precision_of(item, inputs) for item in items})
-    return "float64"
+def precision_of(value: Any, inputs: str = "float64") -> str:
+    """Return the coarsest precision in a value. A plain number has the precision `inputs`."""
+    dtypes = set()
+    for leaf in leaves(value):
+        if isinstance(leaf, (float, complex)):
+            dtypes.add(inputs)
+        elif isinstance(leaf, (np.ndarray, np.generic)):
+            dtypes.add(dtype_name(leaf))
+    return coarsest(dtypes)
 
 
-def _precision_of_digits(number: float) -> str:
-    """Recognise a float32 that became a plain float, as `loss.item()` does.
-
-    It has at most 24 significant bits, which one float64 in 2**29 has by chance. Round numbers,
-    in binary or in decimal, have few bits in any precision, so they tell nothing.
-    """
-    significand = math.frexp(number)[0]
-    fits = (significand * 2**24).is_integer() and not (significand * 2**11).is_integer()
-    is_round = number.is_integer() or float(f"{number:.8g}") == number
-    return "float32" if fits and not is_round else "float64"
+def dtype_name(array: Any) -> str:
+    """numpy has no bfloat16, so such a tensor arrives as float32 with a flag."""
+    return "bfloat16" if "bfloat16" in getattr(array, "tensor_flags", ()) else array.dtype.name

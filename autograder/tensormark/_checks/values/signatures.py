@@ -17,7 +17,7 @@ DEVICES = ("cpu", "cuda", "mps")  # The one input that may differ from the refer
 
 
 def _leaves(value: Any) -> Iterator[Array | None]:
-    """Yield a value's numbers in a fixed order, and None for what has none."""
+    """Yield a value's numbers in a fixed order, and None for each part that has no numbers."""
     if isinstance(value, dict):
         for key in sorted(value, key=repr):
             yield from _leaves(value[key])
@@ -25,8 +25,8 @@ def _leaves(value: Any) -> Iterator[Array | None]:
         yield np.array(
             [0 if value in DEVICES else zlib.crc32(value.encode(errors="replace")) % 997]
         )
-    elif (array := as_array(value)) is not None:
-        yield array.ravel()
+    elif (array := as_array(value, allow_complex=True)) is not None:
+        yield np.ravel([array.real, array.imag] if np.iscomplexobj(array) else array)
     elif isinstance(value, (list, tuple)):
         for item in value:
             yield from _leaves(item)
@@ -53,7 +53,7 @@ def signature(
     numbers = _joined(leaves)
     if any(leaf is None for leaf in leaves) or isinstance(actual, bool):
         return None
-    if np.isinf(numbers).any():  # Where it overflowed is telling. NaN spreads, and is not.
+    if np.isinf(numbers).any():  # The places that overflowed identify a bug; NaNs do not.
         numbers, kind = np.where(np.isinf(numbers), np.sign(numbers) * _HUGE, numbers), "infinite"
     if not numbers.any() or not (np.abs(numbers) <= _HUGE).all():
         return None
@@ -67,17 +67,13 @@ def signature(
 
 
 def signature_of_error(message: str) -> dict[str, Any] | None:
-    """Of all errors, only running out of stack says what kind of code raised it."""
+    """Only a RecursionError has a signature, since other errors have too many possible causes."""
     if "RecursionError: maximum recursion depth" not in message:
         return None
     return {"size": 0, "values": [0.0], "rtol": 0.0, "atol": 0.0, "kind": "recursion"}
 
 
 def _sample(numbers: Array) -> list[float]:
-    """Return evenly spaced numbers, and last the mean size of all."""
+    """Return evenly spaced numbers, followed by the mean absolute value of all the numbers."""
     picked = np.linspace(0, numbers.size - 1, min(numbers.size, _SAMPLED)).round().astype(int)
-    return [*map(_rounded, [*numbers[picked], np.abs(numbers).mean()])]
-
-
-def _rounded(number: float) -> float:
-    return float(f"{number:.11g}")
+    return [float(f"{number:.11g}") for number in (*numbers[picked], np.abs(numbers).mean())]

@@ -12,10 +12,10 @@ import numpy as np
 
 from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
 from tensormark._protocol.codec import CodecError, Opaque, encode, placeholder_for
-from tensormark._protocol.nesting import map_leaves
+from tensormark._protocol.nesting import leaves, map_leaves
 from tensormark._protocol.tensors import TensorArray, to_torch
 from tensormark._worker.calling import helpers, networks, objects
-from tensormark._worker.calling.draws import watching_draws
+from tensormark._worker.calling.recording import Seen, watching
 from tensormark._worker.errors import UnavailableError
 
 _HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks}
@@ -25,7 +25,7 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     """Return the encoded result, and the names of the arguments that the call changed.
 
     While the reference is recorded, the value also tells what the encoding would lose: the
-    precision of its numpy scalars, and whether it drew random numbers.
+    dtypes that its plain numbers came from, and whether the call drew random numbers.
     """
     keep, recording = request.get("how", ("", False))
     handles = request.get("handles", [])
@@ -33,14 +33,13 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     is_helper = request.get("module") in _HELPERS
     if keep == "objects" and handles and not is_helper:  # It may return a model's parameters.
         keep = "parameters"
-    to_argument = _for_adapter if request.get("module") == "adapters" else _for_student
-    arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, to_argument)
+    arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, _as_argument)
     # What a handle stands for is there to be changed, so only the rest is watched.
     watched = {} if is_helper else arguments
     before = {key: encode(value, with_flags=False) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
     args = [given.pop(number) for number in range(len(request["args"]))]
-    with watching_draws(owner) if recording else contextlib.nullcontext() as draws:
+    with watching(owner) if recording else contextlib.nullcontext(Seen()) as seen:
         result = function(*args, **given)
         if keep == "whole" or (keep and isinstance(function, type)):
             result, keep = placeholder_for(result, objects.keep(result)), ""
@@ -50,7 +49,8 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
         except CodecError as error:
             raise UnavailableError(f"{name} cannot be graded: {error}.") from None
     if recording:
-        value = encode((value, list(_scalar_types(result)), bool(draws)))
+        seen.dtypes |= {one.dtype.name for one in leaves(result) if isinstance(one, np.generic)}
+        value = encode((value, sorted(seen.dtypes), seen.drew))
     changed = [key for key, argument in watched.items() if _changed(argument, before[key])]
     return {"value": value, "changed": [_parameter_name(function, key) for key in changed]}
 
@@ -76,44 +76,24 @@ def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
     return owner, function, f"The result of {name}"
 
 
-def _for_student(value: Any) -> Any:
+def _as_argument(value: Any) -> Any:
     return to_torch(value) if isinstance(value, TensorArray) else value
-
-
-def _for_adapter(value: Any) -> Any:
-    """An adapter gets only marked tensors as tensors."""
-    stays_array = isinstance(value, TensorArray) and "marked" not in value.tensor_flags
-    return np.asarray(value) if stays_array else _for_student(value)
 
 
 def _with_objects(value: Any, handles: list[Any]) -> Any:
     """Replace each handle by its object. A value that holds none is returned itself."""
-    if not handles or not _holds_handle(value):
+    if not handles or not any(isinstance(one, Opaque) for one in leaves(value)):
         return value
     if isinstance(value, Opaque):
         return _object_of(value.slot, handles)
     if isinstance(value, dict):
-        return dict(_with_objects(list(value.items()), handles))
+        return {key: _with_objects(item, handles) for key, item in value.items()}
     return type(value)(_with_objects(item, handles) for item in value)
-
-
-def _holds_handle(value: Any) -> bool:
-    if isinstance(value, (list, tuple, dict)):
-        return any(map(_holds_handle, value.items() if isinstance(value, dict) else value))
-    return isinstance(value, Opaque)
 
 
 def _object_of(number: Any, handles: list[Any]) -> Any:
     root, noun, _, *steps = handles[number]
     return objects.follow(root, noun, _with_objects(steps, handles))
-
-
-def _scalar_types(value: Any) -> set[str]:
-    if isinstance(value, (list, tuple, dict)):
-        return set().union(
-            *map(_scalar_types, value.values() if isinstance(value, dict) else value)
-        )
-    return {value.dtype.name} if isinstance(value, (np.float16, np.float32)) else set()
 
 
 def _changed(argument: object, before: bytes) -> bool:
