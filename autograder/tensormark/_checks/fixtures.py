@@ -32,7 +32,7 @@ FIXTURE_SCOPE = pytest.StashKey[FixtureScope]()
 def register_fixtures(config: pytest.Config) -> None:
     if not config.pluginmanager.is_registered(sys.modules[__name__]):
         config.pluginmanager.register(sys.modules[__name__])
-    teach_pytest_raises()
+        teach_pytest_raises(config)
     config.addinivalue_line("markers", "limits(**limits): change the limits for this test")
 
 
@@ -56,7 +56,7 @@ def expect(request: pytest.FixtureRequest) -> Expect:
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.RandomState:
-    # RandomState is the only stream that numpy promises to keep. The 1 parts it from the worker's.
+    # RandomState is the only stream that numpy promises to keep. The worker seeds without the 1.
     return np.random.RandomState([_scope(request).state.seed, 1])
 
 

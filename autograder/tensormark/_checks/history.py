@@ -105,6 +105,9 @@ class History:
         """True if the reference's function returned objects, or if there is no recording."""
         return self.is_reference or not self.reference.forms or name in self.reference.objects
 
+    def next_call(self) -> str:
+        return f"#{len(self.calls) + 1}"
+
     def note_objects(self, name: str, result: Any) -> None:
         """The latest call returned objects, and this is its result with handles for them."""
         self.latest = result

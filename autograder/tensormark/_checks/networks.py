@@ -107,7 +107,7 @@ class NetworkChecks(Recorder):
         if objects := [one for one in leaves(before) if one is None or isinstance(one, Opaque)]:
             self._record(wrong_kind(label, objects[0], "an array or a torch module"), hint)
         else:
-            change = difference(after, before, label, Tolerance(0, 0))
+            change = difference(_as_before(after, before), before, label, Tolerance(0, 0))
             self._record(
                 change and f"{subject(label)} should stay as it was, but changed: {change}", hint
             )
@@ -150,6 +150,15 @@ class NetworkChecks(Recorder):
                 if difference(result[at, ...], original[at, ...], "", Tolerance()):
                     moved.append(int(at))
         return min(moved, default=None)
+
+
+def _as_before(after: Any, before: Any) -> Any:
+    """Leave out the weights that a lazy layer has made since `before`."""
+    if isinstance(after, dict) and isinstance(before, dict):
+        return {key: _as_before(after[key], before[key]) for key in after if key in before}
+    if isinstance(after, (list, tuple)) and isinstance(before, (list, tuple)):
+        return [*map(_as_before, after, before), *after[len(before) :]]
+    return after
 
 
 def _other_values(x: Array, seed: int) -> Array:

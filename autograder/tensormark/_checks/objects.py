@@ -14,7 +14,6 @@ from tensormark._protocol.tensors import TensorArray
 from tensormark._support.errors import CourseError
 from tensormark._support.text import printable
 
-_MAY_HOLD_OBJECTS = (Opaque, TensorArray, list, tuple, dict)
 _GIVE_INPUTS = ("read", "set_attribute", "set_item", "Scripted", "randomize", "load")
 
 
@@ -34,46 +33,47 @@ class ObjectSpace:
         __tracebackhide__ = True
         link, state = self._from_its_module(link), self.state
         asked = {"args": args, "kwargs": kwargs}
-        is_in_module = isinstance(link.root, str)
+        is_in_module, result_name = isinstance(link.root, str), state.history.next_call()
         if is_in_module and len(link.steps) == 1 and not link.is_lazy:
             name = address = link.steps[0][1]
             asked = {"module": link.root, "name": name, **asked}
             # Where the reference gave plain data, a student's object is only a wrong value.
             keep: Keep = "objects" if state.history.may_return_objects(name) else ""
-            request = self._request(asked, keep, name)
+            request = self._request(asked, keep, name, result_name)
             goes_on = link.root == "adapters" and state.had_inputs
         else:
             name = link.path[1:] if is_in_module else link.noun + (link.path or link.method)
             address, keep = "a handle", "whole" if link.is_lazy else "parameters"
-            request = self._request(asked, keep, name, link)
+            request = self._request(asked, keep, name, result_name, link)
             goes_on = not is_in_module and state.has_had_inputs
         state.begin_call(name, f"the result of {name}", address, bool(args or kwargs) or goes_on)
         owner = "Your code" if link.root == "adapters" else name
         result = state.call(self.caller, name, request, owner)
-        return self._adopt(result, name, f"{name}(...)", link.is_lazy)
+        return self._adopt(result, result_name, name, f"{name}(...)", link.is_lazy)
 
     def help(self, helper: str, what: str, *args: Any, keep: Keep = "", torch: bool = False) -> Any:
         """Run one of the worker's helpers as a call. Messages call it `what`."""
         __tracebackhide__ = True
-        request = self._helper_request(helper, what, args, keep, torch)
+        result_name = self.state.history.next_call()
+        request = self._request(_helper(helper, args, torch), keep, what, result_name)
         self.state.has_had_inputs |= helper in _GIVE_INPUTS
         if helper == "item":
             self.state.begin_call(what, what, "a handle", True)
-        return self._adopt(self.state.call(self.caller, what, request), what, what, False)
+        result = self.state.call(self.caller, what, request)
+        return self._adopt(result, result_name, what, what, False)
 
     def read(self, helper: str, what: str, value: Any, keep: Keep = "", torch: bool = False) -> Any:
-        """Read for the test's own use. That is no call, but may explain what the test does next."""
+        """Read a value for the test's own use. It is no call, but may explain a later crash."""
         __tracebackhide__ = True
         found = self.look(helper, what, value, keep, torch)
         self.state.note_read(what, found, holds_variable(value))
-        links = [one.__link__ for one in leaves(value) if isinstance(one, Handle)]
-        name = " ".join(link.name + link.path for link in links)
-        return self._with_handles(found, name, what, False) if keep else found
+        return self._with_handles(found, _read_name(helper, value), what, False) if keep else found
 
     def look(self, helper: str, what: str, value: Any, keep: Keep = "", torch: bool = False) -> Any:
-        """Read for a check, which gives the test nothing but its verdict."""
+        """Read a value for a check, which gives the test nothing but its verdict."""
         __tracebackhide__ = True
-        request = self._helper_request(helper, what, (value,), keep, torch, is_call=False)
+        asked, name = _helper(helper, (value,), torch), _read_name(helper, value)
+        request = self._request(asked, keep, what, name, is_call=False)
         return self.state.send(self.caller, what, request).value
 
     def advance(self, iterator: Any, label: str) -> list[Any]:
@@ -81,18 +81,12 @@ class ObjectSpace:
         items = self.read("advance", f"an item of {label}", iterator, keep="parameters")
         return items if isinstance(items, list) else []
 
-    def _helper_request(
-        self, helper: str, what: str, args: Any, keep: Keep, torch: bool, is_call: bool = True
-    ) -> bytes:
-        module = TORCH_HELPERS if torch else WORKER_HELPERS
-        asked = {"module": module, "name": helper, "args": args, "kwargs": {}}
-        return self._request(asked, keep, what, is_call=is_call)
-
     def _request(
         self,
         asked: dict[str, Any],
         keep: Keep,
         what: str,
+        result_name: str,
         target: Link | None = None,
         is_call: bool = True,
     ) -> bytes:
@@ -116,9 +110,11 @@ class ObjectSpace:
 
         if target:
             add(target)
-        recording = is_call and self.state.history.is_reference
+        history = self.state.history
+        places = [] if history.is_reference else history.reference.names.get(result_name, [])
+        how = keep, is_call and history.is_reference, places
         # `handles` comes last, since encoding the arguments fills it.
-        return encode(asked | {"how": (keep, recording), "handles": handles}, keep=slot_of)
+        return encode(asked | {"how": how, "handles": handles}, keep=slot_of)
 
     def _require_usable(self, link: Link) -> None:
         if link.space.state is not self.state:
@@ -140,26 +136,28 @@ class ObjectSpace:
                 return Link(self, module, module, module, link.steps[count:], link.is_lazy)
         return link
 
-    def _adopt(self, result: Any, called: str, noun: str, is_lazy: bool) -> Any:
-        if not isinstance(result, _MAY_HOLD_OBJECTS) or not any(map(_is_kept, leaves(result))):
-            return result
-        history = self.state.history
-        result = self._with_handles(result, f"#{len(history.calls)}", noun, is_lazy)
-        history.note_objects(called, result)
+    def _adopt(self, result: Any, name: str, called: str, noun: str, is_lazy: bool) -> Any:
+        if any(map(_is_kept, leaves(result))):
+            result = self._with_handles(result, name, noun, is_lazy)
+            self.state.history.note_objects(called, result)
         return result
 
-    def _with_handles(self, value: Any, name: str, noun: str, is_lazy: bool) -> Any:
+    def _with_handles(self, value: Any, name: str, noun: str, is_lazy: bool, path: str = "") -> Any:
+        """Replace the objects in a result by handles, and record where the reference had them."""
         if isinstance(value, (dict, list, tuple)):
             pairs = value.items() if isinstance(value, dict) else enumerate(value)
             items = {
-                key: self._with_handles(item, f"{name}[{key!r}]", f"{noun}[{key!r}]", is_lazy)
-                if isinstance(item, _MAY_HOLD_OBJECTS)
-                else item
+                key: self._with_handles(item, name, noun, is_lazy, f"{path}[{key!r}]")
                 for key, item in pairs
             }
             return items if isinstance(value, dict) else type(value)(items.values())
         if not _is_kept(value):
             return value
+        if isinstance(value, Opaque) and self.state.history.is_reference:
+            places = self.state.history.reference.names.setdefault(name, [])
+            if path not in places:
+                places.append(path)
+        name, noun = name + path, noun + path
         if isinstance(value, TensorArray):
             assert value.tensor_slot is not None
             value.tensor_handle = Handle(Link(self, value.tensor_slot, name, printable(noun)))
@@ -169,6 +167,17 @@ class ObjectSpace:
         method = ".forward" if value.has_forward else ".__call__" if is_class else "(...)"
         noun = printable(value.type_name if is_class else noun)
         return Handle(Link(self, value.slot, name, noun, (), is_lazy, method))
+
+
+def _helper(name: str, args: Any, torch: bool) -> dict[str, Any]:
+    module = TORCH_HELPERS if torch else WORKER_HELPERS
+    return {"module": module, "name": name, "args": args, "kwargs": {}}
+
+
+def _read_name(helper: str, value: Any) -> str:
+    """Name the result of a read, in a way that is the same for the reference and for a student."""
+    links = [one.__link__ for one in leaves(value) if isinstance(one, Handle)]
+    return " ".join([helper, *(link.name + link.path for link in links)])
 
 
 def values_of(value: Any) -> Any:

@@ -1,14 +1,13 @@
 """Let `pytest.raises`, and nothing else, accept an exception from student code.
 
-Such an exception fails the test at once, and travels up through it as `TestEnded`, which no
-`except Exception` catches. A `pytest.raises` on its way is shown a likeness of the exception
-instead. If that matches, the failure is taken back.
+Such an exception fails the test at once. It travels up through the test as `TestEnded`, which
+`except Exception` does not catch. A `pytest.raises` on its way is shown a built-in exception of the
+same class and text, and if that matches, the failure is taken back.
 """
 
 from __future__ import annotations
 
 import builtins
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +25,7 @@ _BUILT_IN = {
 
 
 class TestFailed(TestEnded, pytest.fail.Exception):  # type: ignore[misc,name-defined]
-    """After any other BaseException in a fixture, pytest cannot set that fixture up again."""
+    """It is a pytest failure too, or else a fixture that raised it could not be set up again."""
 
 
 class StudentRaised(TestFailed):
@@ -58,8 +57,8 @@ def _likeness(classes: list[str], text: str) -> Exception:
     return error
 
 
-@functools.cache
-def teach_pytest_raises() -> None:
+def teach_pytest_raises(config: pytest.Config) -> None:
+    """pytest has no hook for this, so its context manager is wrapped until the session ends."""
     context: Any = type(pytest.raises(Exception))
     original: Callable[..., bool] = context.__exit__
 
@@ -79,6 +78,7 @@ def teach_pytest_raises() -> None:
         return accepted
 
     context.__exit__ = leave
+    config.add_cleanup(lambda: setattr(context, "__exit__", original))
 
 
 def _wanted(context: Any) -> str:
@@ -87,4 +87,4 @@ def _wanted(context: Any) -> str:
     pattern = getattr(context, "match_expr", getattr(context, "match", None))
     names = " or ".join(kind.__name__ for kind in (kinds if type(kinds) is tuple else [kinds]))
     matching = f" with a message that matches {getattr(pattern, 'pattern', pattern)!r}"
-    return (names or "another exception") + matching * bool(pattern)
+    return (names or "another exception") + (matching if pattern else "")

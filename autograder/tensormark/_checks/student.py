@@ -13,7 +13,7 @@ from tensormark._checks.state import Caller, TestState
 from tensormark._checks.values.compare import wrong_kind, wrong_shape
 from tensormark._checks.values.describe import MISSING_RETURN, show
 
-# These part the helpers' random numbers from the `rng` fixture's, and from each other's.
+# These keep the helpers' random numbers apart from the `rng` fixture's, and from each other's.
 _WEIGHTS_STREAM, _UPSTREAM_STREAM = 2, 3
 
 
@@ -38,7 +38,7 @@ class Student:
         return "student"  # A failed `assert` shows this.
 
     def __getattr__(self, module: str) -> Any:
-        """Modules are found without this. It lets a type checker accept any module's name."""
+        """Only a missing module gets here. The method also lets a type checker accept any name."""
         raise AttributeError(f"student has no module {module}, only {', '.join(vars(self))}")
 
 
@@ -99,7 +99,8 @@ class TorchHelpers:
         """
         __tracebackhide__ = True
         streams = [self._space.state.seed, _WEIGHTS_STREAM, seed]
-        if self._space.help("randomize", "randomize", module, streams, torch=True) is not True:
+        asked = module, streams, self._reference_names(module)
+        if self._space.help("randomize", "randomize", *asked, torch=True) is not True:
             self._refuse(module)
         return module
 
@@ -124,7 +125,8 @@ class TorchHelpers:
     def shapes(self, module: Any) -> dict[str, tuple[int, ...]]:
         """Return the shape of each trainable parameter, by name. Tied weights are listed once."""
         __tracebackhide__ = True
-        found = self._space.read("shapes", f"the shapes in {_label_of(module)}", module, torch=True)
+        asked = module, self._reference_names(module)
+        found = self._space.read("shapes", f"the shapes in {_label_of(module)}", asked, torch=True)
         return found if isinstance(found, dict) else self._refuse(module)
 
     def normalize_logits(self, module: Any) -> Any:
@@ -146,8 +148,9 @@ class TorchHelpers:
         __tracebackhide__ = True
         state, name = self._space.state, name_of(function)
         streams = [state.seed, _UPSTREAM_STREAM]
+        asked = function, args, kwargs, streams, self._reference_names(function)
         state.begin_call(name, f"the gradient of {name}", "gradients", True)
-        facts = self._space.help("gradients", name, function, args, kwargs, streams, torch=True)
+        facts = self._space.help("gradients", name, *asked, torch=True)
         facts = facts if isinstance(facts, dict) else {}
         if isinstance(gradients := facts.get("gradients"), dict):
             return gradients
@@ -155,6 +158,17 @@ class TorchHelpers:
             state.stop(f"No gradient can flow back from the result of {name}. Was it detached?")
         failure = wrong_kind(f"The result of {name}", facts.get("returned"), "a float tensor")
         state.stop(f"{failure} {MISSING_RETURN}" if facts.get("returned") is None else failure)
+
+    def _reference_names(self, module: Any) -> list[str]:
+        """Return what the reference calls its parameters. A student's may have other names too."""
+        history = self._space.state.history
+        address = f"the parameters before {history.next_call()}"
+        if isinstance(module, Handle):
+            address += f" of {module.__link__.name}{module.__link__.path}"
+            if history.is_reference:
+                found = self._space.look("names", _label_of(module), module, torch=True)
+                history.reference.names[address] = found
+        return history.reference.names.get(address, [])
 
     def _refuse(self, module: Any) -> NoReturn:
         failure = wrong_kind(_label_of(module), values_of(module), "a torch.nn.Module")
@@ -166,5 +180,5 @@ def _label_of(module: Any) -> str:
 
 
 def _changed(handle: Any, **changes: Any) -> Any:
-    """What a worker sent in place of a handle is passed on, and fails where it is used."""
+    """If a worker sent something other than a handle, pass it on, to fail where it is used."""
     return Handle(handle.__link__._replace(**changes)) if isinstance(handle, Handle) else handle

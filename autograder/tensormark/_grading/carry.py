@@ -15,6 +15,7 @@ from typing import NamedTuple
 from tensormark._model.assignment import Assignment, Problem
 from tensormark._model.jobs import Job, Outcome, Run
 from tensormark._model.key import Case, Definitions, Key
+from tensormark._source.covers import holds_cover, is_covered
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 
@@ -58,17 +59,13 @@ def second_chances(
 
 def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]:
     """A class is swapped whole, since one method may read what another stored."""
-    names = {
-        (file, name): f"{import_name(file)}.{name}."
-        for file in definitions
-        for name in definitions[file]
-    }
-    return {
-        place
-        for place, name in names.items()
-        for cover in problem.covers
-        if name.startswith(f"{cover}.") or cover.startswith(name)
-    }
+    covered = set()
+    for file in definitions:
+        for name in definitions[file]:
+            path = f"{import_name(file)}.{name}"
+            if is_covered(path, problem.covers) or holds_cover(path, problem.covers):
+                covered.add((file, name))
+    return covered
 
 
 def run_again(

@@ -3,10 +3,10 @@
 A message is a 4-byte length, that much JSON, and the bytes of its arrays in order. In the JSON,
 scalars stand for themselves and anything else is a list that starts with a tag. `decode` treats
 its input as hostile: it evaluates nothing and raises only `CodecError`. It accepts whatever
-`encode` writes, so bytes that it refuses never come from a returned value.
+`encode` writes, so no value that a student returns can make it fail.
 
 An object that is not plain data stays with its sender, which may give it a numbered slot. Only the
-sender ever looks a slot up, so a false one harms nobody else.
+sender ever looks a slot up, so a false slot harms nobody else.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from tensormark._protocol.tensors import (
     TENSOR_FLAGS,
     TensorArray,
     from_torch,
+    is_lazy,
     is_parameter,
     is_torch_tensor,
 )
@@ -66,9 +67,11 @@ class Remote:
     __slots__ = ()
 
 
-def placeholder_for(value: object, slot: int) -> Opaque:
-    kind = type(value)
-    return Opaque(kind.__name__, slot, hasattr(kind, "forward"))
+@dataclass(frozen=True)
+class Kept:
+    """Wraps a value that is to stay with its sender, even if it could cross as plain data."""
+
+    value: object
 
 
 def encode(
@@ -160,6 +163,8 @@ class _Encoder:
             self.spend(8, content.nbytes)
             self.blobs.append(content.tobytes())
             return ["bytes", content.nbytes]
+        if kind is Kept:
+            return self.opaque(value.value, type(value.value).__name__)
         if issubclass(kind, Remote):
             return self.opaque(value, "handle")
         if issubclass(kind, np.ndarray):
@@ -180,8 +185,6 @@ class _Encoder:
         if issubclass(kind, numbers.Real):
             with contextlib.suppress(OverflowError):
                 return float(value)
-        if kind is Opaque and not self.keep and value.slot is not None:
-            return ["opaque", value.type_name, value.slot, value.has_forward]
         return self.opaque(value, value.type_name if kind is Opaque else kind.__name__)
 
     def mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
@@ -209,6 +212,8 @@ class _Encoder:
         return self.opaque(value, kind.__name__) if depth <= _MAX_DEPTH else self.node(None, depth)
 
     def tensor(self, value: Any, depth: int) -> Any:
+        if is_lazy(value):
+            return self.opaque(value, "lazy tensor")
         for kind in ("meta", "quantized", "nested"):
             if getattr(value, f"is_{kind}"):
                 return self.opaque(value, f"{kind} tensor")

@@ -65,6 +65,11 @@ def is_torch_tensor(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_lazy(value: Any) -> bool:
+    """Tell whether a tensor belongs to a lazy layer, which makes it in its first call."""
+    return bool(sys.modules["torch"].nn.parameter.is_lazy(value))
+
+
 def is_parameter(value: Any) -> bool:
     """Tell whether a tensor is one that an optimiser could update."""
     is_trained = value.requires_grad and value.is_leaf

@@ -93,8 +93,21 @@ def graded(attention, tmp_path):
     return graded
 
 
-def test_layers_made_in_another_order_get_full_marks(graded):
-    report = graded(QKV + OUT, OUT + "        torch.rand(3)\n" + QKV)
+STYLES = {
+    "another order": (QKV + OUT, OUT + "        torch.rand(3)\n" + QKV),
+    "also in a list": (OUT, OUT + "        self.all = nn.ModuleList([self.qkv, self.out])\n"),
+    "first in a list": (
+        QKV + OUT,
+        "        self.a = nn.ModuleList([nn.Linear(8, 8), nn.Linear(8, 24, bias=False)])\n"
+        "        self.out, self.qkv = self.a\n",
+    ),
+    "mask as a buffer": (OUT, OUT + "        self.register_buffer('mask', torch.ones(9, 9))\n"),
+}
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_right_networks_in_other_styles_get_full_marks(graded, style):
+    report = graded(*STYLES[style])
     assert (report.status, report.score) == ("graded", 10), feedback(report)
 
 
@@ -113,7 +126,7 @@ def test_layers_made_in_another_order_get_full_marks(graded):
         ("flatten(2))", "flatten(2)).detach()", "gradients", "No gradient can flow back"),
         ("return self.out", "self.out", "gradients", "is None, but should be a float tensor"),
         ("triu(1)", "triu(2)", "causality", "at position 0 changes when only later positions"),
-        (".mul_(self.beta)", ".zero_()", "optimiser", "of Attention.state_dict is wrong"),
+        (".mul_(self.beta)", ".zero_()", "optimiser", "is wrong in"),
         ("list(parameters)", "[p.clone() for p in parameters]", "optimiser", "TypeError"),
         ("self.qkv(x)", "self.qkv(x - x.mean(0))", "independent", "for example 0 changes"),
         ("self.qkv(x)", "self.qkv(x.mul_(2))", "independent", "forward changed its argument x."),

@@ -144,6 +144,39 @@ def test_comparing_with_it_and_a_librarys_own_calls_are_fine(bans, addition):
     assert scores(bans, addition)[0] == [2, 1, 1]
 
 
+DECORATORS = {
+    "function": "def logged(f): return lambda *args: f(*args)",
+    "class": "class logged:\n  def __init__(self, f): self.f = f\n"
+    "  def __call__(self, x): return self.f(x)",
+}
+
+
+@pytest.mark.parametrize("kind", DECORATORS)
+def test_a_shared_decorator_does_not_share_the_ban(bans, kind):
+    decorate = f"{DECORATORS[kind]}\nsquash, free = logged(squash), logged(free)"
+    assert scores(bans, decorate)[0] == [2, 1, 1]
+    assert scores(bans, f"{USES['plain']}\n{decorate}")[0] == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("squash", "earned"), [("squash", 2), ("np.tanh", 0)])
+def test_a_shared_base_class_does_not_share_the_ban(bans, squash, earned):
+    layers = f"""
+class Layer:
+    def __call__(self, x): return self.forward(x)
+class Squash(Layer):
+    forward = staticmethod({squash})
+class Free(Layer):
+    forward = np.tanh
+squash, free = Squash(), Free()
+"""
+    assert scores(bans, layers)[0] == [earned, 1, 1]
+
+
+def test_a_watched_function_can_be_copied_and_pickled(bans):
+    copied = "import copy, pickle\nfree = copy.deepcopy(pickle.loads(pickle.dumps(np.tanh)))"
+    assert scores(bans, f"del free\n{copied}")[0] == [2, 1, 1]
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
@@ -158,3 +191,15 @@ def test_build_refuses_a_ban_that_cannot_hold(tmp_path, name, cause):
     result = tensormark("build", cwd=tmp_path)
     assert result.returncode == 2
     assert cause in result.stderr
+
+
+def test_scripted_code_may_use_another_problems_ban_but_not_its_own(tmp_path):
+    pytest.importorskip("torch")
+    config = write_course(tmp_path) / "assignments/bans/assignment.toml"
+    edit(config, '"math.tanh"', '"torch.tanh"')
+    edit(config, "files =", 'requirements = ["torch"]\npreload = ["torch"]\nfiles =')
+    scripted = "import torch\n@torch.jit.script\ndef {}(x: float):\n    return {}"
+    tanh = "float(torch.tanh(torch.tensor(x, dtype=torch.float64)))"
+    with bench("bans", tmp_path) as bans:
+        assert scores(bans, scripted.format("free", tanh))[0] == [2, 1, 1]
+        assert scores(bans, scripted.format("squash", tanh))[0] == [0, 1, 1]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 
 from tensormark._model.key import Definitions
+from tensormark._source.covers import holds_cover, is_covered
+from tensormark._source.definitions import Definition, ImportStatement, bound_names
+from tensormark._support.graphs import reachable
 from tensormark._support.modules import import_name
 from tensormark_tools._course.source import AssignmentSource
 
-_IMPORTS = (ast.Import, ast.ImportFrom)
 # Annotations may name what the student's module lacks, so they are never evaluated.
 _LAZY_ANNOTATIONS = "from __future__ import annotations\n"
 
@@ -24,8 +25,8 @@ def carried_definitions(source: AssignmentSource) -> Definitions:
         module = import_name(file)
         answers = {stub.partition(".")[0] for stub in stubs}
         for name in sorted(answers):
-            path = f"{module}.{name}."
-            if any(path.startswith(f"{cover}.") or cover.startswith(path) for cover in covers):
+            path = f"{module}.{name}"
+            if is_covered(path, covers) or holds_cover(path, covers):
                 texts = source.reference[file], source.starter[file]
                 definitions.setdefault(file, {})[name] = _statements_for(name, *texts, answers)
     return definitions
@@ -39,39 +40,30 @@ def _statements_for(name: str, reference: str, starter: str, answers: set[str]) 
     """
     body, given = ast.parse(reference).body, ast.parse(starter).body
     given_names = {bound for node in given for bound in _binds(node)}
-    private = [n for n in body if isinstance(n, _IMPORTS) or set(_binds(n)) - given_names]
+    private = [n for n in body if isinstance(n, ImportStatement) or _binds(n) - given_names]
     needed = _with_needs([node for node in body if name in _binds(node)], private)
     spares: dict[str, str] = {}
-    spare_nodes = _with_needs(needed, [node for node in given if answers.isdisjoint(_binds(node))])
-    for node in (node for node in given if node in spare_nodes):
-        for bound in dict.fromkeys(_binds(node)):
+    finished = [node for node in given if answers.isdisjoint(_binds(node))]
+    for node in sorted(_with_needs([*needed], finished) - needed, key=given.index):
+        for bound in sorted(_binds(node)):
             spares[bound] = spares.get(bound, _LAZY_ANNOTATIONS) + ast.unparse(node) + "\n"
     statements = [_LAZY_ANNOTATIONS + ast.unparse(node) for node in body if node in needed]
     return [f"__spares__.update({spares!r})", *statements]
 
 
-def _with_needs(statements: list[ast.stmt], others: list[ast.stmt]) -> list[ast.stmt]:
+def _with_needs(statements: list[ast.stmt], others: list[ast.stmt]) -> set[ast.stmt]:
     """Add those of `others` that define a name which the statements use, directly or not."""
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    used = {"*", *(node.id for node in nodes if isinstance(node, ast.Name))}
-    more = [node for node in others if node not in statements and used.intersection(_binds(node))]
-    return _with_needs(statements + more, others) if more else statements
+    binds = {node: _binds(node) for node in others}
+
+    def needs(statement: ast.stmt) -> list[ast.stmt]:
+        used = {"*", *(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))}
+        return [node for node in others if used & binds[node]]
+
+    return set(reachable(statements, needs))
 
 
-def _binds(statement: ast.AST) -> Iterator[str]:
-    """Yield the module's names that a top-level statement defines, or stores into."""
-    if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-        yield statement.name
-    elif isinstance(statement, _IMPORTS):
-        yield from (alias.asname or alias.name.partition(".")[0] for alias in statement.names)
-    elif isinstance(statement, ast.Name) and isinstance(statement.ctx, ast.Store):
-        yield statement.id
-    elif isinstance(statement, ast.Subscript) and isinstance(statement.ctx, ast.Store):
-        yield from [statement.value.id] if isinstance(statement.value, ast.Name) else []
-    elif not isinstance(statement, (ast.comprehension, ast.Lambda)) and not _is_main(statement):
-        for child in ast.iter_child_nodes(statement):
-            yield from _binds(child)
-
-
-def _is_main(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
+def _binds(statement: ast.stmt) -> set[str]:
+    """Return the module's names that a statement defines, or stores into as `TABLE[key] = x`."""
+    nodes = () if isinstance(statement, Definition) else ast.walk(statement)
+    stores = (n.value for n in nodes if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store)
+    return bound_names(statement) | {one.id for one in stores if isinstance(one, ast.Name)}

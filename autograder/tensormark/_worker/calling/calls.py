@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import importlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
-from tensormark._protocol.codec import CodecError, Opaque, encode, placeholder_for
+from tensormark._protocol.codec import CodecError, Kept, Opaque, encode
 from tensormark._protocol.nesting import leaves, map_leaves
 from tensormark._protocol.tensors import TensorArray, to_torch
 from tensormark._worker.calling import helpers, networks, objects
@@ -27,14 +27,14 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     While the reference is recorded, the value also tells what the encoding would lose: the
     dtypes that its plain numbers came from, and whether the call drew random numbers.
     """
-    keep, recording = request.get("how", ("", False))
+    keep, recording, places = request.get("how", ("", False, []))
     handles = request.get("handles", [])
     owner, function, name = _function_of(request)
     is_helper = request.get("module") in _HELPERS
     if keep == "objects" and handles and not is_helper:  # It may return a model's parameters.
         keep = "parameters"
     arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, _as_argument)
-    # What a handle stands for is there to be changed, so only the rest is watched.
+    # A call may change the objects behind handles, so only plain arguments are watched.
     watched = {} if is_helper else arguments
     before = {key: encode(value, with_flags=False) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
@@ -42,7 +42,9 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     with watching(owner) if recording else contextlib.nullcontext(Seen()) as seen:
         result = function(*args, **given)
         if keep == "whole" or (keep and isinstance(function, type)):
-            result, keep = placeholder_for(result, objects.keep(result)), ""
+            result = Kept(result)
+        elif keep and places:
+            result = _kept_at(result, set(places))
         try:  # This runs a generator, so it is part of the call.
             keeper = objects.keep if keep else None
             value = encode(result, limit, keep=keeper, keeps_parameters=keep == "parameters")
@@ -74,6 +76,21 @@ def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
         raise UnavailableError(f"{objects.file_of(owner)} does not define {name}.")
     objects.refuse_blank(owner, name, function)
     return owner, function, f"The result of {name}"
+
+
+def _kept_at(value: Any, places: set[str], path: str = "") -> Any:
+    """Where the reference returned an object, keep a named tuple or a dict subclass as one too."""
+    if path in places:
+        is_container = isinstance(value, (Mapping, Sequence, Iterator))
+        return Kept(value) if is_container and type(value).__module__ != "builtins" else value
+    if not any(place.startswith(f"{path}[") for place in places):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _kept_at(item, places, f"{path}[{key!r}]") for key, item in value.items()}
+    if isinstance(value, (list, tuple, Iterator)):
+        items = (_kept_at(item, places, f"{path}[{index}]") for index, item in enumerate(value))
+        return tuple(items) if isinstance(value, tuple) else items
+    return value
 
 
 def _as_argument(value: Any) -> Any:

@@ -9,8 +9,9 @@ import os
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator
-from types import CodeType, FrameType, ModuleType
-from typing import Any
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from tensormark._protocol.messages import Raised
 from tensormark._support.errors import CourseError
@@ -27,7 +28,8 @@ class ForbiddenCalls:
         self._forbidden: list[str] = []
         self._covers: list[str] = []
         self._use: tuple[str, Stack] | None = None
-        self._made: dict[int, object] = {}  # The forbidden classes' instances that students made.
+        # The instances of forbidden classes that student code made, by id.
+        self._made: WeakValueDictionary[int, object] = WeakValueDictionary()
         originals: dict[int, str] = {}
         self._same_as = {}  # Two names can be one object.
         for name, (owner, attribute, target) in {name: _find(name) for name in names}.items():
@@ -38,6 +40,10 @@ class ForbiddenCalls:
                 self._watched[name] = self._watch(name, owner, attribute, target)
             except (TypeError, AttributeError) as error:
                 raise _error(name, "is built into Python or C, and cannot be watched") from error
+        if names:  # Compilers reject a watched function, and compiled code could not be watched.
+            os.environ.update(TORCHDYNAMO_DISABLE="1", NUMBA_DISABLE_JIT="1")
+            if torch := sys.modules.get("torch"):
+                torch.jit._state.disable()
 
     def begin(self, forbidden: list[str], covers: list[str]) -> None:
         self._forbidden, self._covers = [self._same_as[name] for name in forbidden], covers
@@ -59,10 +65,8 @@ class ForbiddenCalls:
                     setattr(target, method, self._wrap(name, found, is_method=True))
             return target
         watched = self._wrap(name, target)
-        if not inspect.isroutine(target):  # A numpy ufunc, say, has methods of its own.
-            for part in (part for part in dir(target) if not part.startswith("_")):
-                value = getattr(target, part)
-                setattr(watched, part, self._wrap(name, value) if callable(value) else value)
+        if not hasattr(type(target), "__get__"):
+            watched = _Unbound(name, target, functools.partial(self._wrap, name))
         is_static = isinstance(inspect.getattr_static(owner, attribute, None), staticmethod)
         is_bound = isinstance(owner, type) and (is_static or inspect.ismethod(target))
         setattr(owner, attribute, staticmethod(watched) if is_bound else watched)
@@ -79,9 +83,10 @@ class ForbiddenCalls:
             by_student = self._is_students(caller.f_code)
             if is_method and args:
                 if by_student and function.__name__ == "__init__":
-                    self._made[id(args[0])] = args[0]
+                    with contextlib.suppress(TypeError):  # It may allow no weak reference.
+                        self._made[id(args[0])] = args[0]
                 if self._is_students_class(type(args[0])) or id(args[0]) in self._made:
-                    by_student = True  # A library or a test may be what calls it.
+                    by_student = True  # Even if a library or a test calls the method.
             if by_student and name in self._forbidden and not self._use:
                 self._note(name, caller)
             return function(*args, **kwargs)
@@ -89,12 +94,13 @@ class ForbiddenCalls:
         return watched
 
     def _note(self, name: str, caller: FrameType) -> None:
-        """It counts only on behalf of the problem's own code. Another problem's may use it."""
+        """Note a use if the problem's own code is on the stack. Other problems' code may use it."""
         frames = [frame for frame in _outwards(caller) if self._is_students(frame.f_code)]
-        forbidden, self._forbidden = self._forbidden, []  # Looking the code up is no use of it.
-        own = {code for cover in self._covers for code in _codes(_resolve(cover))}
+        # Pause the watch, so that our own look-ups are not blamed on the student.
+        forbidden, self._forbidden = self._forbidden, []
+        own = [one for cover in self._covers for one in _functions(_resolve(cover))]
         self._forbidden = forbidden
-        if any(frame.f_code in own or not self._covers for frame in frames):
+        if any(not self._covers or any(one.runs_in(frame) for one in own) for frame in frames):
             stack = [
                 (_relative(one.f_code.co_filename, self.root), one.f_lineno, one.f_code.co_name)
                 for one in reversed(frames)
@@ -108,6 +114,48 @@ class ForbiddenCalls:
     def _is_students_class(self, kind: type) -> bool:
         file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
         return file.startswith(self.root) and kind.__module__ != "adapters"
+
+
+class _Unbound:
+    """Watches a ufunc or a C function. Like those, it takes no `self` as a class's attribute."""
+
+    def __init__(self, name: str, target: Any, wrap: Callable[[Any], Any]) -> None:
+        self.__wrapped__, self._name, self._wrap, self._watched = target, name, wrap, wrap(target)
+
+    @property
+    def __call__(self) -> Any:  # A method would put its own frame in the caller's place.
+        return self._watched
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self.__wrapped__, name)  # A ufunc has methods, such as `reduce`.
+        return self._wrap(value) if callable(value) and not name.startswith("_") else value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (self._name,)
+
+
+class _Covered(NamedTuple):
+    """A function of the problem's. Other problems may share its code, by a base or a decorator."""
+
+    function: FunctionType
+    owner: Any = None  # The covered class or callable object for which it counts.
+    shared_by: type | tuple[()] = ()  # The class whose other instances run it too.
+
+    def runs_in(self, frame: FrameType) -> bool:
+        code = self.function.__code__
+        if frame.f_code is not code:
+            return False
+        names, rest, _, values = inspect.getargvalues(frame)
+        arguments = [values.get(name) for name in names[: code.co_argcount]]
+        first = next(iter(arguments or values.get(rest or "") or ()), None)
+        is_owners = self.owner is first or self.owner is type(first)
+        if isinstance(first, self.shared_by) and not is_owners:
+            return False
+        # All of a decorator's wrappers have the same code, but each has its own closure.
+        for name, cell in zip(code.co_freevars, self.function.__closure__ or (), strict=True):
+            if name in values and values[name] is not cell.cell_contents:
+                return False
+        return True
 
 
 def _error(name: str, cause: str) -> CourseError:
@@ -146,21 +194,27 @@ def _stands_for(value: Any, watched: Any) -> bool:
     return issubclass(value if isinstance(value, type) else type(value), watched)
 
 
-def _codes(value: Any, depth: int = 0) -> Iterator[CodeType]:
-    """Yield the code of a function, or of all the functions in a class or module."""
-    if isinstance(code := getattr(value, "__code__", None), CodeType):
-        yield code
-    if depth < 4:
-        parts = [getattr(value, name, None) for name in ("__wrapped__", "__func__", "fget", "func")]
-        if isinstance(value, type):
-            parts += [part for kind in value.__mro__[:-1] for part in vars(kind).values()]
-        elif inspect.ismodule(value) and not depth:
-            parts += vars(value).values()
-        elif callable(value) and not inspect.isroutine(value):
-            parts.append(type(value))
-        for part in parts:
-            if callable(part) or isinstance(part, (property, classmethod)):
-                yield from _codes(part, depth + 1)
+def _functions(value: Any, depth: int = 0, *sharing: Any) -> Iterator[_Covered]:
+    """Yield a function and those that it wraps, or all the functions of a class or module."""
+    if isinstance(value, FunctionType):
+        yield _Covered(value, *sharing)
+    wrapped = (getattr(value, name, None) for name in ("__wrapped__", "__func__", "fget", "func"))
+    parts = [(part, sharing) for part in wrapped]
+    if isinstance(value, type):
+        for kind in value.__mro__[:-1]:
+            is_shared = bool(sharing) or kind is not value
+            shared = (sharing[0] if sharing else value, kind) if is_shared else ()
+            parts += [(part, shared) for part in vars(kind).values() if not isinstance(part, type)]
+    elif inspect.ismodule(value) and not depth:
+        # What it imports from the assignment's other modules belongs to other problems.
+        others = set(getattr(value.__loader__, "paths", ())) - {value.__name__}
+        members = vars(value).values()
+        parts += [(one, ()) for one in members if getattr(one, "__module__", "") not in others]
+    elif callable(value) and not inspect.isroutine(value):
+        parts.append((type(value), (value, type(value))))
+    for part, shared in parts if depth < 4 else ():
+        if callable(part) or isinstance(part, (property, classmethod)):
+            yield from _functions(part, depth + 1, *shared)
 
 
 def _outwards(frame: FrameType | None) -> Iterator[FrameType]:

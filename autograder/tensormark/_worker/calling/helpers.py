@@ -40,8 +40,10 @@ def classes(asked: tuple[Any, list[str]]) -> tuple[str, list[str]]:
     """Return the name of a value's class, and those of the named classes that it belongs to."""
     value, names = asked
     wanted = {name: getattr(builtins, name, None) or pkgutil.resolve_name(name) for name in names}
-    matching = [name for name in names if isinstance(value, wanted[name])]
-    return type(value).__name__, matching
+    kind, torch = type(value), sys.modules.get("torch")
+    if torch and isinstance(value, torch.jit.ScriptModule):  # It counts as the class it came from.
+        kind = getattr(value._concrete_type, "py_class", None) or kind
+    return kind.__name__, [name for name in names if issubclass(kind, wanted[name])]
 
 
 def iterate(value: Iterable[Any]) -> Iterator[Any]:

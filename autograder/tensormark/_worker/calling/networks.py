@@ -1,19 +1,22 @@
-"""The worker's half of `student.torch`. It returns facts, which the scorer words and judges.
+"""The worker's half of `student.torch`. It returns facts, from which the scorer decides.
 
-Every worker imports this before its guards close, so torch is imported only inside functions.
+Every worker imports this module, with or without torch, so only the functions import torch.
 """
 
 from __future__ import annotations
 
-import copy
+import functools
 import sys
 import zlib
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tensormark._protocol.nesting import leaves, map_leaves
-from tensormark._protocol.tensors import is_torch_tensor
+from tensormark._protocol.tensors import is_lazy, is_torch_tensor
+from tensormark._worker.calling.twins import twin_on_meta
+from tensormark._worker.errors import UnavailableError
 
 # On a GPU these take tensors that are on the CPU.
 _CROSS_DEVICES = {
@@ -23,55 +26,87 @@ _CROSS_DEVICES = {
 }
 
 
-def randomize(module: Any, seed: list[int]) -> bool:
-    """Return whether it is a module, and so has new weights."""
-    import torch
+def names(function: Any) -> list[str]:
+    return list(_parameters(_owner(function)))
 
-    if not _is_module(module):
-        return False
-    # Tied weights have several names. The first in the alphabet is written last, and so counts.
-    for name, parameter in sorted(_parameters(module).items(), reverse=True):
+
+def randomize(module: Any, seed: list[int], known: list[str]) -> bool:
+    """Return whether it is a module, and so has new weights."""
+
+    def draw(name: str, shape: Any) -> Any:
         rng = np.random.RandomState([*seed, zlib.crc32(name.encode())])
-        fan_in = max(parameter.shape[1:].numel(), 1)
-        values = rng.normal(scale=fan_in**-0.5, size=tuple(parameter.shape))
-        with torch.no_grad():
-            parameter.copy_(torch.as_tensor(values))
-    return True
+        return rng.normal(scale=max(shape[1:].numel(), 1) ** -0.5, size=tuple(shape))
+
+    # Tied weights have several names. The first in the alphabet is written last, and so counts.
+    for name, parameter in sorted(_parameters(module, known).items(), reverse=True):
+        _fill(module, name, parameter, functools.partial(draw, name))
+    return _is_module(module)
 
 
 def load(module: Any, arrays: dict[str, Any]) -> dict[str, tuple[int, ...]] | None:
     """Copy in each array that fits, and return the shapes of all parameters and buffers."""
-    import torch
-
     if not _is_module(module):
         return None
     own = _parameters(module) | dict(module.named_buffers(remove_duplicate=False))
+    found = {
+        name: np.shape(arrays.get(name, 0)) if is_lazy(value) else tuple(value.shape)
+        for name, value in own.items()
+    }
     for name, array in arrays.items():
-        if name in own and own[name].shape == array.shape:
-            own[name].detach().copy_(torch.tensor(array, dtype=own[name].dtype))
-    return {name: tuple(value.shape) for name, value in own.items()}
+        if found.get(name) == array.shape:
+            _fill(module, name, own[name], functools.partial(lambda given, _: given, array))
+    return found
 
 
-def shapes(module: Any) -> dict[str, tuple[int, ...]] | None:
-    if not _is_module(module):
-        return None
-    return {name: tuple(one.shape) for name, one in module.named_parameters() if one.requires_grad}
+def _fill(module: Any, name: str, tensor: Any, values_for: Callable[[Any], Any]) -> None:
+    """Write `values_for(shape)` into a tensor: now, or as soon as its lazy layer has made it."""
+    import torch
+
+    path, _, own_name = name.rpartition(".")
+    is_waiting = True
+
+    def fill_once(layer: Any, _: Any) -> None:
+        nonlocal is_waiting
+        if is_waiting:
+            is_waiting = False
+            _fill(layer, name, getattr(layer, own_name), values_for)
+
+    if is_lazy(tensor):
+        module.get_submodule(path).register_forward_pre_hook(fill_once)
+        return
+    values, shape = values_for(tensor.shape), tuple(tensor.shape)
+    if values.shape != shape:
+        raise UnavailableError(f"{name} has shape {shape}, but should have {values.shape}.")
+    tensor.detach().copy_(torch.tensor(values, dtype=tensor.dtype))
+
+
+def shapes(asked: tuple[Any, list[str]]) -> dict[str, tuple[int, ...]] | None:
+    found: dict[int, tuple[str, tuple[int, ...]]] = {}  # Tied weights keep their first name.
+    for name, parameter in _parameters(*asked).items():
+        if is_lazy(parameter):
+            raise UnavailableError(f"{name} has no shape yet. Give its lazy layer an input size.")
+        if parameter.requires_grad:
+            found.setdefault(id(parameter), (name, tuple(parameter.shape)))
+    return dict(found.values()) if _is_module(asked[0]) else None
 
 
 def normalize_logits(module: Any) -> bool:
     """Return whether it is a module. An output that has no softmax is left for the test to see."""
-    if _is_module(module):
-        module.register_forward_hook(
-            lambda _, __, output: output.log_softmax(-1) if _is_float_tensor(output) else output
-        )
+    import torch
+
+    def normalize(_: Any, __: Any, output: Any) -> Any:
+        return output.log_softmax(-1) if _is_float_tensor(output) else output
+
+    if _is_module(module):  # A scripted module refuses its own method, but runs the hook.
+        torch.nn.Module.register_forward_hook(module, normalize)
     return _is_module(module)
 
 
-def gradients(function: Any, args: Any, kwargs: Any, seed: list[int]) -> dict[str, Any]:
+def gradients(function: Any, args: Any, kwargs: Any, seed: Any, known: Any) -> dict[str, Any]:
     """Return the "gradients" by name, or else what kept them from being taken."""
     import torch
 
-    sources = _parameters(_owner(function))
+    sources = _parameters(_owner(function), known)
     for parameter in sources.values():
         parameter.grad = None
 
@@ -107,13 +142,18 @@ def gradients(function: Any, args: Any, kwargs: Any, seed: list[int]) -> dict[st
     found = {
         name: torch.zeros_like(source) if source.grad is None else source.grad
         for name, source in sources.items()
+        if not is_lazy(source)
     }
     return {"gradients": found}
 
 
 def weights(value: Any) -> Any:
     """Replace each module by its parameters."""
-    return map_leaves(value, lambda one: _parameters(one) if _is_module(one) else one)
+
+    def made(module: Any) -> dict[str, Any]:
+        return {name: one for name, one in _parameters(module).items() if not is_lazy(one)}
+
+    return map_leaves(value, lambda one: made(one) if _is_module(one) else one)
 
 
 def run_on_meta(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
@@ -133,7 +173,7 @@ def run_on_meta(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
 
     def moved(value: Any) -> Any:
         if _is_module(owner := _owner(value)):
-            twin = _copy_of(owner).to("meta")
+            twin = twin_on_meta(owner)
             return twin if owner is value else getattr(twin, value.__name__)
         return value.to("meta") if is_torch_tensor(value) else value
 
@@ -147,19 +187,16 @@ def run_on_meta(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
     return {"mixed": mixed[:1], "left": left}
 
 
-def _copy_of(module: Any) -> Any:
-    """deepcopy refuses tensors that are part of a graph, such as saved attention weights."""
-    held = leaves([vars(part) for part in module.modules()])
-    detached = {id(one): one.detach() for one in held if is_torch_tensor(one) and not one.is_leaf}
-    return copy.deepcopy(module, detached)
-
-
 def _owner(function: Any) -> Any:
     return getattr(function, "__self__", function)
 
 
-def _parameters(value: Any) -> dict[str, Any]:
-    return dict(value.named_parameters(remove_duplicate=False)) if _is_module(value) else {}
+def _parameters(value: Any, known: Sequence[str] = ()) -> dict[str, Any]:
+    """A parameter that has any of the `known` names is listed under those alone, in their order."""
+    every = dict(value.named_parameters(remove_duplicate=False)) if _is_module(value) else {}
+    chosen = {name: every[name] for name in known if name in every}
+    listed = {id(parameter) for parameter in chosen.values()}
+    return chosen | {name: one for name, one in every.items() if id(one) not in listed}
 
 
 def _is_module(value: Any) -> bool:
