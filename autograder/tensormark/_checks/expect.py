@@ -22,7 +22,7 @@ from tensormark._checks.values.compare import (
     wrong_kind,
     wrong_shape,
 )
-from tensormark._checks.values.describe import form_of, show, subject
+from tensormark._checks.values.describe import show, subject
 from tensormark._checks.values.precision import Tolerance, dtype_name
 from tensormark._checks.values.signatures import numbers_in, signature
 from tensormark._model.jobs import Margin
@@ -80,7 +80,7 @@ class Expect(NetworkChecks):
         (actual, label), expected = self._read(actual, label), values_of(expected)
         tolerance = self._tolerance(actual, rtol, atol)
         failure = difference(actual, expected, label, tolerance)
-        if failure:
+        if failure:  # Only a failure pays for working out the batch size.
             failure = difference(actual, expected, label, tolerance, batch_size=self._batch_size())
             failure = f"{failure}{self._out_of_step(actual, expected, tolerance)}"
         self._compared = actual, expected
@@ -98,18 +98,16 @@ class Expect(NetworkChecks):
     ) -> str | None:
         """Check that `actual` is close to one accepted value. Return its name, or None."""
         actual, label = self._read(actual, label)
+        tolerance = self._tolerance(actual, rtol, atol)
         lines = [f"{subject(label)} follows none of the accepted conventions."]
         for name, expected in accepted.items():
-            failure = difference(
-                actual, values_of(expected), "the result", self._tolerance(actual, rtol, atol)
-            )
+            failure = difference(actual, values_of(expected), "the result", tolerance)
             if failure is None:
                 self._record(None, hint)
                 return name
             lines.append(f"With {name}: {failure}")
         usual = values_of(next(iter(accepted.values()), None))
-        found = signature(actual, usual, self._tolerance(actual, rtol, atol), "convention")
-        self._record("\n".join(lines), hint, found)
+        self._record("\n".join(lines), hint, signature(actual, usual, tolerance, "convention"))
         return None
 
     def differs(self, first: Any, second: Any, label: str = "", *, hint: str = "") -> bool:
@@ -249,13 +247,11 @@ class Expect(NetworkChecks):
     ) -> Array:
         """Return `actual` as an array of finite numbers, or fail and end the test."""
         actual, label = self._take(actual, label)
-        array = as_array(actual, allow_complex=True)
         self._require(self._shape_error(actual, shape, label), hint)
+        array = as_array(actual, allow_complex=True)
         assert array is not None
-        self._require(
-            None if np.isfinite(array).all() else f"{subject(label)} contains NaN or infinity.",
-            hint,
-        )
+        failure = f"{subject(label)} contains NaN or infinity."
+        self._require(None if np.isfinite(array).all() else failure, hint)
         return actual if isinstance(actual, np.ndarray) else array
 
     def items(
@@ -284,7 +280,7 @@ class Expect(NetworkChecks):
 
     def _out_of_step(self, actual: Any, expected: Any, tolerance: Tolerance) -> str:
         """In a test that checks step after step, say if the values are one step early or late."""
-        if self._compared and len(np.unique(numbers_in([expected]))) > 2:
+        if self._compared and len(np.unique(numbers_in(expected))) > 2:
             last_actual, last_expected = self._compared
             if not difference(actual, last_expected, "", tolerance):
                 return " It is one step behind: it is what the check before this one expected."
@@ -309,9 +305,7 @@ class Expect(NetworkChecks):
         value, label = self._read(value, label)
         array = as_array(value)
         if array is None or array.size != 1:
-            return self._record(
-                f"{subject(label)} is {form_of(value)}, but should be a number.", hint
-            )
+            return self._record(wrong_kind(label, value, "a number"), hint)
         number = value if isinstance(value, int) else array.item()  # An integer stays exact.
         self._state.outcome.margins.append(Margin(label, float(number), float(bound), at_most))
         met = number <= bound if at_most else number >= bound

@@ -20,7 +20,7 @@ class Link(NamedTuple):
 
     space: ObjectSpace
     root: int | str  # An object's slot in the worker, or a module's name.
-    name: str  # The root's call number and its path in that reply. It is the same for everyone.
+    name: str  # The call that returned the root, and its place there. The same for all students.
     noun: str  # What messages call the root.
     steps: tuple[tuple[bool, Any], ...] = ()  # Whether each is an attribute, and its name or key.
     is_lazy: bool = False  # Whether results of calls through it stay in the worker too.
@@ -42,7 +42,7 @@ class Link(NamedTuple):
 
 
 class Handle(Remote):
-    """Stands for an object in the worker, or for an attribute of one. See docs/reference/checks.md.
+    """Stands for an object in the worker, or for its attribute. See docs/reference/objects.md.
 
     It has no attribute of its own that could hide the object's. Comparisons and arithmetic read
     the value and are done here, so an object's own `__eq__` or `__sub__` never decides anything.

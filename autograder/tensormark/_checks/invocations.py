@@ -14,6 +14,7 @@ from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
 from tensormark._protocol.codec import Opaque, decode
 from tensormark._protocol.nesting import map_leaves
 from tensormark._protocol.tensors import TensorArray
+from tensormark._source.definitions import functions
 from tensormark._support.text import printable, shorten
 
 _SMALL = 24  # The most entries of an array or a collection that are shown in full.
@@ -61,7 +62,8 @@ class Invocation(NamedTuple):
             args, kwargs = ((), named | kwargs) if len(named) == len(args) else (args, kwargs)
             heading += ", to the function in adapters.py that runs your code"
         parts = [*map(_argument, args), *(f"{k}={_argument(v)}" for k, v in kwargs.items())]
-        parts[_MAX_ARGUMENTS:] = ["..."] * (len(parts) > _MAX_ARGUMENTS)
+        if len(parts) > _MAX_ARGUMENTS:
+            parts[_MAX_ARGUMENTS:] = ["..."]
         if len(whole := f"{name}({', '.join(parts)})") > _LINE:
             whole = "".join([f"{name}(\n", *map(_on_its_own_lines, parts), "  )"])
         return f"{heading}:\n  {whole}"
@@ -73,9 +75,8 @@ def _on_its_own_lines(argument: str) -> str:
 
 
 def _parameters(file: Path, function: str) -> list[str]:
-    nodes = ast.parse(file.read_bytes()).body
-    found = [one.args for one in nodes if isinstance(one, ast.FunctionDef) and one.name == function]
-    return [one.arg for one in found[-1].posonlyargs + found[-1].args] if found else []
+    found = dict(functions(ast.parse(file.read_bytes()))).get(function)
+    return [one.arg for one in found.args.posonlyargs + found.args.args] if found else []
 
 
 def _argument(value: Any) -> str:
@@ -104,9 +105,11 @@ def _literal(value: Any, small: int, depth: int = 0) -> str:
     if isinstance(value, dict):
         values = (_literal(value[key], small, depth + 1) for key in kept)
         items = [f"{key}: {item}" for key, item in zip(items, values, strict=True)]
-    inner = ", ".join(items + [f"... {len(value):,} in all"] * (len(kept) < len(value)))
+    if len(kept) < len(value):
+        items.append(f"... {len(value):,} in all")
+    inner = ", ".join(items)
     if isinstance(value, tuple):
-        return f"({inner}{',' * (len(value) == 1)})"
+        return f"({inner},)" if len(value) == 1 else f"({inner})"
     return f"{{{inner}}}" if isinstance(value, dict) else f"[{inner}]"
 
 

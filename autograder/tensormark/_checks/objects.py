@@ -67,12 +67,12 @@ class ObjectSpace:
         __tracebackhide__ = True
         found = self.look(helper, what, value, keep, torch)
         self.state.note_read(what, found, holds_variable(value))
-        return self._with_handles(found, _read_name(helper, value), what, False) if keep else found
+        return self._with_handles(found, read_name(helper, value), what, False) if keep else found
 
     def look(self, helper: str, what: str, value: Any, keep: Keep = "", torch: bool = False) -> Any:
         """Read a value for a check, which gives the test nothing but its verdict."""
         __tracebackhide__ = True
-        asked, name = _helper(helper, (value,), torch), _read_name(helper, value)
+        asked, name = _helper(helper, (value,), torch), read_name(helper, value)
         request = self._request(asked, keep, what, name, is_call=False)
         return self.state.send(self.caller, what, request).value
 
@@ -174,16 +174,19 @@ def _helper(name: str, args: Any, torch: bool) -> dict[str, Any]:
     return {"module": module, "name": name, "args": args, "kwargs": {}}
 
 
-def _read_name(helper: str, value: Any) -> str:
+def read_name(helper: str, value: Any) -> str:
     """Name the result of a read, in a way that is the same for the reference and for a student."""
-    links = [one.__link__ for one in leaves(value) if isinstance(one, Handle)]
-    return " ".join([helper, *(link.name + link.path for link in links)])
+    return " ".join([helper, *(link.name + link.path for link in _links(value))])
+
+
+def _links(value: Any) -> list[Link]:
+    return [one.__link__ for one in leaves(value) if isinstance(one, Handle)]
 
 
 def values_of(value: Any) -> Any:
     """Return plain data for a check: each handle in it is replaced by what it holds now."""
     __tracebackhide__ = True
-    if not any(isinstance(one, Handle) for one in leaves(value)):
+    if not _links(value):
         return value
 
     def read(one: Any) -> Any:
@@ -195,16 +198,15 @@ def values_of(value: Any) -> Any:
 
 
 def may_be_answer(value: Any, state: TestState) -> bool:
-    """Tell whether a value owes nothing to the test's inputs, so that a key must not ship it."""
-    if any(isinstance(one, Handle) for one in leaves(value)):
+    """True if a value depends on none of the test's inputs. Students must not get such values."""
+    if _links(value):
         return holds_variable(value) or not state.has_had_inputs
     return not state.had_inputs or (state.read_variable and value is not state.history.latest)
 
 
 def holds_variable(value: Any) -> bool:
     """Tell whether there is a handle to a module's variable in a value."""
-    handles = (one for one in leaves(value) if isinstance(one, Handle))
-    return any(isinstance(handle.__link__.root, str) for handle in handles)
+    return any(isinstance(link.root, str) for link in _links(value))
 
 
 def name_of(function: Any) -> str:

@@ -40,7 +40,7 @@ class Recorder:
         self._lacks_return = actual is None and bool(call and self._state.returned_none(call))
 
     def _take(self, actual: Any, label: str) -> tuple[Any, str]:
-        """Do the same for a check that gives the value to the test."""
+        """Like `_read`, for a check that returns the value to the test."""
         __tracebackhide__ = True
         value, label = self._read(actual, label)
         if value is not actual:

@@ -33,7 +33,7 @@ def seed_for(test: str, input_seed: int) -> int:
 
 
 class TestState:
-    __test__ = False  # Its name would otherwise have pytest collect it.
+    __test__ = False  # Otherwise pytest would collect this class, because of its name.
 
     def __init__(self, test: str, caller: Caller, expected: Recording | None, seed: int) -> None:
         """Without `expected`, the code under test is the reference, and is being recorded."""
@@ -41,20 +41,20 @@ class TestState:
         self.caller = caller
         self.history = History(expected, self.outcome.recording)
         self.seed = seed
-        self.caller_in_use = caller  # Another while `expect.repeatable` is in its second run.
+        self.caller_in_use = caller  # It differs during `expect.repeatable`'s second run.
         self.is_over = False
         self.subject = "your code"  # The function called last.
         self.label = "the result of your code"  # What a check calls its result.
-        self.had_inputs = False  # Whether that call did. An adapter may keep an earlier one's.
-        self.has_had_inputs = False  # Whether any call did, which an object may have kept.
-        self.changed: dict[str, None] = {}  # As an ordered set of phrases.
+        self.had_inputs = False  # True if the latest call got inputs, or could use earlier ones.
+        self.has_had_inputs = False  # True if any call so far was given inputs.
+        self.changed: dict[str, None] = {}  # Phrases about changed arguments, as an ordered set.
         self.latest_call: Invocation | None = None
         self.failing_calls: dict[str, Invocation] = {}  # By the failure's message.
         self.checked_call: Invocation | None = None  # What gave the value now being checked.
         self._results: deque[tuple[Invocation, Any]] = deque(maxlen=_KEPT_RESULTS)
         self._address = self.label  # As `label`, but never with a name that a student chose.
-        self.read_variable = False  # Whether the test has read a module's since the latest call.
-        self._uses: Counter[str] = Counter()  # Of each label, by `like_reference`.
+        self.read_variable = False  # True if a module's variable was read since the latest call.
+        self._uses: Counter[str] = Counter()  # How often `like_reference` has used each label.
 
     def begin_call(self, subject: str, label: str, address: str, had_inputs: bool) -> None:
         """Say what the checks that follow are about, unless they name it themselves."""
@@ -106,7 +106,7 @@ class TestState:
         return None
 
     def returned_none(self, call: Invocation) -> bool:
-        """An adapter may hand on a function's None beside other values."""
+        """True if a call returned None, or is an adapter's, which may pass on a function's None."""
         return call.is_of_adapter or any(
             one is call and result is None for one, result in self._results
         )
@@ -135,7 +135,7 @@ class TestState:
         return decode(base64.b64decode(record["value"])), same_inputs
 
     def stop_for_other_inputs(self, label: str) -> NoReturn:
-        """End the test as the student's failure if a result of theirs led here, or else as ours."""
+        """End the test: as a failure if a student's result caused this, or else as a fault."""
         if difference := self.history.first_difference(crashed=False):
             self.outcome.fed_back = not self.outcome.failures
             self.stop(f"The test could not go on: {difference}, and its later steps use that.")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from tensormark._checks.handles import Handle
-from tensormark._checks.objects import ObjectSpace, name_of, values_of
+from tensormark._checks.objects import ObjectSpace, name_of, read_name, values_of
 from tensormark._checks.state import Caller, TestState
 from tensormark._checks.values.compare import wrong_kind, wrong_shape
 from tensormark._checks.values.describe import MISSING_RETURN, show
@@ -99,9 +99,7 @@ class TorchHelpers:
         """
         __tracebackhide__ = True
         streams = [self._space.state.seed, _WEIGHTS_STREAM, seed]
-        asked = module, streams, self._reference_names(module)
-        if self._space.help("randomize", "randomize", *asked, torch=True) is not True:
-            self._refuse(module)
+        self._space.help("randomize", "randomize", module, streams, self._names(module), torch=True)
         return module
 
     def load(self, module: Any, weights: Mapping[str, Any]) -> Any:
@@ -112,9 +110,9 @@ class TorchHelpers:
         __tracebackhide__ = True
         state, label = self._space.state, _label_of(module)
         arrays = {name: np.asarray(values_of(value)) for name, value in weights.items()}
+        self._names(module)
         found = self._space.help("load", "loading weights", module, arrays, torch=True)
-        if not isinstance(found, dict):
-            self._refuse(module)
+        found = found if isinstance(found, dict) else {}
         for name, array in arrays.items():
             if name not in found:
                 state.stop(f"{label} has no parameter {name}, only {show(list(found))}.")
@@ -125,9 +123,9 @@ class TorchHelpers:
     def shapes(self, module: Any) -> dict[str, tuple[int, ...]]:
         """Return the shape of each trainable parameter, by name. Tied weights are listed once."""
         __tracebackhide__ = True
-        asked = module, self._reference_names(module)
-        found = self._space.read("shapes", f"the shapes in {_label_of(module)}", asked, torch=True)
-        return found if isinstance(found, dict) else self._refuse(module)
+        label, asked = f"the shapes in {_label_of(module)}", (module, self._names(module))
+        found = self._space.read("shapes", label, asked, torch=True)
+        return found if isinstance(found, dict) else {}
 
     def normalize_logits(self, module: Any) -> Any:
         """Make a module give the log-softmax of its output from now on, and return the module.
@@ -135,8 +133,8 @@ class TorchHelpers:
         Logits and log-probabilities then have the same values, and the same gradients.
         """
         __tracebackhide__ = True
-        if self._space.help("normalize_logits", "normalize_logits", module, torch=True) is not True:
-            self._refuse(module)
+        self._names(module)
+        self._space.help("normalize_logits", "normalize_logits", module, torch=True)
         return module
 
     def gradients(self, function: Any, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -148,7 +146,7 @@ class TorchHelpers:
         __tracebackhide__ = True
         state, name = self._space.state, name_of(function)
         streams = [state.seed, _UPSTREAM_STREAM]
-        asked = function, args, kwargs, streams, self._reference_names(function)
+        asked = function, args, kwargs, streams, self._names(function, must_be_module=False)
         state.begin_call(name, f"the gradient of {name}", "gradients", True)
         facts = self._space.help("gradients", name, *asked, torch=True)
         facts = facts if isinstance(facts, dict) else {}
@@ -159,20 +157,19 @@ class TorchHelpers:
         failure = wrong_kind(f"The result of {name}", facts.get("returned"), "a float tensor")
         state.stop(f"{failure} {MISSING_RETURN}" if facts.get("returned") is None else failure)
 
-    def _reference_names(self, module: Any) -> list[str]:
-        """Return what the reference calls its parameters. A student's may have other names too."""
-        history = self._space.state.history
-        address = f"the parameters before {history.next_call()}"
-        if isinstance(module, Handle):
-            address += f" of {module.__link__.name}{module.__link__.path}"
-            if history.is_reference:
-                found = self._space.look("names", _label_of(module), module, torch=True)
-                history.reference.names[address] = found
-        return history.reference.names.get(address, [])
+    def _names(self, module: Any, must_be_module: bool = True) -> list[str]:
+        """Require a module, and return the reference's names for its parameters.
 
-    def _refuse(self, module: Any) -> NoReturn:
-        failure = wrong_kind(_label_of(module), values_of(module), "a torch.nn.Module")
-        self._space.state.stop(failure)
+        A student's parameters may have other names too, as when a layer is also kept in a list.
+        """
+        state, label = self._space.state, _label_of(module)
+        names = self._space.look("names", label, module, torch=True)
+        if must_be_module and not isinstance(names, list):
+            state.stop(wrong_kind(label, values_of(module), "a torch.nn.Module"))
+        address = f"{read_name('names', module)} before {state.history.next_call()}"
+        if state.history.is_reference:
+            state.history.reference.names[address] = names or []
+        return state.history.reference.names.get(address, [])
 
 
 def _label_of(module: Any) -> str:

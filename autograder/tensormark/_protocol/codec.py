@@ -16,7 +16,7 @@ import json
 import math
 import numbers
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -107,21 +107,15 @@ def decode(message: bytes, limit: float = math.inf) -> Any:
     return value
 
 
+@dataclass
 class _Encoder:
-    def __init__(
-        self,
-        limit: float,
-        with_flags: bool,
-        keep: Callable[[object], int] | None,
-        keeps_parameters: bool,
-    ) -> None:
-        self.keep = keep
-        self.keeps_parameters = keeps_parameters
-        self.limit = limit
-        self.with_flags = with_flags
-        self.blobs: list[bytes] = []
-        self.blob_bytes = 0
-        self.header_bytes = 0  # A lower bound, which is enough to stop an endless generator.
+    limit: float
+    with_flags: bool
+    keep: Callable[[object], int] | None
+    keeps_parameters: bool
+    blobs: list[bytes] = field(default_factory=list)
+    blob_bytes: int = 0
+    header_bytes: int = 0  # A lower bound, which is enough to stop an endless generator.
 
     def spend(self, header_bytes: int, blob_bytes: int = 0) -> None:
         self.header_bytes += header_bytes
@@ -207,9 +201,7 @@ class _Encoder:
             self.spend(2)
             return ["tuple", *(self.key(item, depth + 1) for item in tuple.__iter__(value))]
         is_plain = value is None or issubclass(kind, (str, bytes, np.generic, numbers.Complex))
-        if is_plain:
-            return self.node(value, depth)
-        return self.opaque(value, kind.__name__) if depth <= _MAX_DEPTH else self.node(None, depth)
+        return self.node(value if is_plain else Kept(value), depth)
 
     def tensor(self, value: Any, depth: int) -> Any:
         if is_lazy(value):
@@ -217,7 +209,7 @@ class _Encoder:
         for kind in ("meta", "quantized", "nested"):
             if getattr(value, f"is_{kind}"):
                 return self.opaque(value, f"{kind} tensor")
-        self.spend(0, value.numel())  # Before a huge sparse or expanded tensor is made dense.
+        self.spend(0, value.numel())  # Refuse a huge sparse tensor before it is made dense.
         self.spend(0, -value.numel())
         try:
             array = from_torch(value)

@@ -7,11 +7,13 @@ import os
 import socket
 import sys
 import traceback
+from collections.abc import Iterator
 
 from tensormark._protocol.calls import Catchable
 from tensormark._protocol.messages import Raised
 from tensormark._support.text import shorten
 
+Stack = list[tuple[str, int, str]]  # Each frame's file, line and function.
 _FORBIDDEN = (
     "Grading forbids the network, files outside your own folder, and reaching other programs."
 )
@@ -22,7 +24,7 @@ class UnavailableError(Exception):
 
 
 _NOT_CATCHABLE = (NotImplementedError, UnavailableError, MemoryError, RecursionError)
-_REFUSALS = (errno.EACCES, errno.EPERM, errno.EFBIG)  # What the guards and limits answer.
+_REFUSALS = (errno.EACCES, errno.EPERM, errno.EFBIG)  # The errors that guards and limits cause.
 
 
 def _text_of(error: BaseException, length: int = 600) -> str:
@@ -34,34 +36,29 @@ def _text_of(error: BaseException, length: int = 600) -> str:
 
 def summarise(error: BaseException) -> str:
     summary = ": ".join(filter(None, [type(error).__name__, _text_of(error)]))
-    return f"{summary.rstrip('.')}. {_FORBIDDEN}" if _is_denial(error) else summary
+    is_denial = any(isinstance(link, (PermissionError, socket.gaierror)) for link in _chain(error))
+    return f"{summary.rstrip('.')}. {_FORBIDDEN}" if is_denial else summary
 
 
-def _is_denial(error: BaseException | None) -> bool:
-    """Libraries wrap what the guards raise, so look at what led to the error too."""
-    for _ in range(10):
-        if isinstance(error, (PermissionError, socket.gaierror)):
-            return True
-        error = None if error is None else error.__cause__ or error.__context__
-    return False
+def _chain(error: BaseException | None, most: int = 10) -> Iterator[BaseException]:
+    """Yield an error and those that led to it, since libraries wrap what the guards raise."""
+    if error is not None and most:
+        yield error
+        yield from _chain(error.__cause__ or error.__context__, most - 1)
 
 
 def catchable(error: BaseException) -> Catchable | None:
     """Describe an exception for `pytest.raises`, unless a stub or a limit led to it."""
-    link: BaseException | None = error
-    for _ in range(10):
-        if link is None:
-            break
+    for link in _chain(error):
         is_refusal = isinstance(link, OSError) and link.errno in _REFUSALS
         if is_refusal or isinstance(link, _NOT_CATCHABLE) or not isinstance(link, Exception):
             return None
-        link = link.__cause__ or link.__context__
     classes = [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"]
     return classes, _text_of(error, 10_000)
 
 
 def describe(error: BaseException, root: str) -> Raised:
-    """Only the frames under `root` are given."""
+    """Describe an exception, with only those of its frames that are in files under `root`."""
     frames = [
         (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -85,9 +82,14 @@ def describe(error: BaseException, root: str) -> Raised:
         frames[-1] = (str(error.filename), error.lineno or 0, frames[-1][2])
     else:
         caught = catchable(error)
+    return Raised(kind, message, frames_under(root, frames), caught)
+
+
+def frames_under(root: str, frames: Stack) -> Stack:
+    """Return the last frames that are in the submission, with paths from its folder."""
     own = [
         (os.path.relpath(file, root).replace(os.sep, "/"), line, function)
         for file, line, function in frames
         if file.startswith(root)
     ]
-    return Raised(kind, message, own[-50:], caught)
+    return own[-50:]

@@ -34,12 +34,8 @@ def _leaves(value: Any) -> Iterator[Array | None]:
         yield None
 
 
-def _joined(leaves: list[Array | None]) -> Array:
-    return np.concatenate([np.zeros(0), *(leaf for leaf in leaves if leaf is not None)])
-
-
-def numbers_in(values: list[Any]) -> Array:
-    return _joined([leaf for value in values for leaf in _leaves(value)])
+def numbers_in(value: Any) -> Array:
+    return np.concatenate([np.zeros(0), *(leaf for leaf in _leaves(value) if leaf is not None)])
 
 
 def signature(
@@ -49,9 +45,8 @@ def signature(
 
     Its "expected" serves the search for the faulty line, and is left out of the key.
     """
-    leaves = list(_leaves(actual))
-    numbers = _joined(leaves)
-    if any(leaf is None for leaf in leaves) or isinstance(actual, bool):
+    numbers = numbers_in(actual)
+    if any(leaf is None for leaf in _leaves(actual)) or isinstance(actual, bool):
         return None
     if np.isinf(numbers).any():  # The places that overflowed identify a bug; NaNs do not.
         numbers, kind = np.where(np.isinf(numbers), np.sign(numbers) * _HUGE, numbers), "infinite"
@@ -60,7 +55,7 @@ def signature(
     rtol, atol = tolerance.bounds(expected)
     found = {"size": numbers.size, "values": _sample(numbers), "rtol": rtol, "atol": atol}
     found |= {"kind": kind} if kind else {}
-    right = numbers_in([expected])
+    right = numbers_in(expected)
     if right.size == numbers.size and (np.abs(right) < _HUGE).all():
         found["expected"] = _sample(right)
     return found

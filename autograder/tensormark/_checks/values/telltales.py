@@ -1,4 +1,4 @@
-"""Name the shape of an error: a simple relation between wrong numbers and the right ones."""
+"""Find a simple relation between wrong numbers and the right ones, such as a flipped sign."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _MAX_FACTOR = 1000  # Beyond this, any ratio is near a whole number.
 
 
 def telltale(actual: Floats, expected: Floats, batch_size: int | None = None) -> str | None:
-    """The arrays have one shape. A relation needs enough entries that it cannot be chance."""
+    """Name a relation between two arrays of one shape, if it is too exact to be chance."""
     actual, expected = actual.astype(np.float64), expected.astype(np.float64)
     if not np.isfinite(actual).all():
         kind = "NaN" if np.isnan(actual).any() else "infinity"

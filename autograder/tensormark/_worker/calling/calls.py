@@ -99,13 +99,19 @@ def _as_argument(value: Any) -> Any:
 
 def _with_objects(value: Any, handles: list[Any]) -> Any:
     """Replace each handle by its object. A value that holds none is returned itself."""
-    if not handles or not any(isinstance(one, Opaque) for one in leaves(value)):
+    if not handles or not _holds_handle(value):
         return value
     if isinstance(value, Opaque):
         return _object_of(value.slot, handles)
     if isinstance(value, dict):
-        return {key: _with_objects(item, handles) for key, item in value.items()}
+        return dict(_with_objects(list(value.items()), handles))  # A key may be a handle too.
     return type(value)(_with_objects(item, handles) for item in value)
+
+
+def _holds_handle(value: Any) -> bool:
+    if isinstance(value, (list, tuple, dict)):
+        return any(map(_holds_handle, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)
 
 
 def _object_of(number: Any, handles: list[Any]) -> Any:

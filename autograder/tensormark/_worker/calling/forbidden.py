@@ -8,6 +8,7 @@ import inspect
 import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -15,8 +16,7 @@ from weakref import WeakValueDictionary
 
 from tensormark._protocol.messages import Raised
 from tensormark._support.errors import CourseError
-
-Stack = list[tuple[str, int, str]]
+from tensormark._worker.errors import Stack, frames_under
 
 
 class ForbiddenCalls:
@@ -95,17 +95,16 @@ class ForbiddenCalls:
 
     def _note(self, name: str, caller: FrameType) -> None:
         """Note a use if the problem's own code is on the stack. Other problems' code may use it."""
-        frames = [frame for frame in _outwards(caller) if self._is_students(frame.f_code)]
+        frames = [
+            frame for frame, _ in traceback.walk_stack(caller) if self._is_students(frame.f_code)
+        ]
         # Pause the watch, so that our own look-ups are not blamed on the student.
         forbidden, self._forbidden = self._forbidden, []
         own = [one for cover in self._covers for one in _functions(_resolve(cover))]
         self._forbidden = forbidden
         if any(not self._covers or any(one.runs_in(frame) for one in own) for frame in frames):
-            stack = [
-                (_relative(one.f_code.co_filename, self.root), one.f_lineno, one.f_code.co_name)
-                for one in reversed(frames)
-            ]
-            self._use = name, stack[-50:]
+            stack = [(one.f_code.co_filename, one.f_lineno, one.f_code.co_name) for one in frames]
+            self._use = name, frames_under(self.root, stack[::-1])
 
     def _is_students(self, code: CodeType) -> bool:
         adapters = getattr(sys.modules.get("adapters"), "__file__", None)
@@ -215,13 +214,3 @@ def _functions(value: Any, depth: int = 0, *sharing: Any) -> Iterator[_Covered]:
     for part, shared in parts if depth < 4 else ():
         if callable(part) or isinstance(part, (property, classmethod)):
             yield from _functions(part, depth + 1, *shared)
-
-
-def _outwards(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
-
-
-def _relative(filename: str, root: str) -> str:
-    return os.path.relpath(filename, root).replace(os.sep, "/")

@@ -7,13 +7,15 @@ import copy
 import pkgutil
 import random
 import sys
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterator, Sized
 from typing import Any
 
 import numpy as np
 
 from tensormark._protocol.nesting import index_from_data, map_leaves
 from tensormark._protocol.tensors import is_torch_tensor
+
+iterate, set_attribute = iter, setattr
 
 
 def read(value: Any) -> Any:
@@ -28,10 +30,6 @@ def set_item(owner: Any, key: Any, value: Any) -> None:
     owner[index_from_data(key)] = value
 
 
-def set_attribute(owner: Any, name: str, value: Any) -> None:
-    setattr(owner, name, value)
-
-
 def length(value: Any) -> int | None:
     return len(value) if isinstance(value, Sized) else None
 
@@ -44,10 +42,6 @@ def classes(asked: tuple[Any, list[str]]) -> tuple[str, list[str]]:
     if torch and isinstance(value, torch.jit.ScriptModule):  # It counts as the class it came from.
         kind = getattr(value._concrete_type, "py_class", None) or kind
     return kind.__name__, [name for name in names if issubclass(kind, wanted[name])]
-
-
-def iterate(value: Iterable[Any]) -> Iterator[Any]:
-    return iter(value)
 
 
 def advance(iterator: Iterator[Any]) -> list[Any]:

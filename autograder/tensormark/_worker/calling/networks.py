@@ -26,13 +26,12 @@ _CROSS_DEVICES = {
 }
 
 
-def names(function: Any) -> list[str]:
-    return list(_parameters(_owner(function)))
+def names(function: Any) -> list[str] | None:
+    """Return the names of the parameters of a module, or of the module that a method is from."""
+    return list(_parameters(_owner(function))) if _is_module(_owner(function)) else None
 
 
-def randomize(module: Any, seed: list[int], known: list[str]) -> bool:
-    """Return whether it is a module, and so has new weights."""
-
+def randomize(module: Any, seed: list[int], known: list[str]) -> None:
     def draw(name: str, shape: Any) -> Any:
         rng = np.random.RandomState([*seed, zlib.crc32(name.encode())])
         return rng.normal(scale=max(shape[1:].numel(), 1) ** -0.5, size=tuple(shape))
@@ -40,13 +39,10 @@ def randomize(module: Any, seed: list[int], known: list[str]) -> bool:
     # Tied weights have several names. The first in the alphabet is written last, and so counts.
     for name, parameter in sorted(_parameters(module, known).items(), reverse=True):
         _fill(module, name, parameter, functools.partial(draw, name))
-    return _is_module(module)
 
 
-def load(module: Any, arrays: dict[str, Any]) -> dict[str, tuple[int, ...]] | None:
+def load(module: Any, arrays: dict[str, Any]) -> dict[str, tuple[int, ...]]:
     """Copy in each array that fits, and return the shapes of all parameters and buffers."""
-    if not _is_module(module):
-        return None
     own = _parameters(module) | dict(module.named_buffers(remove_duplicate=False))
     found = {
         name: np.shape(arrays.get(name, 0)) if is_lazy(value) else tuple(value.shape)
@@ -80,26 +76,25 @@ def _fill(module: Any, name: str, tensor: Any, values_for: Callable[[Any], Any])
     tensor.detach().copy_(torch.tensor(values, dtype=tensor.dtype))
 
 
-def shapes(asked: tuple[Any, list[str]]) -> dict[str, tuple[int, ...]] | None:
+def shapes(asked: tuple[Any, list[str]]) -> dict[str, tuple[int, ...]]:
     found: dict[int, tuple[str, tuple[int, ...]]] = {}  # Tied weights keep their first name.
     for name, parameter in _parameters(*asked).items():
         if is_lazy(parameter):
             raise UnavailableError(f"{name} has no shape yet. Give its lazy layer an input size.")
         if parameter.requires_grad:
             found.setdefault(id(parameter), (name, tuple(parameter.shape)))
-    return dict(found.values()) if _is_module(asked[0]) else None
+    return dict(found.values())
 
 
-def normalize_logits(module: Any) -> bool:
-    """Return whether it is a module. An output that has no softmax is left for the test to see."""
+def normalize_logits(module: Any) -> None:
+    """An output that has no softmax is left as it is, for the test to see."""
     import torch
 
     def normalize(_: Any, __: Any, output: Any) -> Any:
         return output.log_softmax(-1) if _is_float_tensor(output) else output
 
-    if _is_module(module):  # A scripted module refuses its own method, but runs the hook.
-        torch.nn.Module.register_forward_hook(module, normalize)
-    return _is_module(module)
+    # A scripted module refuses its own `register_forward_hook`, but does run hooks.
+    torch.nn.Module.register_forward_hook(module, normalize)
 
 
 def gradients(function: Any, args: Any, kwargs: Any, seed: Any, known: Any) -> dict[str, Any]:

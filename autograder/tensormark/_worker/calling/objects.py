@@ -26,7 +26,7 @@ def forget_objects() -> None:
 
 
 def follow(root: int | str, label: str, steps: list[tuple[bool, Any]]) -> Any:
-    """Return what lies some attributes and items away from a kept object, or from a module."""
+    """Start at a kept object or a module, and follow a path of attributes and items."""
     value = importlib.import_module(root) if isinstance(root, str) else _kept[root]
     for is_attribute, key in steps:
         if is_attribute:
@@ -72,15 +72,11 @@ def _item(owner: Any, key: Any, label: str) -> Any:
     try:
         return owner[key]
     except (LookupError, TypeError) as error:
-        if error.__traceback__ and error.__traceback__.tb_next and _is_own(owner):
-            raise
+        is_torchs = type(owner).__module__.startswith("torch.")
+        if error.__traceback__ and error.__traceback__.tb_next and not is_torchs:
+            raise  # An error inside a student's own `__getitem__` is shown with its line.
         what = f"{label} is None, so it" if owner is None else label
         raise UnavailableError(f"{what} has no item {key!r}.") from None
-
-
-def _is_own(value: object) -> bool:
-    """An error inside a student's own `__getitem__` is shown with its line."""
-    return not type(value).__module__.startswith("torch.")
 
 
 def file_of(module: ModuleType) -> str:
