@@ -3,6 +3,8 @@
 import ast
 from typing import NamedTuple
 
+from tensormark._support.graphs import reachable
+
 
 class Import(NamedTuple):
     """One imported name. `from ..a import b` has level 2 and the path ("a", "b")."""
@@ -23,4 +25,8 @@ def imports_of(node: ast.AST) -> list[Import]:
 
 def imports_in(tree: ast.AST) -> list[Import]:
     """Return all that a module imports, inside its functions too."""
-    return [one for node in ast.walk(tree) for one in imports_of(node)]
+
+    def inside(node: ast.AST) -> list[ast.AST]:  # Most nodes are expressions, which hold no import.
+        return [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
+
+    return [one for node in reachable([tree], inside) for one in imports_of(node)]

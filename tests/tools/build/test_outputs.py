@@ -3,8 +3,10 @@
 import json
 from importlib import metadata
 
+from autograder.intake.samples import zipped
 from helpers import edit, small_course, write_files
 from tensormark_tools._build.contents import grading_requirements
+from tensormark_tools._build.leaks import find_solutions
 from tensormark_tools._build.writing import write_outputs
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.notebooks import read_notebook
@@ -46,3 +48,10 @@ def test_an_attached_figure_ships_unless_it_is_part_of_the_solution(tmp_path):
     ((_, shipped),) = read_notebook(tmp_path / "work.ipynb").starter_cells
     assert "![Q](data:image/png;base64,PUBLIC)" in shipped
     assert "SECRET" not in shipped
+
+
+def test_a_solution_inside_a_zip_is_a_leak(tmp_path):
+    source = read_source(Layout(small_course(tmp_path, WORK, ""), "small"))
+    assert find_solutions(source, {"data/a.zip": zipped({"old/util.py": "x = 1"})}) == []
+    leaks = find_solutions(source, {"data/a.zip": zipped({"old/work.py": WORK})})
+    assert leaks[0].startswith("data/a.zip/old/work.py, line 2, has a solution marker")

@@ -5,8 +5,12 @@ from __future__ import annotations
 import ast
 import json
 import re
+import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 
+from tensormark._intake.names import declares_code
 from tensormark._model.assignment import CARRY_FOLDER, HIDDEN_FOLDER
 from tensormark._model.key import Key
 from tensormark._source.definitions import functions
@@ -72,7 +76,11 @@ def find_solutions(source: AssignmentSource, files: Files) -> list[str]:
 
 
 def _texts(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
-    """Read a notebook by cell, since JSON's escapes would hide a copy."""
+    """Read a zip by file and a notebook by cell, since packing or escapes would hide a copy."""
+    if name.lower().endswith(".zip"):
+        with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(BytesIO(content)) as inner:
+            for member in filter(declares_code, inner.namelist()):
+                yield from _texts(f"{name}/{member}", inner.read(member))
     try:
         cells = list(json.loads(content)["cells"]) if name.endswith(".ipynb") else None
     except (ValueError, KeyError, TypeError):
