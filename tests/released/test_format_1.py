@@ -9,9 +9,6 @@ from pathlib import Path
 import pytest
 
 from helpers import run, tensormark, unzip
-from tensormark._grading.grader import Grader
-from tensormark._grading.scoring import grade
-from tensormark._model.key import load_release
 from tensormark_tools._classroom.records import load_format_1
 
 # e03d7bb rounded each test's points before it added them, and so gave cy 39.99.
@@ -55,22 +52,6 @@ def test_class_results_open_whole_and_are_brought_up_to_date(stored):
     )
     assert scores(results) == EXACT, result.stderr
     assert "39.99" in result.stdout
-
-
-def test_the_keys_in_both_zips_give_the_same_scores(stored):
-    assignment, key = load_release(unzip(stored / "autograder.zip", stored / "source"))
-    with Grader(assignment) as grader:
-        reports = {name: grade(grader, key, stored / "download" / name) for name in STORED}
-    assert {name: report.score for name, report in reports.items()} == STORED
-    assert "sum_for_mean" in {problem.mistake for problem in reports["cy"].problems}
-
-    release = unzip(stored / "student.zip", stored / "release")
-    shutil.copy(stored / "download/bo/losses.py", release)
-    shown = run(sys.executable, "check.py", cwd=release).stdout
-    assignment, key = load_release(release)
-    with Grader(assignment) as grader:
-        report = grade(grader, key, release)
-    assert f"Score: {report.score:g} / {report.max_score:g}" in shown
 
 
 def test_what_an_old_release_packs_is_graded(stored):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -46,8 +47,20 @@ def run_tests(
         # Before the second run, whose length could otherwise decide what a student is shown.
         run.suspects = find_suspects(grader.assignment, key, job, run, run_job)
         run.seconds = time.monotonic() - start
+        if any(outcome.left_state for outcome in run.outcomes.values()):
+            run_job = _with_all_tests(run_job, [case.id for case in key.cases if case.protected])
         run.carried = run_again(grader.assignment, key, job, run, run_job)
     return run
+
+
+def _with_all_tests(run_job: Callable[[Job], Run], tests: list[str]) -> Callable[[Job], Run]:
+    """Where tests leave values for later ones in their modules, none can run alone."""
+
+    def run_all(job: Job) -> Run:
+        outcomes = run_job(replace(job, tests=tests)).outcomes
+        return Run(outcomes={test: outcomes[test] for test in job.tests if test in outcomes})
+
+    return run_all
 
 
 def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
@@ -90,7 +103,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
         faults,
         list({post[0]: post for post in posts if post}.values()),  # The last for each column.
         points_by_hand=assignment.points_by_hand,
-        doubts=[*arrival.doubts, *_exposure(run)],
+        doubts=[*arrival.doubts, *_exposure(run), *_forgery(run)],
         credit_may_come=assignment.carry_forward
         and not key.carry
         and any(one.advice and one.problem.covers for one in problems),
@@ -147,6 +160,12 @@ def _exposure(run: Run) -> list[str]:
         "carry_forward gave this code the reference's definitions. Without both Landlock and "
         "seccomp, as here, it could have copied them out."
     ]
+
+
+def _forgery(run: Run) -> list[str]:
+    if not run.replaced:
+        return []
+    return [f"This code replaces {listing(run.replaced)}, so the tests that met that scored 0."]
 
 
 def _unrun(case: Case, run: Run) -> Outcome:

@@ -22,6 +22,8 @@ def find_suspects(
     """Return the lines found, by problem. Whatever goes wrong here only means that none is."""
     if not assignment.find_line or first.fault or first.arrival.empty:
         return {}
+    if any(outcome.left_state for outcome in first.outcomes.values()):
+        return {}  # The search runs tests alone, and these may depend on one another.
     searches = list(_searches(assignment, key, first.outcomes))
     seconds = job.seconds and (job.seconds - first.seconds) * _CLOCK_SHARE
     if searches and (seconds is None or seconds >= _LEAST_SECONDS):

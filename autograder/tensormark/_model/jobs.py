@@ -102,6 +102,8 @@ class Outcome:
     fed_back: bool = False
     call: str = ""  # The call behind the first failure, with its inputs, as a student reads it.
     call_number: int | None = None  # How many calls the test made before that one.
+    # Whether the test modules' own variables had changed when it ended. Later tests see that.
+    left_state: bool = False
     # In a suite: the means of comparison, such as "numpy.allclose", that the work had replaced.
     replaced: list[str] = field(default_factory=list)
 

@@ -71,10 +71,11 @@ class Recording:
     forms: dict[str, list[str]] = field(default_factory=dict)
     # For a visible test of an existing suite: the other tests that its worker must not get.
     omitted: list[str] | None = None
-    calls: list[RecordedCall] = field(default_factory=list)  # Format 1 did not record them.
+    calls: list[RecordedCall] = field(default_factory=list)
     # For a test of a suite: the limits from its marks, and its problem if that forbids any call.
     limits: dict[str, float] = field(default_factory=dict)
     forbidding: str = ""
+    replaced: list[str] = field(default_factory=list)  # Comparisons that the suite patches.
     objects: list[str] = field(default_factory=list)  # The functions that returned handles.
     # By label: the fingerprint of each value that the test read from a handle for its own use.
     reads: dict[str, str] = field(default_factory=dict)
@@ -138,7 +139,7 @@ def dump_key(key: Key) -> bytes:
 
 
 def load_key(path: Path) -> Key:
-    stored = read_versioned(path, FORMAT, {1: _from_format_1})
+    stored = read_versioned(path, FORMAT)
     return Key(
         stored["sources"],
         [case_from_json(case) for case in stored["cases"]],
@@ -171,12 +172,6 @@ def cents_to_points(stored: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     migrated = dict(stored)
     migrated[f"{prefix}points"] = f"{migrated.pop(f'{prefix}cents')}/100"
     return migrated
-
-
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    withheld = {problem: f"{cents}/100" for problem, cents in stored.pop("withheld_cents").items()}
-    cases = [cents_to_points(case) for case in stored["cases"]]
-    return stored | {"cases": cases, "withheld_points": withheld}
 
 
 def load_release(folder: Path) -> tuple[Assignment, Key]:

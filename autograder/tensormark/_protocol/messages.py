@@ -10,7 +10,7 @@
                                 TryEdit          Ready
                                 ListEdits        Edits
                                 Screen           Screened
-                                Finish           Ended
+                                Finish           Ended | Stayed
 
 After `Confined`, student code may be writing the replies. Any of them may be `Raised`, or `Ended`
 if the test's process has died.
@@ -201,6 +201,12 @@ class Screened(NamedTuple):
 
 class Finish(NamedTuple):
     """Ends a test."""
+
+    may_stay: bool = False  # Whether the test's own process may serve the next test too.
+
+
+class Stayed(NamedTuple):
+    """The test left nothing behind, and its process waits for `Begin` or another `Finish`."""
 
 
 class Signal(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tensormark._model.assignment import Limits, Problem
 from tensormark._protocol.calls import Reply, TestEnded
@@ -16,36 +17,48 @@ from tensormark._sandbox.worker import Worker
 _CAUSES = ("unimplemented", "exception", "crash", "forbidden")  # All others are limits.
 
 
+class Setting(NamedTuple):
+    """What a test's process is given."""
+
+    limits: Limits
+    seed: int
+    problem: Problem | None = None  # For what it forbids.
+
+
 class Connection:
     def __init__(
         self,
         session: GradingSession,
-        limits: Limits,
-        seed: int,
-        problem: Problem | None = None,
+        setting: Setting,
+        may_reuse: bool = False,
         unrelated: bool = False,
     ) -> None:
-        """An `unrelated` one gets an interpreter that shares nothing with the others."""
+        """With `may_reuse`, the test may get the process of an earlier one that left it unchanged.
+
+        An `unrelated` connection gets an interpreter that shares nothing with the others.
+        """
         self.session = session
-        self.limits = limits
+        self.setting = setting
         self.worker: Worker | None = None
+        self.is_reused = False
         self.fault: Exception | None = None  # Set if the host or the grader failed.
-        self._seed = seed
-        self._problem = problem
+        self._may_reuse = may_reuse
         self._unrelated = unrelated
         self._reached_elsewhere: list[list[Place] | None] = []
 
     def open(self) -> Worker:
         """Return the worker, with the test begun in it. Raises TestEnded if it cannot be."""
         if self.worker is None:
+            limits, seed, problem = self.setting
+            rules = (problem.forbidden, problem.covers) if problem else ([], [])
             with self._explained("importing your code"):
-                take = self.session.unrelated_worker if self._unrelated else self.session.worker_for
-                self.worker = take(self.limits)
-                rules = (
-                    (self._problem.forbidden, self._problem.covers) if self._problem else ([], [])
-                )
-                self.session.begin_test(self.worker, Begin(self._seed, *rules))
-                self.worker.start_meter(self.limits)
+                if self._unrelated:
+                    self.worker = self.session.unrelated_worker(limits)
+                else:
+                    self.worker = self.session.worker_for(limits, self._may_reuse)
+                self.is_reused = self.worker.has_stayed
+                self.session.begin_test(self.worker, Begin(seed, *rules))
+                self.worker.start_meter(limits)
         return self.worker
 
     def call(self, name: str, request: bytes) -> Reply:
@@ -57,7 +70,7 @@ class Connection:
 
     @contextlib.contextmanager
     def elsewhere(self) -> Iterator[Connection]:
-        other = self._unrelated_connection(self._seed ^ 0x5EED)
+        other = self._unrelated_connection(self.setting.seed ^ 0x5EED)
         try:
             yield other
         finally:
@@ -83,12 +96,12 @@ class Connection:
         """Return what the student's code has printed since this was last asked."""
         return self._in_own_terms(self.worker.take_output()) if self.worker else ""
 
-    def close(self) -> None:
+    def close(self, may_stay: bool = False) -> None:
         if self.worker:
-            self.worker.finish()
+            self.worker.finish(may_stay and self.session.reuses_processes)
 
     def _unrelated_connection(self, seed: int) -> Connection:
-        return Connection(self.session, self.limits, seed, self._problem, unrelated=True)
+        return Connection(self.session, self.setting._replace(seed=seed), unrelated=True)
 
     def _in_own_terms(self, text: str) -> str:
         root = self.worker and self.worker.settings.root
@@ -99,7 +112,7 @@ class Connection:
         try:
             yield
         except StudentError as error:
-            limits = self.worker.meter.limits if self.worker else self.limits
+            limits = self.worker.meter.limits if self.worker else self.setting.limits
             message = self._in_own_terms(explain(error, name, limits, self.session.folders))
             cause = error.kind if error.kind in _CAUSES else "limit"
             raise TestEnded(message, cause, error.catchable) from None

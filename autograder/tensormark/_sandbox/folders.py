@@ -35,6 +35,8 @@ class Folders:
         self.notes = list(submission.notes)
         self.adapters = posixpath.join(self.submission.home, "adapters.py")
         self.home = self.staged / self.submission.home
+        usual = {file: posixpath.join(submission.home, file) for file in assignment.stubs}
+        self.modules = usual | submission.modules  # The staged path of each, handed in or not.
         for name in assignment.supplied:
             self._supply(name)
         for name in (*assignment.data, "adapters.py"):
@@ -61,13 +63,12 @@ class Folders:
         scratch = Path(tempfile.mkdtemp(dir=self.top))
         if self._user is not None:
             os.chown(scratch, self._user, self._user)
-        usual = {file: posixpath.join(self.submission.home, file) for file in self.assignment.stubs}
         return Settings(
             staged=str(self.staged),
             scratch=str(scratch),
             root=str(scratch / "submission"),
             home=str(scratch / "submission" / self.submission.home),
-            modules=usual | self.submission.modules,
+            modules=self.modules,
             stubs=self.assignment.stubs,
             artifacts=list(self.submission.artifacts),
             trace=str(self._private / f"{scratch.name}.trace"),
@@ -135,7 +136,7 @@ class Folders:
 def _is_same_text(first: Path, second: Path) -> bool:
     """Saving a file with another encoding or other line ends is no change."""
     one, other = first.read_bytes(), second.read_bytes()
-    return one == other or decode_text(one)[0].splitlines() == decode_text(other)[0].splitlines()
+    return one == other or decode_text(one)[0].rstrip("\n") == decode_text(other)[0].rstrip("\n")
 
 
 def _sizes_mb(top: Path) -> list[float]:

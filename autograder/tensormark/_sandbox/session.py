@@ -47,6 +47,7 @@ class GradingSession:
         self.account = TimeAccount(self.limits.total_seconds, heartbeat)
         self.folders = Folders(self.assignment, submission, launcher.setup.workspace)
         self.workers: list[Worker] = []
+        self.reuses_processes = False  # Whether a test's process may serve the next test too.
         self._arrival: Arrival | None = None
         self._guards: list[str] = []
         self._skipped: list[Place] = []
@@ -58,6 +59,8 @@ class GradingSession:
         """Begin a job, and import the submission unless an earlier job's import serves."""
         earlier, self.job = self.job, job
         self.account.restart(job.seconds)
+        # What the reference does is recorded, test by test, in new processes.
+        self.reuses_processes = job.recordings is not None and not job.trace_calls
         if self._arrival is None or _loading_of(job) != _loading_of(earlier):
             # Above all, a worker that has had the reference's definitions serves no other job.
             for worker in list(self.workers):
@@ -79,10 +82,10 @@ class GradingSession:
         unique = list(dict.fromkeys(map(clean, notes)))
         return Arrival(unique, empty, self.launcher.device, self._guards, list(submission.doubts))
 
-    def worker_for(self, limits: Limits) -> Worker:
+    def worker_for(self, limits: Limits, may_reuse: bool = False) -> Worker:
         """Return a worker in which no test is running."""
         sizes = limits.sizes
-        if self._kept and self._kept[1] == sizes and self._kept[0].is_ready():
+        if self._kept and self._kept[1] == sizes and self._kept[0].is_ready(may_reuse):
             return self._kept[0]
         if self._kept:
             self.dismiss(self._kept[0])

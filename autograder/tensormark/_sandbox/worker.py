@@ -21,6 +21,7 @@ from tensormark._protocol.messages import (
     Load,
     Running,
     Settings,
+    Stayed,
     pack,
 )
 from tensormark._sandbox.channel import PolledChannel, ThreadedChannel
@@ -54,9 +55,10 @@ class Worker:
         self._limit = settings.reply_bytes + _ENVELOPE_BYTES
         self._channel = (PolledChannel if metered else ThreadedChannel)(process, self._limit)
         self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
-        self._test_pid: int | None = None  # Set from `begin` until the test has ended.
+        self._test_pid: int | None = None  # Set from `begin` until the test's process ends.
+        self.has_stayed = False  # Whether that process has finished a test, and awaits another.
         self._own_threads = 1
-        self._loading = False
+        self._loading = self._may_stay = False
         self.meter = Meter([], Limits(cpu_seconds=100), account)
         try:
             self._channel.send(pack(settings))
@@ -68,7 +70,8 @@ class Worker:
 
     @property
     def is_in_a_test(self) -> bool:
-        return self.status is None and bool(self._test_pid) and not self._channel.awaits_reply
+        is_running = self.status is None and bool(self._test_pid)
+        return is_running and not (self.has_stayed or self._channel.awaits_reply)
 
     def cpu_seconds(self) -> float:
         """Return the CPU time of the worker and all its tests so far, or 0 once it has ended."""
@@ -99,34 +102,48 @@ class Worker:
     def begin(self, test: Begin) -> None:
         self.start_meter(_HOUSEKEEPING)
         self.take_output()
-        self.was_killed = False
-        self._test_pid = self.ask(test, Begun).pid
+        self.was_killed = self.has_stayed = False
+        try:
+            self._test_pid = self.ask(test, Begun).pid
+        except StudentError:  # If a process that stayed has died, its parent may begin the test.
+            self.end()
+            raise
 
     def take_output(self) -> str:
         return self._channel.take_output()
 
-    def finish(self) -> None:
+    def finish(self, may_stay: bool = False) -> None:
         """End the test. The reply is awaited only when the worker is needed again."""
         if self.is_in_a_test:
             self.start_meter(_HOUSEKEEPING)
-            self._send(Finish())
+            self._may_stay = may_stay
+            self._send(Finish(may_stay))
 
-    def is_ready(self) -> bool:
-        """Wait for the last test to end, and tell whether it has left nothing behind."""
-        if self.status is not None:
-            return False
-        if self._test_pid:
+    def is_ready(self, may_reuse: bool) -> bool:
+        """Wait for the last test to end, and tell whether it has left nothing behind.
+
+        With `may_reuse`, the next test may get the last one's process.
+        """
+        while self.status is None and self._test_pid and not (may_reuse and self.has_stayed):
+            self.has_stayed = False
             self.finish()
             self.start_meter(_HOUSEKEEPING)
             try:
-                status = self._reply(Ended).status
+                reply: Any = self._reply(Ended, Stayed)
             except StudentError:
                 return False
-            self._test_pid = None
-            if not self.settings.forks:
-                return status == 0
-        pid = self._process.pid
-        return not self._metered or (thread_count(pid) > 0 and not children_of(pid))
+            if isinstance(reply, Stayed):
+                if not self._may_stay:  # The reply is forged.
+                    return False
+                self.has_stayed = True
+            else:
+                self._test_pid = None
+                if not self.settings.forks:
+                    return bool(reply.status == 0)
+        if self.status is not None or not self._metered:
+            return self.status is None
+        pid, expected = self._process.pid, [self._test_pid] if self._test_pid else []
+        return thread_count(pid) > 0 and children_of(pid) == expected
 
     def end(self) -> int:
         if self.status is None:

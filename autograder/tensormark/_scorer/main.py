@@ -32,15 +32,14 @@ def main() -> None:
             write_frame(replies, pickle.dumps(event))
 
     try:
-        from tensormark._scorer.plugin import run_session  # Late, so the template starts first.
+        from tensormark._scorer.scorer import Scorer  # Late, so the template starts first.
 
-        run_session(launcher, iter(jobs.get, object()), send)
-        send(RuntimeError("A test ended pytest's session."))
+        Scorer(launcher, send).serve(iter(jobs.get, object()))
     except CourseError as error:
         send(error)
     except HostError as error:
         send(RuntimeError(str(error)))
-    except Exception:
+    except BaseException:
         send(RuntimeError(traceback.format_exc()))
     listener.join()
 

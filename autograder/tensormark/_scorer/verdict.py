@@ -1,9 +1,8 @@
-"""Decide a test's outcome from its checks, its decorators and how it ended."""
+"""Decide a test's outcome, wherever it ran: in the scorer, in a worker or under plain pytest."""
 
 from __future__ import annotations
 
 import math
-import numbers
 import re
 import traceback
 from pathlib import Path
@@ -12,12 +11,11 @@ import pytest
 
 from tensormark._checks.state import TestState
 from tensormark._model.jobs import Outcome
-from tensormark._protocol.calls import TestEnded
-from tensormark._scorer.collect import decorations_of, layers
-from tensormark._support.decorators import clear_scores
 from tensormark._support.errors import CourseError
 from tensormark._support.text import printable, shorten
+from tensormark._worker.testing.decorators import LeaderboardEntry
 
+ROUNDING = 1e-9  # A share this close to 1 is 1, as when ten tenths are added up.
 _OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("_sandbox")]
 # No value from a student causes these: they mean a slip in the test, or trouble with the machine.
 _NEVER_FROM_A_VALUE = (
@@ -26,44 +24,27 @@ _NEVER_FROM_A_VALUE = (
 )
 
 
-def forget_scores(item: pytest.Item) -> None:
-    clear_scores(layers(item))
-
-
-def decide(
-    item: pytest.Item, state: TestState, error: BaseException | None, folder: Path
-) -> Outcome:
-    outcome = state.outcome
-    if error is not None and not isinstance(error, TestEnded):
-        _account_for(error, state, folder)
-    if call := outcome.failures and state.failing_calls.get(outcome.failures[0]):
-        outcome.call, outcome.call_number = call.shown(folder / "adapters.py"), call.number
-    marks = decorations_of(item)
-    score, weight = marks.score, marks.weight
-    if outcome.fault:
-        outcome.credit = 0.0
-    elif score is None or not weight:
+def decide(outcome: Outcome, share: float | None, entry: LeaderboardEntry | None) -> Outcome:
+    """Give an outcome its credit, from its failures or from the share that `set_score` gave."""
+    if share is not None and not math.isfinite(share):
+        outcome.failures.append("The test's score is not a finite number.")
+        share = None
+    if outcome.fault or outcome.replaced:
+        outcome.credit, entry = 0.0, None
+    elif share is None:
         outcome.credit = 0.0 if outcome.failures else 1.0
-    elif _is_finite(score):
-        share = max(float(score) / weight, 0.0)
-        outcome.credit = 1.0 if share > 1 - 1e-9 else share  # As when ten tenths are added up.
     else:
-        outcome.fault = f"{outcome.test} gave set_score {score!r}, which is not a finite number."
-    value = marks.leaderboard_value
-    if isinstance(value, str) or _is_finite(value):
-        outcome.leaderboard = (
-            str(marks.leaderboard_column),
-            printable(value) if isinstance(value, str) else float(value),
-            marks.leaderboard_order,
-        )
+        outcome.credit = 1.0 if share > 1 - ROUNDING else max(share, 0.0)
+    if entry:
+        column, value, order = entry
+        if isinstance(value, str):
+            value = printable(shorten(value, 800))
+        if isinstance(value, str) or math.isfinite(value):
+            outcome.leaderboard = printable(column), value, "asc" if order == "asc" else "desc"
     return outcome
 
 
-def _is_finite(value: object) -> bool:
-    return isinstance(value, numbers.Real) and math.isfinite(value)
-
-
-def _account_for(error: BaseException, state: TestState, folder: Path) -> None:
+def account_for(error: BaseException, state: TestState, folder: Path) -> None:
     """Tell an assertion, or a crash on a wrong value from the student, from a fault in the test."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [

@@ -21,6 +21,7 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.report import Report
 from tensormark._protocol.calls import Reply
 from tensormark._render.terminal import failure_in_full
+from tensormark._source.covers import is_covered
 from tensormark._support.errors import CourseError
 
 _COMMANDS = "args: the inputs   p NAME: a value   n: next line   c: run on   q: quit"
@@ -74,8 +75,7 @@ class _Debugger(pdb.Pdb):
         names = [f"{module}.{name}", *(f"{module}.{kind}.{name}" for kind in classes)]
         if name == "__init__":  # An adapter makes an object before it does what is tested.
             return not self.covers or any(one in self.covers for one in names)
-        starts = tuple(f"{covered}." for covered in self.covers)
-        return not starts or any(f"{one}.".startswith(starts) for one in names)
+        return not self.covers or any(is_covered(one, self.covers) for one in names)
 
     def look_at(self, error: BaseException) -> None:
         """Stop where an exception left the student's code."""

@@ -1,41 +1,44 @@
-"""Import a notebook in this process, as grading does: a statement that raises costs no other."""
+"""Import the work in this process as a worker does, but so that debuggers find its own files."""
 
 from __future__ import annotations
 
-import importlib.abc
-import importlib.util
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
-from tensormark._intake.result import Submission
+from tensormark._sandbox.folders import Folders
 from tensormark._worker.loading.loader import Loader
 
 
-class NotebookFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    def __init__(self, staged: Path, intake: Submission) -> None:
-        self._origins = intake.origins
-        modules = {file: path for file, path in intake.modules.items() if self._origins[path].cells}
-        self._loader = Loader(str(staged), str(staged / intake.home), modules, {})
-        self._staged = staged
+class LocalLoader(Loader):
+    """`__file__` is the staged copy, since the assignment's data lies beside that."""
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        file = self._loader.paths.get(fullname)
-        if file is None:
-            return None
-        return importlib.util.spec_from_file_location(fullname, file, loader=self)
+    def __init__(self, folders: Folders, work: Path) -> None:
+        """`work` is what was handed in."""
+        assignment, home = folders.assignment, folders.home
+        super().__init__(str(folders.staged), str(home), folders.modules, assignment.stubs)
+        self._folders = folders
+        originals = {home / name: assignment.supplied_folder / name for name in assignment.supplied}
+        originals[home / "adapters.py"] = assignment.folder / "adapters.py"
+        read_only = {home / name for name in assignment.read_only}
+        for path, origin in folders.submission.origins.items():
+            if (staged := folders.staged / path) not in read_only:
+                original = work / origin.name if work.is_dir() else work
+                is_plain = original.suffix == ".py" and original.is_file() and not origin.lines
+                originals[staged] = original if is_plain else staged
+        self.originals = {str(staged): str(original) for staged, original in originals.items()}
 
     def exec_module(self, module: ModuleType) -> None:
-        self._loader.incidents = []
-        self._loader.exec_module(module)
-        for file, line, text in self._loader.incidents:
-            print(f"{self._origins[file].locate(line)}: {text}")
+        # coverage.py goes by the `__file__` of the first frame that it sees from a file.
+        original = self.originals.get(str(module.__file__), str(module.__file__))
+        exec(compile("", original, "exec"), {"__name__": module.__name__, "__file__": original})
+        super().exec_module(module)
+        while self.incidents:
+            file, line, text = self.incidents.pop(0)
+            print(f"{self._folders.locate(file, line)}: {text}")
 
-    def locate(self, filename: str, line: int) -> str | None:
+    def cell_of(self, filename: str, line: int) -> str | None:
         """Return the cell that a line of a traceback comes from, if it is a notebook's."""
-        if Path(filename) not in self._loader.paths.values():
-            return None
-        return self._origins[Path(filename).relative_to(self._staged).as_posix()].locate(line)
+        if filename.startswith(self.root):
+            origin = self._folders.submission.origins.get(self.relative(filename))
+            return origin.locate(line) if origin and origin.cells else None
+        return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib
 import os
 import sys
 import tempfile
@@ -19,48 +18,53 @@ from gradescope_utils.autograder_utils.files import check_submitted_files
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
 from tensormark._checks.state import Caller, TestState, seed_for
 from tensormark._grading.grader import make_workspace
-from tensormark._intake.pipeline import read_submission, take_in
+from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import Assignment, selects
 from tensormark._model.jobs import Setup
 from tensormark._model.key import Recording, load_release
 from tensormark._protocol.calls import Reply, TestEnded
 from tensormark._protocol.codec import decode
-from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.connection import Connection, Setting
+from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.launcher import Launcher
 from tensormark._sandbox.session import GradingSession
-from tensormark._scorer.collect import id_of
-from tensormark._student.imports import NotebookFinder
+from tensormark._scorer.modules import ModuleState, id_of
+from tensormark._scorer.verdict import decide
+from tensormark._student.imports import LocalLoader
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
 from tensormark._worker.calling.calls import perform
 from tensormark._worker.errors import describe
-from tensormark._worker.examples import fix_examples
 from tensormark._worker.packages import prepare_packages
-from tensormark._worker.state import preserved, seed_generators
+from tensormark._worker.state import is_loaded_from, preserved, seed_generators
+from tensormark._worker.testing.decorators import owners_of, take_scores
+from tensormark._worker.testing.examples import fix_examples
 
 
 def register(config: pytest.Config, folder: Path) -> None:
     """What a release's conftest.py calls."""
-    scratch = tempfile.TemporaryDirectory(prefix="tensormark-")
-    config.add_cleanup(scratch.cleanup)
+    cleanup = contextlib.ExitStack()
+    config.add_cleanup(cleanup.close)
     try:
         assignment, key = load_release(folder)
-        finders = [
-            _stage(folder / name, assignment, Path(scratch.name)) for name in assignment.notebooks
-        ]
+        plugin = InProcess(cleanup.enter_context(staged(assignment, folder)), folder)
     except CourseError as error:
         raise pytest.UsageError(str(error)) from None
-    plugin = InProcess(assignment, folder, finders)
     plugin.recordings = key.recordings
+    check_submitted_files.__defaults__ = (str(folder),)  # An existing suite may call it.
     config.pluginmanager.register(plugin)
 
 
-def _stage(notebook: Path, assignment: Assignment, scratch: Path) -> NotebookFinder:
-    """Python cannot import a notebook as it is."""
-    intake = take_in(notebook, {notebook.name: assignment.hand_in[notebook.name]}, scratch)
-    if intake.refusal:
-        raise CourseError(intake.refusal)
-    return NotebookFinder(scratch, intake)
+@contextlib.contextmanager
+def staged(assignment: Assignment, work: Path) -> Iterator[Folders]:
+    """Take the work in, and put the assignment's files beside it, as grading does."""
+    with (
+        read_submission(assignment, work) as submission,
+        tempfile.TemporaryDirectory(prefix="tensormark-") as scratch,
+    ):
+        if submission.refusal:
+            raise CourseError(submission.refusal)
+        yield Folders(assignment, submission, Path(scratch).resolve())
 
 
 class _TracedState(TestState):
@@ -74,24 +78,23 @@ class _TracedState(TestState):
 
 
 class InProcess:
-    """A pytest plugin that runs the tests of `assignment` on the work in `home`."""
+    """A pytest plugin that runs an assignment's tests on staged work."""
 
-    def __init__(self, assignment: Assignment, home: Path, notebooks: list[NotebookFinder]) -> None:
-        self.assignment = assignment
-        self.folder = assignment.folder.resolve()
-        self.home = home
-        self.submission = home  # What the second interpreter of `expect.repeatable` is given.
-        self.notebooks = notebooks
+    def __init__(self, folders: Folders, work: Path) -> None:
+        """`work` is what was handed in."""
+        self.assignment = folders.assignment
+        self.folder = self.assignment.folder.resolve()
+        self.submission = folders.submission
+        self.work = work
+        self.loader = LocalLoader(folders, work)
         # With None, `like_reference` takes the work to be the reference, and passes.
         self.recordings: Mapping[str, Recording] | None = {}
         self.requested_device = "auto"
         self.seed = 0
         self.begun: pytest.Item | None = None
-        # Now, since a suite imports the work while it is collected.
-        sys.meta_path[:0] = notebooks
-        sys.path.insert(0, str(home))
+        self.module_state = ModuleState([])
+        self.loader.install()  # Now, since a suite imports the work while it is collected.
         sys.path.append(str(self.folder / "tests"))
-        check_submitted_files.__defaults__ = (str(home),)  # An existing suite may call it.
 
     @functools.cached_property
     def device(self) -> str:
@@ -102,7 +105,7 @@ class InProcess:
         try:
             reply = perform(decode(request), self.assignment.limits.reply_mb * 2**20)
         except Exception as error:
-            raised = describe(error, str(self.home))
+            raised = describe(error, str(self.work))
             raise TestEnded(raised.message, raised.kind, raised.catchable) from error
         return Reply(decode(reply["value"]), reply["changed"])
 
@@ -113,12 +116,10 @@ class InProcess:
             stack.callback(remove_tree, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
-            work = stack.enter_context(read_submission(self.assignment, self.submission))
-            session = GradingSession(launcher, work)
+            session = GradingSession(launcher, self.submission)
             stack.callback(session.close)
-            yield stack.enter_context(
-                Connection(session, self.assignment.limits, self.seed).elsewhere()
-            )
+            connection = Connection(session, Setting(self.assignment.limits, self.seed))
+            yield stack.enter_context(connection.elsewhere())
 
     def pytest_configure(self, config: pytest.Config) -> None:
         register_fixtures(config)
@@ -140,9 +141,9 @@ class InProcess:
             test, marks = id_of(item, self.folder), [mark.name for mark in item.iter_markers()]
             if any(selects(selector, test, marks) for selector in self.assignment.left_out):
                 item.add_marker(pytest.mark.skip("it is not graded"))
-        fix_examples(
-            getattr(item, part, None) for item in in_suites for part in ("function", "cls")
-        )
+        fix_examples(owner for item in in_suites for owner in owners_of(item))
+        tests, modules = str(self.folder / "tests"), list(sys.modules.values())
+        self.module_state = ModuleState(one for one in modules if is_loaded_from(one, tests))
 
     def is_in_suite(self, item: pytest.Item) -> bool:
         return any(item.path.resolve() == self.folder / file for file in self.assignment.suites)
@@ -162,11 +163,9 @@ class InProcess:
         __tracebackhide__ = True
         if FIXTURE_SCOPE not in item.stash:
             return (yield)
-        if self.is_in_suite(item):  # It has imported the work, and its tests may share state.
-            return (yield)
         state = item.stash[FIXTURE_SCOPE].state
-        outcome = state.outcome
-        self.begin(item)
+        if not self.is_in_suite(item):  # A suite has imported the work, and may share state.
+            self.begin(item)
         try:
             yield
         except TestEnded as ending:
@@ -177,21 +176,20 @@ class InProcess:
                 while len(frames) > 1 and not self.is_the_students_or_a_tests(frames[-1][0]):
                     frames.pop()
                 raise _as_if_through(reversed(frames), error.with_traceback(None)) from None
-        if outcome.fault or outcome.failures:
+        finally:
+            scores = take_scores(item)
+        if not (outcome := decide(state.outcome, *scores)).passed:
             checked = getattr(state, "frames", None) or ()
             own = [one for one in checked if self.is_a_tests(one[0])]
             message = "\n".join(outcome.failures) or outcome.fault
+            message = message or f"This earned {outcome.credit:.0%} of its points."
             raise _as_if_through(own, pytest.fail.Exception(message, pytrace=bool(own)))
         return None
 
     def is_the_students_or_a_tests(self, frame: FrameType) -> bool:
-        file, module = Path(frame.f_code.co_filename), frame.f_globals.get("__name__")
-        is_helper = file.is_relative_to(self.home) and {"site-packages", "_grader"}.isdisjoint(
-            file.parts
-        )
-        return (
-            is_helper or module in (*self.assignment.modules, "adapters") or self.is_a_tests(frame)
-        )
+        file = frame.f_code.co_filename
+        is_work = file.startswith(self.loader.root) or file in self.loader.originals.values()
+        return is_work or self.is_a_tests(frame)
 
     def is_a_tests(self, frame: FrameType) -> bool:
         return Path(frame.f_code.co_filename).resolve().is_relative_to(self.folder / "tests")
@@ -203,7 +201,7 @@ class InProcess:
         """A traceback names the module that a notebook amounts to, so add the cells."""
         report = yield
         frames = list(walk_tb(call.excinfo.tb)) if call.excinfo else []
-        places = (one.locate(f.f_code.co_filename, n) for f, n in frames for one in self.notebooks)
+        places = (self.loader.cell_of(frame.f_code.co_filename, line) for frame, line in frames)
         if cells := "\n".join(filter(None, places)):
             report.sections.append(("In the notebook", cells))
         return report
@@ -224,14 +222,12 @@ class InProcess:
         self.begun, undo = item, contextlib.ExitStack()
         item.addfinalizer(undo.close)
         undo.callback(setattr, self, "begun", None)
-        undo.enter_context(preserved(str(self.home)))
-        sys.path.insert(0, str(self.home))
-        tops = {module.partition(".")[0] for module in self.assignment.modules}
-        for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
-            del sys.modules[name]
-        for module in self.assignment.modules:
-            with contextlib.suppress(Exception):  # A test that uses it will show why.
-                importlib.import_module(module)
+        for name, module in list(sys.modules.items()):  # A suite may have imported these.
+            if is_loaded_from(module, self.loader.root) and not name.startswith("tests"):
+                del sys.modules[name]
+        undo.enter_context(preserved(self.loader.root))
+        self.loader.import_all([])
+        self.module_state.rewind_generators()
         seed_generators(self.seed, self.device)
 
 

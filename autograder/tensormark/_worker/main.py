@@ -7,14 +7,15 @@ import functools
 import gc
 import os
 import socket
+import sys
 from typing import IO
 
-from tensormark._protocol.messages import Raised, Start, Started, pack, unpack
+from tensormark._protocol.messages import SUITE_RUNNER, Raised, Start, Started, pack, unpack
 from tensormark._support.errors import CourseError
 from tensormark._support.frames import read_frame, write_frame
 from tensormark._support.interpreter import claim_standard_streams
 from tensormark._worker.calling.forbidden import ForbiddenCalls
-from tensormark._worker.guards import Guards
+from tensormark._worker.guards import Guards, standins
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.serve import serve
 from tensormark._worker.template import run_template
@@ -32,11 +33,15 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
     start = unpack(read_frame(requests), Start)
     try:
         device = prepare_packages(start.preload, start.device)
+        if start.guarded:  # Before `forbidden` may wrap `open`, since that must see the caller.
+            standins.redirect_own_process_files()
         forbidden = ForbiddenCalls(start.forbidden)
     except CourseError as error:
         write_frame(replies, pack(Raised("course", str(error), [])))
         return
     guards = Guards(start.secrets, device, start.user) if start.guarded else None
+    if SUITE_RUNNER in start.preload:
+        sys.modules[SUITE_RUNNER].COMPARISONS.remember_libraries()
     if start.control is not None:
         warm_up()
     gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.

@@ -34,12 +34,13 @@ from tensormark._protocol.messages import (
     Running,
     Screen,
     Settings,
+    Stayed,
     TryEdit,
     pack,
     unpack,
 )
 from tensormark._support.frames import read_frame, write_frame
-from tensormark._support.procfs import children_of, thread_count
+from tensormark._support.procfs import thread_count
 from tensormark._worker import state
 from tensormark._worker.calling.calls import perform
 from tensormark._worker.calling.forbidden import ForbiddenCalls
@@ -48,6 +49,7 @@ from tensormark._worker.edits.editor import Editor
 from tensormark._worker.edits.screening import Screener
 from tensormark._worker.errors import describe
 from tensormark._worker.guards import Guards
+from tensormark._worker.leftovers import Leftovers
 from tensormark._worker.loading.folder import WorkingFolder
 from tensormark._worker.loading.loader import Loader
 from tensormark._worker.loading.pickles import load_checkpoints_onto
@@ -72,11 +74,11 @@ def serve(
     server = _Server(settings, forbidden, device, watched=guards is None)
     active = guards.apply(settings) if guards else []
     server.folder.enter()
-    pid = os.getpid()
+    pid = worker = os.getpid()
     write_frame(replies, pack(Confined(active, 1 if settings.forks else thread_count(pid))))
     while True:
         request = unpack(read_frame(requests), *_REQUESTS)
-        if isinstance(request, Begin) and settings.forks:
+        if isinstance(request, Begin) and settings.forks and pid == worker:
             server.folder.remember()
             if child := os.fork():
                 status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -84,9 +86,12 @@ def serve(
                 write_frame(replies, pack(Ended(status)))
                 continue
             pid = os.getpid()
-        if isinstance(request, Finish) and settings.forks and server.seed is not None:
-            return  # The test's process exits, and its parent replies.
-        reply = server.answer(request)
+        if isinstance(request, Finish) and pid != worker:
+            if not (request.may_stay and server.tidy_up()):
+                return  # The test's process exits, and its parent replies.
+            reply: tuple[Any, ...] | None = Stayed()
+        else:
+            reply = server.answer(request)
         if os.getpid() != pid:  # Student code forked, and both halves returned.
             return
         if reply is not None:
@@ -119,6 +124,7 @@ class _Server:
             self.announce,
         )
         self.undo = contextlib.ExitStack()
+        self.leftovers: Leftovers | None = None  # Set if tests are forked after the import.
         self.printed = _text_stream()
         faulthandler.enable(self.trace)
         if not watched:
@@ -180,6 +186,16 @@ class _Server:
         state.seed_generators(seed, self.device)
         return Begun(os.getpid())
 
+    def tidy_up(self) -> bool:
+        """End a test in its own process, and tell whether that is as good as a new fork."""
+        self.seed = None
+        forget_objects()
+        with contextlib.suppress(BaseException):
+            if self.leftovers and self.leftovers.are_none() and self.is_alone():
+                self.folder.restore()
+                return sys.stdout is sys.stderr is self.printed and not self.printed.closed
+        return False
+
     def try_edit(self, request: TryEdit) -> Ready:
         forget_objects()
         sys.modules.pop("adapters", None)  # They may keep a test's objects too.
@@ -203,6 +219,8 @@ class _Server:
         np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
         if self.seed is None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
+            sources = [source for _, source in self.loader.compiled]
+            self.leftovers = Leftovers(self.settings.root, [*sources, str(self.settings.swaps)])
             gc.freeze()
         else:
             state.seed_generators(self.seed, self.device)
@@ -229,10 +247,10 @@ class _Server:
         # A progress bar leaves a thread that only ever redraws bars.
         threads = threading.enumerate()
         bars = {one for one in threads if type(one).__module__ == "tqdm._monitor"}
-        if self.settings.forks and thread_count(os.getpid()) > 1 + len(bars):
+        if self.settings.forks and len(os.listdir("/proc/self/task")) > 1 + len(bars):
             return False  # A library's own threads, such as OpenMP's, are unknown to `threading`.
-        children = [] if self.watchdog else children_of(os.getpid())
-        return not children and (self.own_threads | bars).issuperset(threads)
+        has_children = not self.watchdog and _has_children()
+        return not has_children and (self.own_threads | bars).issuperset(threads)
 
     def announce(self, statement: Running) -> None:
         """Leave word of the running statement, in case it never returns."""
@@ -242,6 +260,14 @@ class _Server:
         load_checkpoints_onto(self.device)
         if self.watchdog:
             self.watchdog.arm()  # Each statement has the whole time limit.
+
+
+def _has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def _text_stream() -> io.TextIOWrapper:

@@ -85,9 +85,13 @@ def _restore_environment(saved: dict[str, str]) -> None:
         os.environ.update(saved)
 
 
+def is_loaded_from(module: object, *places: str) -> bool:
+    """A virtual environment may live in such a folder, and its packages do not count."""
+    file = str(getattr(module, "__dict__", {}).get("__file__"))
+    return any(file.startswith(one) and "site-packages" not in file[len(one) :] for one in places)
+
+
 def _forget_modules(root: str, known: set[str]) -> None:
     for name in set(sys.modules) - known:
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-        # A virtual environment may live in the student's folder, and its packages must stay.
-        if file.startswith(root) and "site-packages" not in file[len(root) :]:
+        if is_loaded_from(sys.modules[name], root):
             del sys.modules[name]

@@ -1,6 +1,5 @@
 """An edit reruns every test whose outcome it can change, and no other."""
 
-import ast
 import os
 from collections import Counter
 
@@ -14,7 +13,6 @@ from tensormark_tools._course.source import read_source
 from tensormark_tools._runs import runner
 from tensormark_tools._runs.changes import compare
 from tensormark_tools._runs.keys import load_current
-from tensormark_tools._runs.sharing import keeps_state
 from tensormark_tools._runs.stamps import Stamps
 
 SOLUTION = """\
@@ -139,21 +137,6 @@ def test_an_edit_makes_exactly_these_tests_stale(layout, file, old, new, stale):
     before = stamps(layout)
     edit(layout.course / file, old, new)
     assert {name for name, stamp in stamps(layout).items() if stamp != before[name]} == stale
-
-
-@pytest.mark.parametrize(
-    ("module", "shares"),
-    [
-        ("R = np.random.RandomState(0)\ndef test_a(): R.rand()", True),
-        ("np.random.seed(0)\ndef test_a(): np.random.rand()", True),
-        ("SEEN = {}\ndef test_a(): SEEN['a'] = 1", True),
-        ("SEEN = []\ndef test_a(): SEEN.append(1)", True),
-        ("def test_a():\n    global n\n    n = 1", True),
-        ("X = np.eye(2)\nX[0] = 1\ndef test_a(rng): y = X.reshape(4); y[0] = rng.rand()", False),
-    ],
-)
-def test_state_between_tests_is_spotted(module, shares):
-    assert keeps_state(ast.parse(module)) == shares
 
 
 def test_tests_that_share_state_are_run_together(layout, ran):

@@ -12,10 +12,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from tensormark._source.definitions import functions, variables
+from tensormark._source.parsing import parse
 from tensormark._support.modules import import_name
 from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, detached, mutations
 from tensormark_tools._course.config import Format, Table, read_toml
-from tensormark_tools._course.markers import definitions, variables_in
 from tensormark_tools._course.source import AssignmentSource
 
 # Keywords whose values have operators of their own, or only check or move data.
@@ -67,14 +68,14 @@ def generate_mutants(source: AssignmentSource) -> list[Mutant]:
 
 def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
     text, regions = source.reference[file], source.stripped[file].regions
-    tree = ast.parse(text)
-    functions = list(definitions(tree))
+    tree = parse(text)
+    defined = list(functions(tree))
     seen, uses = {ast.dump(tree)}, Counter[tuple[str, str]]()
     for node in _walk(tree):
         region = next((one for one in regions if one.first < node.lineno < one.last), None)
         if region is None:
             continue
-        inside = (name for name, f in functions if f.lineno <= node.lineno <= (f.end_lineno or 0))
+        inside = (name for name, f in defined if f.lineno <= node.lineno <= (f.end_lineno or 0))
         answers = [name for name in region.variables if name in source.stripped[file].variables]
         owner = [*inside] or _answer_at(node.lineno, tree, answers)
         function = ".".join([import_name(file), *owner])
@@ -94,7 +95,7 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
 def _answer_at(line: int, tree: ast.Module, answers: list[str]) -> list[str]:
     """Return the variable that a line of a region works towards, if the region has one."""
     around = (node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0))
-    bound = [name for node in around for name in variables_in(node) if name in answers]
+    bound = [name for node in around for name in variables(node) if name in answers]
     return bound[:1] or answers[-1:]
 
 
@@ -139,8 +140,8 @@ def _substitute(text: str, node: ast.expr | ast.stmt, replacement: ast.AST) -> t
     after = b"".join([lines[last - 1][node.end_col_offset :], *lines[last:]])[:-1]
     new = ast.unparse(replacement)
     plain, safe = (before.decode() + one + after.decode() for one in (new, f"({new})"))
-    shape = ast.dump(ast.parse(safe if isinstance(node, ast.expr) else plain))
+    shape = ast.dump(parse(safe if isinstance(node, ast.expr) else plain))
     try:
-        return plain if ast.dump(ast.parse(plain)) == shape else safe, shape
+        return plain if ast.dump(parse(plain)) == shape else safe, shape
     except SyntaxError:
         return safe, shape

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tensormark._grading.diagnosis import diagnose, same_observations
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Case, Key
+from tensormark._source.covers import is_covered
 from tensormark_tools._audit.findings import Catch
 from tensormark_tools._audit.mutants import Mutant
 from tensormark_tools._course.variants import Variant
@@ -69,7 +70,7 @@ def _likeliest_first(runner: Runner, key: Key, changed: list[str]) -> list[Case]
 
 
 def _module_of(name: str, assignment: Assignment) -> str:
-    above = (module for module in assignment.modules if f"{name}.".startswith(f"{module}."))
+    above = (module for module in assignment.modules if is_covered(name, [module]))
     return max(above, key=len, default=name)
 
 

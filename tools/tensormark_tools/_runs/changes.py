@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
+from tensormark._source.definitions import Function, first_line
+from tensormark._source.parsing import parse
 from tensormark._support.digests import digest
-from tensormark_tools._course.markers import first_line
+from tensormark._support.graphs import reachable
 from tensormark_tools._course.variants import Sources
 
 Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 # Hundreds of variants share most of their statements, and dumping a tree is slow.
 _SYNTAX_BY_TEXT: dict[tuple[object, ...], str] = {}
@@ -67,16 +68,15 @@ def compare(reference: Sources, variant: Sources) -> Change:
 @lru_cache(32)
 def function_starts(text: str) -> set[int]:
     """Return each line that a trace of this module can name."""
-    codes = [compile(text, "reference", "exec", dont_inherit=True)]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    module = compile(text, "reference", "exec", dont_inherit=True)
+    codes = reachable([module], lambda code: [c for c in code.co_consts if isinstance(c, CodeType)])
     return {code.co_firstlineno for code in codes}
 
 
 @lru_cache(32)
 def _statements(text: str) -> list[_TopLevel]:
     try:
-        return _described(ast.parse(text).body, text.split("\n"))
+        return _described(parse(text).body, text.split("\n"))
     except (SyntaxError, ValueError):  # An alternative may be broken. Its tests then say so.
         return [_TopLevel(ast.Pass(), digest([text]), [])]
 
@@ -105,7 +105,7 @@ def _words(texts: tuple[str, ...]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _changed(before: list[_TopLevel], after: list[_TopLevel]) -> Iterator[_Function]:
+def _changed(before: list[_TopLevel], after: list[_TopLevel]) -> Iterator[Function]:
     if len(before) != len(after):
         raise _WiderChangeError
     for first, second in zip(before, after, strict=True):
@@ -116,7 +116,7 @@ def _changed(before: list[_TopLevel], after: list[_TopLevel]) -> Iterator[_Funct
             if _heading(old) != _heading(new):
                 raise _WiderChangeError
             yield from _changed(first.members, second.members)
-        elif isinstance(old, _Function) and isinstance(new, _Function) and _defined_alike(old, new):
+        elif isinstance(old, Function) and isinstance(new, Function) and _defined_alike(old, new):
             yield old
         else:
             raise _WiderChangeError
@@ -127,12 +127,12 @@ def _heading(node: ast.ClassDef) -> list[str]:
     return [node.name, *(repr([*map(ast.dump, part)]) for part in parts)]
 
 
-def _defined_alike(old: _Function, new: _Function) -> bool:
+def _defined_alike(old: Function, new: Function) -> bool:
     """Tell whether two functions differ only once they run. The new one may omit annotations."""
     return _outline(old) == _outline(new) and _annotations(new) <= _annotations(old)
 
 
-def _outline(function: _Function) -> list[object]:
+def _outline(function: Function) -> list[object]:
     args = function.args
     groups = (args.posonlyargs, args.args, [args.vararg], args.kwonlyargs, [args.kwarg])
     evaluated = (*function.decorator_list, None, *args.defaults, None, *args.kw_defaults)
@@ -145,15 +145,16 @@ def _outline(function: _Function) -> list[object]:
     ]
 
 
-def _annotations(function: _Function) -> set[str]:
+def _annotations(function: Function) -> set[str]:
     found = [getattr(node, "annotation", None) for node in ast.iter_child_nodes(function.args)]
     return {ast.dump(node) for node in (*found, function.returns) if node}
 
 
-def _is_generator(function: _Function) -> bool:
-    nodes: list[ast.AST] = list(function.body)
-    for node in nodes:
-        nodes += () if isinstance(node, _OWN_SCOPE) else ast.iter_child_nodes(node)
+def _is_generator(function: Function) -> bool:
+    def children(node: ast.AST) -> Iterable[ast.AST]:
+        return () if isinstance(node, _OWN_SCOPE) else ast.iter_child_nodes(node)
+
+    nodes: Iterable[ast.AST] = reachable(function.body, children)
     return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes)
 
 

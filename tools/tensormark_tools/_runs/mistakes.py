@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from tensormark._grading.diagnosis import failures_in, is_telling
 from tensormark._model.key import Key, KnownMistake, Observations
+from tensormark._source.parsing import parse
 from tensormark_tools._course.variants import Variant
 from tensormark_tools._runs.runner import Implementation, Runner
 
@@ -69,7 +70,7 @@ def _with_twice_its_constant(mistake: Variant, runner: Runner) -> Variant | None
     if len(own) != 1:
         return None
     lines = [line.encode() for line in text.split("\n")]  # Columns count bytes.
-    nodes = (n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Constant) and n.value in own)
+    nodes = (n for n in ast.walk(parse(text)) if isinstance(n, ast.Constant) and n.value in own)
     for node in sorted(nodes, key=lambda node: -node.col_offset):
         line, doubled = lines[node.lineno - 1], repr(2 * min(own)).encode()
         lines[node.lineno - 1] = line[: node.col_offset] + doubled + line[node.end_col_offset :]
@@ -79,7 +80,7 @@ def _with_twice_its_constant(mistake: Variant, runner: Runner) -> Variant | None
 
 @lru_cache(maxsize=32)
 def _constants(source: str) -> frozenset[float]:
-    values = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
+    values = (node.value for node in ast.walk(parse(source)) if isinstance(node, ast.Constant))
     return frozenset(v for v in values if isinstance(v, (int, float)) and (0 < v < 1e-3 or v >= 8))
 
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import ast
-import functools
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,23 +16,6 @@ from tensormark._support.errors import CourseError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-
-
-def _one_at_a_time(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    lock = threading.RLock()
-
-    @functools.wraps(function)
-    def locked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with lock:
-            return function(*args, **kwargs)
-
-    return locked
-
-
-if sys.version_info[:2] == (3, 11):
-    # Some releases of 3.11 raise SystemError when two threads build syntax trees at once.
-    # The standard library parses too, so the lock goes on the function and not on its callers.
-    ast.parse = _one_at_a_time(ast.parse)  # type: ignore[assignment, unused-ignore]
 
 
 def usable_cores() -> int:

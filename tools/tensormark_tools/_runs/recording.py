@@ -38,7 +38,8 @@ def record_reference(runner: Runner) -> Key:
             ("starter", source.starter),
         )
     ]
-    sources = source.digest()  # It reads the mistakes, while the graders start.
+    sources = source.layout.sources_digest()
+    source.mistakes()  # They are read while the graders start.
     cases = collected.result()
     for checked in imports:
         checked.result()
@@ -104,7 +105,7 @@ def losses(cases: list[Case], outcomes: Outcomes) -> list[str]:
             reason = "\n    ".join("\n".join(outcome.failures).splitlines())
             complaints.append(outcome.fault or f"{case.id}: {reason or 'only partial credit'}")
     more = len(complaints) - _SHOWN_LOSSES
-    return complaints[:_SHOWN_LOSSES] + [f"... and {more} more."] * (more > 0)
+    return [*complaints[:_SHOWN_LOSSES], f"... and {more} more."] if more > 0 else complaints
 
 
 def _tests_digest(runner: Runner, carry: Definitions) -> str:

@@ -87,6 +87,7 @@ class Runner:
     def run_reference(self, cases: list[Case], recordings: Recordings | None = None) -> Outcomes:
         """Run the reference on all cores, for the baseline. Without `recordings`, record them."""
         sources, name = self.written_reference(), f"baseline on {self.device}"
+        name += ", tests together" if self.stamps.tests_share_state else ""
         tests = [case.id for case in cases]
         # By its text, since `reached` holds line numbers.
         stamps = self._stamps(_text(sources), tests, recordings)
@@ -96,6 +97,8 @@ class Runner:
         fresh = {test: one for run in runs for test, one in run.result().items()}
         self._keep(name, stamps, [outcome for outcome in fresh.values() if outcome.passed])
         known |= fresh
+        if self._finds_shared_state(known):
+            return self.run_reference(cases, recordings)
         self.baseline = {test: known[test] for test in tests if test in known}
         self.recordings = recordings or {t: one.recording for t, one in self.baseline.items()}
         self._recorded = {test: recording_digest(one) for test, one in self.recordings.items()}
@@ -133,6 +136,9 @@ class Runner:
         self._keep(
             name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
         )
+        if self._finds_shared_state(known | fresh):
+            arguments: dict[str, Any] = {"stop": stop, "seed": seed, "shift": shift, "swaps": swaps}
+            return self.run(implementation, tests, recordings, **arguments)
         return known | fresh
 
     def run_affected(
@@ -156,6 +162,13 @@ class Runner:
 
         job = Job(list(first), self.recordings)
         return run_again(self.source.assignment, key, job, Run(outcomes=first), run)
+
+    def _finds_shared_state(self, outcomes: Outcomes) -> bool:
+        """If a test is the first to change a test module, all tests run together from now on."""
+        if self.stamps.tests_share_state or not any(one.left_state for one in outcomes.values()):
+            return False
+        self.stamps.tests_share_state = True
+        return True
 
     def _change(self, implementation: Implementation) -> Change:
         reference, sources = self.source.reference, implementation.sources

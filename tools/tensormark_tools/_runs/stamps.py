@@ -11,11 +11,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from tensormark._model.assignment import dump_assignment
+from tensormark._source.definitions import functions
+from tensormark._source.parsing import parse
 from tensormark._support.digests import digest
+from tensormark._support.graphs import reachable
 from tensormark_tools._course.layout import digest_of_files, files_under, is_backup, read_text
-from tensormark_tools._course.markers import definitions
 from tensormark_tools._course.source import AssignmentSource
-from tensormark_tools._runs.sharing import keeps_state
 
 _ALWAYS_LOADED = ("tests/conftest.py", "tests/hidden/conftest.py")
 _WORD = re.compile(r"\w+")
@@ -28,8 +29,7 @@ class _TestModule:
         tree = _parse(text)
         self.whole = ast.dump(tree)
         self.words = set(_WORD.findall(self.whole))
-        self.keeps_state = keeps_state(tree)
-        self.tests = {name.rpartition(".")[2] for name, _ in definitions(tree)}
+        self.tests = {name.rpartition(".")[2] for name, _ in functions(tree)}
         self._pieces = list(_split(tree.body, _separable_tests(tree)))
 
     def as_seen_by(self, test: str) -> list[str]:
@@ -55,7 +55,7 @@ def _separable_tests(tree: ast.Module) -> set[ast.stmt]:
     }
     return {
         function
-        for _, function in definitions(tree)
+        for _, function in functions(tree)
         if function.name.startswith("test")
         and function.name not in mentioned
         and not _calls(function.args)
@@ -91,10 +91,7 @@ class Stamps:
         # pytest loads these itself, or a test imports them by a name that it computes.
         unclaimed = self._modules.keys() - self._test_files.union(*self._needed.values())
         common = self.named_by({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
-        stateful = {name for name, module in self._modules.items() if module.keeps_state}
-        self._entangled = {
-            file for file in assignment.test_files if stateful & {*self._needed[file], *common}
-        }
+        self.tests_share_state = False  # Set once a test has left something in a test module.
         adapters = assignment.folder / "adapters.py"
         bans = [
             replace(p, title="", points=0, needs=[]) for p in assignment.problems if p.forbidden
@@ -129,34 +126,28 @@ class Stamps:
     def group_of(self, test: str) -> str | None:
         """Name the tests that this one shares state with, and so must be run together with."""
         file = test.partition("::")[0]
-        return file if file in self._suites else "scorer" if file in self._entangled else None
+        return file if file in self._suites else "scorer" if self.tests_share_state else None
 
     def of(self, test: str) -> str:
-        if test not in self._known:
-            self._known[test] = self._stamp(test)
-        return self._known[test]
-
-    def _stamp(self, test: str) -> str:
         file, _, name = test.partition("::")
-        if group := self.group_of(test):
-            return digest([self.shared, self._digest(self._members(group))])
-        function = name.partition("[")[0].rpartition("::")[2]
-        return digest([self.shared, self._helpers[file], *self._modules[file].as_seen_by(function)])
-
-    def _members(self, group: str) -> set[str]:
-        files = [group] if group in self._suites else self._entangled
-        return {name for file in files for name in self._needed[file]}
+        if self.group_of(test) == "scorer":
+            return self.everything
+        if test not in self._known:
+            module, function = self._modules[file], name.partition("[")[0].rpartition("::")[2]
+            own = [module.whole] if file in self._suites else module.as_seen_by(function)
+            self._known[test] = digest([self.shared, self._helpers[file], *own])
+        return self._known[test]
 
     def _digest(self, names: Iterable[str]) -> str:
         return digest(part for name in sorted(names) for part in (name, self._modules[name].whole))
 
     def named_by(self, files: Iterable[str]) -> set[str]:
         """Return these modules and all that they name, in an import or in a string."""
-        reached = list(files)
-        for current in reached:
-            words = self._modules[current].words
-            reached += [n for n in self._modules if n not in reached and _import_name(n) in words]
-        return set(reached)
+
+        def named_in(file: str) -> list[str]:
+            return [one for one in self._modules if _import_name(one) in self._modules[file].words]
+
+        return set(reachable(files, named_in))
 
     def _readable(self, source: AssignmentSource) -> Iterator[str]:
         """Yield the other files that a test may read. In a course it can read unlisted ones too."""
@@ -183,7 +174,7 @@ def _import_name(file: str) -> str:
 
 def _parse(text: str) -> ast.Module:
     try:
-        return ast.parse(text)
+        return parse(text)
     except (SyntaxError, ValueError):  # Whatever imports it will say where.
         return ast.Module([ast.Expr(ast.Constant(text))], [])
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,44 +10,33 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
 
-from tensormark._model.assignment import HIDDEN_FOLDER, selects
+from tensormark._model.assignment import selects
 from tensormark._model.jobs import Job
-from tensormark._model.key import VISIBILITIES, Case, Recording
-from tensormark._model.rounding import exact
+from tensormark._model.key import Recording
 from tensormark._protocol.calls import TestEnded
 from tensormark._sandbox.launcher import Launcher
 from tensormark._sandbox.session import GradingSession
-from tensormark._scorer.limits import read_limits
+from tensormark._scorer.found import FoundTest
 from tensormark._scorer.suites.grading import SuiteRun
 from tensormark._scorer.suites.points import SuiteTest, problem_of
 from tensormark._scorer.suites.worker import SuiteWorker, modules_of
 from tensormark._support.errors import CourseError
-from tensormark._support.text import printable
+from tensormark._worker.testing.decorators import Description
 
 _SKIPS_AS_IT_RUNS = re.compile(r"(?<!mark\.)\b(skip|xfail)\(|importorskip|[sS]kipTest|add_marker")
 
 
 @dataclass(frozen=True)
-class _Found:
-    file: str
-    label: str
-    listed: dict[str, Any]  # As the worker's runner describes it.
-
-    @property
-    def id(self) -> str:
-        return f"{self.file}::{self.label}"
+class _Found(FoundTest):
+    is_graded: bool  # Neither skipped nor expected to fail.
+    is_unittest: bool
+    module: str  # The one that defines its function, which may be a helper.
+    function: str
 
     @property
     def definition(self) -> str:
-        """Its function's name, after that of the module that defines it, which may be a helper."""
-        return f"{self.listed['module']}.{self.listed['definition']}"
-
-    @property
-    def visibility(self) -> Any:
-        usual = "after_published" if self.file.startswith(HIDDEN_FOLDER) else "visible"
-        return self.listed["visibility"] or usual
+        return f"{self.module}.{self.function}"
 
 
 class Discovery:
@@ -67,8 +55,8 @@ class Discovery:
         graded = [
             one
             for one in self._found.values()
-            if one.listed["graded"]
-            and not any(selects(selector, one.id, one.listed["marks"]) for selector in left_out)
+            if one.is_graded
+            and not any(selects(selector, one.id, one.given.marks) for selector in left_out)
         ]
         skipped = self._skipped(graded)
         graded = [one for one in graded if one.id not in skipped]
@@ -78,10 +66,10 @@ class Discovery:
     def record(self, test: str) -> Recording:
         """Return what grading must know of a test before it starts a worker for it."""
         own = self._found[test]
-        name = problem_of(test, own.listed["marks"], own.listed["tags"], self.assignment)
+        name = problem_of(test, own.given.marks, own.given.tags, self.assignment)
         forbids = any(one.id == name and one.forbidden for one in self.assignment.problems)
         recording = Recording(
-            limits=read_limits(own.listed["limits"], self._place(own)),
+            limits=own.limits,
             forbidding=name if forbids else "",
         )
         if own.visibility != "visible":
@@ -95,32 +83,17 @@ class Discovery:
         return replace(recording, omitted=self._omitted[own.file])
 
     def _test(self, found: _Found, part: Fraction) -> SuiteTest:
-        listed, place = found.listed, self._place(found)
-        weight = listed["weight"]
-        if not (isinstance(weight, (int, float)) and math.isfinite(weight) and weight >= 0):
-            raise CourseError(f"{place}: its weight must be a number, 0 or more, not {weight!r}.")
-        if found.visibility not in VISIBILITIES:
-            raise CourseError(f"{place}: its visibility must be one of {', '.join(VISIBILITIES)}.")
-        read_limits(listed["limits"], place)
-        problem = problem_of(found.id, listed["marks"], listed["tags"], self.assignment)
-        case = Case(
-            id=found.id,
-            name=printable(listed["name"]),
-            problem=problem,
-            points=exact(weight) * part,
-            visibility=found.visibility,
-            number=listed["number"],
-            tags=list(dict.fromkeys([problem, *listed["tags"]])),
-            hide_errors=listed["hide_errors"],
+        given, files = found.given, [found.file, *self.assignment.suites[found.file]]
+        problem = problem_of(found.id, given.marks, given.tags, self.assignment)
+        points = Fraction(0) if given.posts else found.weight(usual=0) * part
+        case = replace(
+            found.as_case(problem, points),
+            hide_errors=given.hide_errors or None,
             protected=False,
-            withheld=not self._secret_files.isdisjoint(
-                [found.file, *self.assignment.suites[found.file]]
-            ),
+            withheld=not self._secret_files.isdisjoint(files),
         )
-        return SuiteTest(case, Fraction(0) if listed["has_weight"] else part, listed["is_unittest"])
-
-    def _place(self, found: _Found) -> str:
-        return f"{self.assignment.folder / found.file}, {found.label}"
+        has_weight = given.posts or given.weight is not None
+        return SuiteTest(case, Fraction(0) if has_weight else part, found.is_unittest)
 
     def _function_of(self, found: _Found) -> str:
         parametrised = found.file in self.assignment.pytest_suites
@@ -130,9 +103,7 @@ class Discovery:
         keys = {f'the `tests` of "{name}"': one for name, one in self.assignment.claims.items()}
         for key, selectors in {**keys, "`leave_out`": self.assignment.left_out}.items():
             for selector in selectors:
-                if not any(
-                    selects(selector, t.id, t.listed["marks"]) for t in self._found.values()
-                ):
+                if not any(selects(selector, t.id, t.given.marks) for t in self._found.values()):
                     raise CourseError(
                         f'{self.assignment.folder / "assignment.toml"}: in {key}, "{selector}" is '
                         "no file, test or mark of an existing suite."
@@ -155,7 +126,7 @@ class Discovery:
 
     def _defined_in(self, found: _Found) -> str:
         paths = (found.file, *self.assignment.suites[found.file])
-        return next((p for p in paths if PurePosixPath(p).stem == found.listed["module"]), "")
+        return next((p for p in paths if PurePosixPath(p).stem == found.module), "")
 
     @cached_property
     def _secret(self) -> list[_Found]:
@@ -193,6 +164,8 @@ class Discovery:
                 listed = worker.call(reference.limits, "list_tests")
             except TestEnded as ending:
                 raise CourseError(f"{path} does not load:\n  {ending}") from None
-        if file not in self.assignment.pytest_suites and not any(t["graded"] for t in listed):
+        described = [(Description(*given), facts) for given, *facts in listed]
+        found = [_Found(file, f"{path}, {one.label}", one, *facts) for one, facts in described]
+        if file not in self.assignment.pytest_suites and not any(one.is_graded for one in found):
             raise CourseError(f"{path} has no test that is not skipped. Remove or rename the file.")
-        return [_Found(file, test["label"], test) for test in listed]
+        return found

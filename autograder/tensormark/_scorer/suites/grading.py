@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from tensormark._model.jobs import Outcome
+from tensormark._model.jobs import Cause, Outcome
 from tensormark._model.key import Recording
 from tensormark._protocol.calls import TestEnded
 from tensormark._protocol.messages import fits
@@ -15,6 +14,12 @@ from tensormark._sandbox.explanations import explain
 from tensormark._sandbox.replies import StudentError, clean, read_reply
 from tensormark._sandbox.session import GradingSession
 from tensormark._scorer.suites.worker import SuiteWorker, needs_of
+from tensormark._scorer.verdict import ROUNDING, decide
+from tensormark._support.text import listing
+from tensormark._worker.testing.decorators import LeaderboardEntry
+
+_MOST_REPLACED = 10
+_Reply = tuple[bool, bytes | None, list[str], float | None, LeaderboardEntry | None, list[str]]
 
 
 class SuiteRun:
@@ -59,10 +64,9 @@ class SuiteRun:
             was_killed = bool(worker.connection.worker and worker.connection.worker.was_killed)
             if not worker.loaded and not was_killed:
                 self._unloadable[needs] = ending
-            failures, output = [str(ending)], self.leave()
-            return replace(
-                outcome, failures=failures, cause=ending.cause, output=output
-            ), was_killed
+            outcome.failures, outcome.cause = [str(ending)], ending.cause
+            outcome.output = self.leave()
+            return outcome, was_killed
         return outcome, False
 
     def leave(self) -> str:
@@ -70,27 +74,25 @@ class SuiteRun:
         return worker.close() if worker else ""
 
     def _judge(self, outcome: Outcome, reply: Any) -> None:
-        if not fits(reply, tuple[bool, list[bytes], list[str], list[float], list[object]]):
+        if not fits(reply, _Reply):
             raise TestEnded("Your code disturbed the test's runner.", "crash")
-        skipped, errors, details, shares, entries = reply
+        skipped, error, details, share, entry, replaced = reply
         if skipped:
             self.skipped.add(outcome.test)
-        for error in errors[:1]:
+        if error:
             self._explain(outcome, error, details[:4])
-        outcome.credit = 0.0 if errors else 1.0
-        for share in shares[:1]:
-            outcome.credit = 0.0 if math.isnan(share) else min(max(share, 0.0), 1.0)
-            if math.isnan(share):
-                outcome.failures.append("The test's score is not a number.")
-            elif share > 1 + 1e-9 and self.session.job.recordings is None:
+        if self.session.job.recordings is None:  # The reference shows what the suite itself does.
+            outcome.recording = replace(outcome.recording, replaced=replaced)
+            if share and share > 1 + ROUNDING:
                 outcome.fault = f"{outcome.test}: set_score got more than the test's weight."
-            elif share > 1 - 1e-9:  # As when ten tenths are added up.
-                outcome.credit = 1.0
-        for entry in entries[:1]:
-            text = fits(entry, tuple[str, str, str])
-            if text or (fits(entry, tuple[str, float, str]) and math.isfinite(entry[1])):
-                value = clean(entry[1]) if text else entry[1]
-                outcome.leaderboard = clean(entry[0]), value, "asc" if entry[2] == "asc" else "desc"
+        foreign = [clean(name) for name in replaced if name not in outcome.recording.replaced]
+        if foreign:
+            outcome.replaced = foreign[:_MOST_REPLACED]
+            outcome.failures.append(
+                f"Your code replaces {listing(outcome.replaced)}, which tests compare values "
+                "with. So this test cannot count. Remove the code that replaces it."
+            )
+        decide(outcome, share, entry)
 
     def _explain(self, outcome: Outcome, described: bytes, details: list[str]) -> None:
         session = self.session
@@ -104,6 +106,5 @@ class SuiteRun:
             outcome.failures.append(
                 "\n".join(lines if unwritten else [*lines, *map(clean, details)])
             )
-            outcome.cause = (
-                "unimplemented" if unwritten else "limit" if error.kind == "memory" else "exception"
-            )
+            causes: dict[str, Cause] = {"unimplemented": "unimplemented", "memory": "limit"}
+            outcome.cause = causes.get(error.kind, "exception")

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tensormark._checks.state import seed_for
@@ -14,8 +12,9 @@ from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits
 from tensormark._model.key import Recording
 from tensormark._protocol.codec import encode
 from tensormark._protocol.messages import SUITE_RUNNER
-from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.session import GradingSession
+from tensormark._scorer.suites.hiding import without_hidden
 from tensormark._support.text import decode_text
 
 _HIDDEN_DATA = f"{HIDDEN_FOLDER}data/"
@@ -35,7 +34,7 @@ class SuiteWorker:
         problems = session.assignment.problems
         problem = next((one for one in problems if one.id == first.forbidding), None)
         seed = seed_for(file, session.job.input_seed)
-        self.connection = Connection(session, for_loading, seed, problem)
+        self.connection = Connection(session, Setting(for_loading, seed, problem))
         self.loaded = False
 
     def call(self, limits: Limits, function: str, *args: Any) -> Any:
@@ -84,18 +83,17 @@ def needs_of(session: GradingSession, file: str, recording: Recording) -> Hashab
 def modules_of(assignment: Assignment, file: str) -> dict[str, str]:
     """Return the text of a suite and of its helpers, by their paths."""
     names = (name for name in (file, *assignment.suites[file]) if name.endswith(".py"))
-    return {n: _text_of(assignment.folder / n) for n in names if not n.startswith(_HIDDEN_DATA)}
+    paths = {name: assignment.folder / name for name in names if not name.startswith(_HIDDEN_DATA)}
+    return {name: decode_text(path.read_bytes())[0] for name, path in paths.items()}
 
 
 def _contents(
     assignment: Assignment, file: str, omitted: list[str] | None
 ) -> Iterator[tuple[str, str | bytes]]:
     """Yield modules as text, and data as bytes. Hidden modules follow those that they replace."""
-    functions = file in assignment.pytest_suites
-    modules = {
-        name: _without(text, PurePosixPath(name).stem, omitted or [], functions)
-        for name, text in modules_of(assignment, file).items()
-    }
+    modules = without_hidden(
+        modules_of(assignment, file), omitted or [], file in assignment.pytest_suites
+    )
     yield from sorted(modules.items(), key=lambda module: module[0].startswith(HIDDEN_FOLDER))
     for name in (name for name in assignment.suites[file] if name not in modules):
         path, secret = assignment.folder / name, name.startswith(HIDDEN_FOLDER)
@@ -108,37 +106,3 @@ def _as_on_gradescope(name: str) -> str:
     if name.startswith(_HIDDEN_DATA):
         return name.removeprefix(HIDDEN_FOLDER)
     return name.replace(HIDDEN_FOLDER, "tests/", 1)
-
-
-def _text_of(path: Path) -> str:
-    text, _ = decode_text(path.read_bytes())
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _without(source: str, module: str, omitted: list[str], functions: bool) -> str:
-    """Blank out the named methods, and with `functions` those too. Other lines keep their numbers.
-
-    In a unittest suite, other code may refer to a function outside a class.
-    """
-    if not any(name.startswith(f"{module}.") for name in omitted):
-        return source
-    lines = source.split("\n")
-    for name, node in _definitions(ast.parse(source), module):
-        if name in omitted and (functions or name.count(".") > 1):
-            first = min(part.lineno for part in (node, *node.decorator_list)) - 1
-            last = node.end_lineno or node.lineno
-            indent = lines[node.lineno - 1][: node.col_offset]
-            lines[first:last] = [f"{indent}pass", *[""] * (last - first - 1)]
-    return "\n".join(lines)
-
-
-def _definitions(
-    node: ast.AST, prefix: str
-) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.ClassDef):
-            yield from _definitions(child, f"{prefix}.{child.name}")
-        elif isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            yield f"{prefix}.{child.name}", child
-        else:
-            yield from _definitions(child, prefix)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tensormark._protocol.messages import Edit, ListEdits
+from tensormark._source.covers import is_covered
 from tensormark._worker.edits.additions import additions
 from tensormark._worker.edits.repairs import Vocabulary, replacements
 from tensormark._worker.edits.scopes import Kinds
@@ -66,8 +67,7 @@ def list_edits(
 
 
 def _is_in(definition: SourceFunction, names: list[str], but: list[str]) -> bool:
-    inside = any(f"{definition.name}.".startswith(f"{name}.") for name in names)
-    return inside and definition.name not in but
+    return is_covered(definition.name, names) and definition.name not in but
 
 
 def _is_of_self(node: ast.AST) -> bool:

@@ -21,11 +21,27 @@ _SYSTEM = (
     *("/etc/localtime", "/etc/timezone", "/etc/os-release", "/etc/fonts", "/etc/ssl/certs"),
     *("/etc/ssl/openssl.cnf", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
     *map(str, mimetypes.knownfiles),
-    # A test's process does not exist yet, so its own folder there cannot be named. Landlock still
-    # denies other processes' memory, environment and open files.
-    "/proc",
 )
-_GPU_SYSTEM = ("/sys", "/usr/local/cuda")
+# All of /proc would show other programs' command lines, and any password in them.
+_PROC = (
+    "cpuinfo",
+    "filesystems",
+    "loadavg",
+    "meminfo",
+    "stat",
+    "sys",
+    "uptime",
+    "version",
+    "vmstat",
+)
+_GPU_SYSTEM = (
+    "/sys",
+    "/usr/local/cuda",
+    "/proc/bus",
+    "/proc/devices",
+    "/proc/driver",
+    "/proc/modules",
+)
 _GPU_DEVICES = ("/dev/nvidia[0-9]*", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/kfd", "/dev/dxg")
 _SHARED_USER_SLACK = 512  # Room for the user's other programs; the scorer counts exactly.
 
@@ -48,6 +64,7 @@ class Guards:
         ]
         python += [f"{sys.prefix}/pyvenv.cfg", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         roots = {*python, *_SYSTEM, *(_GPU_SYSTEM if self.gpu else ())}
+        roots.update(f"/proc/{name}" for name in _PROC)
         self.allow_around(roots, [Path(secret) for secret in secrets])
         standins.allow_process_pools()
         self.user = user if user is not None and identity.prepare_for(user, self.devices) else None
@@ -103,8 +120,9 @@ class Guards:
 
     def file_rules(self, settings: Settings) -> landlock.Ruleset:
         rules = landlock.Ruleset(self.landlock)
-        rules.allow([*self.readable, settings.staged], landlock.READ)
-        rules.allow(self.listable, landlock.LIST)
+        os.open("/proc/self", os.O_PATH)  # Kept open, or the kernel may forget its rule.
+        rules.allow([*self.readable, settings.staged, "/proc/self"], landlock.READ)
+        rules.allow([*self.listable, "/proc"], landlock.LIST)
         rules.allow([settings.scratch, os.devnull, *self.devices], landlock.WRITE)
         return rules
 

@@ -5,10 +5,13 @@ None of these guards anything: code that goes around them meets the kernel's ref
 
 from __future__ import annotations
 
+import builtins
 import ctypes
 import functools
+import io
 import mmap
 import os
+import re
 import signal
 import time
 from collections.abc import Callable
@@ -47,6 +50,22 @@ def allow_process_pools() -> None:
     for name in ("cpu_count", "process_cpu_count"):
         if hasattr(os, name):
             setattr(os, name, lambda: _CORES)
+
+
+def redirect_own_process_files() -> None:
+    """A test's process cannot read its own folder in /proc, so psutil gets the worker's."""
+    plain_open = builtins.open
+
+    @functools.wraps(plain_open)
+    def open_file(file: Any, *args: Any, **options: Any) -> Any:
+        try:
+            return plain_open(file, *args, **options)
+        except PermissionError:
+            if not (own := re.fullmatch(rf"/proc/(?:self|{os.getpid()})/(.+)", str(file))):
+                raise
+        return plain_open(f"/proc/{os.getpgid(0)}/{own[1]}", *args, **options)
+
+    vars(builtins)["open"] = vars(io)["open"] = open_file
 
 
 def ignore_file_attributes(scratch: str) -> None:

@@ -50,17 +50,22 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             name: import_name(path.relative_to(home).as_posix())
             for name, path in self.paths.items()
         }
+        self.originals: dict[str, str] = {}  # The name that tracebacks give a file, if another.
         self.skipped: set[Place] = set()
         self.incidents: list[Incident] = []
         self.running = [Running("", 0)]
         self.compiled: dict[tuple[str, str], tuple[list[Statement], list[Incident]]] = {}
 
-    def import_all(self, skipped: Iterable[Place]) -> list[Incident]:
-        self.skipped, self.incidents = set(skipped), []
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+    def install(self) -> None:
+        if self not in sys.meta_path:
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         above = [folder for folder in Path(self.home).parents if folder.is_relative_to(self.root)]
         others = dict.fromkeys([*(path.parent for path in self.paths.values()), *above])
         sys.path[:] = [self.home, *sys.path, *map(str, others)]
+
+    def import_all(self, skipped: Iterable[Place]) -> list[Incident]:
+        self.skipped, self.incidents = set(skipped), []
+        self.install()
         for name in (*self.paths, *self.packages):
             sys.modules.pop(name, None)
         lend_names_to_main(self.paths)
@@ -86,7 +91,8 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return namespace
         found = PathFinder.find_spec(fullname, path, target)
         origin = os.path.abspath(found.origin) if found and found.origin else ""
-        if found and origin.startswith(self.root) and origin.endswith(".py"):
+        is_test = origin.startswith(os.path.join(self.home, "tests", ""))  # A link, if anything.
+        if found and origin.startswith(self.root) and origin.endswith(".py") and not is_test:
             found.origin, found.loader = origin, self
         return found
 
@@ -136,7 +142,8 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def statements_of(self, filename: str, lazy_annotations: bool = False) -> list[Statement]:
         source = Path(filename).read_text("utf-8", "replace").removeprefix("\ufeff")
         if lazy_annotations:
-            return compile_statements(repair(source, filename)[0], filename, lazy_annotations)
+            shown = self.originals.get(filename, filename)
+            return compile_statements(repair(source, shown)[0], shown, lazy_annotations)
         if (filename, source) not in self.compiled:
             self.compiled[filename, source] = self.compile(source, filename)
         statements, incidents = self.compiled[filename, source]
@@ -144,17 +151,18 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return statements
 
     def compile(self, source: str, filename: str) -> tuple[list[Statement], list[Incident]]:
+        shown = self.originals.get(filename, filename)
         if filename == os.path.join(self.home, "adapters.py"):
-            return [Statement(1, compile(source, filename, "exec", dont_inherit=True), None)], []
+            return [Statement(1, compile(source, shown, "exec", dont_inherit=True), None)], []
         # Compiling is much of the time that a small submission takes, so most do it only once.
         with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return compile_statements(source, filename), []
-        repaired, damage = repair(source, filename)
+            return compile_statements(source, shown), []
+        repaired, damage = repair(source, shown)
         incidents = []
         for found in damage:
             lost = f"{found.definition} cannot run" if found.definition else "That was skipped"
             incidents.append((self.relative(filename), found.line, f"{found.message}. {lost}."))
-        return compile_statements(repaired, filename), incidents
+        return compile_statements(repaired, shown), incidents
 
     def run(self, file: str, statement: Statement, namespace: dict[str, Any]) -> None:
         self.running.append(Running(file, statement.line))
@@ -165,16 +173,18 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             problem = summarise(error)
             if not statement.defines:
                 self.incidents.append((file, statement.line, f"Skipped, after {problem}"))
-            elif not self.define_without_annotations(statement, namespace):
+            elif not self.define_without_annotations(file, statement, namespace):
                 self.incidents.append((file, statement.line, f"Not defined, after {problem}"))
                 reason = f"The definition at line {statement.line} of {file} raised {problem}"
                 namespace[statement.defines] = _placeholder(reason)
         self.running.pop()
         self.announce(self.running[-1])
 
-    def define_without_annotations(self, failed: Statement, namespace: dict[str, Any]) -> bool:
+    def define_without_annotations(
+        self, file: str, failed: Statement, namespace: dict[str, Any]
+    ) -> bool:
         """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
-        for statement in self.statements_of(failed.code.co_filename, lazy_annotations=True):
+        for statement in self.statements_of(str(Path(self.root, file)), lazy_annotations=True):
             if statement.line == failed.line:
                 with contextlib.suppress(BaseException):
                     exec(statement.code, namespace)

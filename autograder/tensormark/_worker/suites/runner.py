@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
-import math
-import numbers
 import traceback
 import unittest
 from pathlib import Path
@@ -15,13 +12,14 @@ import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from tensormark._protocol.messages import Raised, pack
-from tensormark._support.decorators import clear_scores, layers_of, read_decorators
 from tensormark._support.text import shorten
 from tensormark._worker.errors import UnavailableError, describe, summarise
-from tensormark._worker.examples import fix_examples
+from tensormark._worker.suites.comparisons import COMPARISONS
 from tensormark._worker.suites.session import Ending, PytestSession
 from tensormark._worker.suites.surroundings import SuiteFolder, redirect_file_checks
 from tensormark._worker.suites.unittests import UnittestItem
+from tensormark._worker.testing.decorators import describe_test, owners_of, take_scores
+from tensormark._worker.testing.examples import fix_examples
 
 _UNITTEST_MARKS = ("__unittest_skip__", "__unittest_expecting_failure__")
 
@@ -51,10 +49,12 @@ def load(file: str, is_unittest: bool) -> None:
     _suite.folder.open_to_imports(file)
     _suite.session = PytestSession(file, is_unittest)
     _suite.items = {_label(item): item for item in _suite.session.items}
-    fix_examples(owner for item in _suite.session.items for owner in _owners(item))
+    fix_examples(owner for item in _suite.session.items for owner in owners_of(item))
+    for item in _suite.session.items:
+        COMPARISONS.remember_suite(getattr(item, "module", None), _holder_of(item))
 
 
-def list_tests() -> list[dict[str, Any]]:
+def list_tests() -> list[tuple[Any, ...]]:
     """Describe the tests, in the order in which they run."""
     if not (_suite.session.collection.passed or _suite.session.collection.skipped):
         _explain_collection()
@@ -62,24 +62,21 @@ def list_tests() -> list[dict[str, Any]]:
 
 
 def run_test(label: str) -> tuple[Any, ...]:
-    """Return whether it was skipped, and any error, details, share and leaderboard entry."""
+    """Return whether it was skipped, and its error, details, share and leaderboard entry.
+
+    The last value names the means of comparison that had been replaced.
+    """
     if label not in _suite.items:
         _explain_collection()
     item = _suite.items[label]
-    owners = _owners(item)
-    clear_scores(owners)
+    replaced = COMPARISONS.replaced(_suite.root)
     ending = _suite.session.run(item)
-    errors = [] if ending.passed else [pack(_described(ending))]
+    replaced |= COMPARISONS.replaced(_suite.root)
+    error = None if ending.passed else pack(_described(ending))
     details = _details(ending.error) if ending.error and not isinstance(item, UnittestItem) else []
-    given, shares, entries = read_decorators(owners, usual_weight=0), [], []
+    share, entry = take_scores(item)
     void = item.result.void if isinstance(item, UnittestItem) else ending.skipped
-    if given.leaderboard_column:
-        value = given.leaderboard_value
-        posted = value if isinstance(value, str) else _real(value)
-        entries = [(str(given.leaderboard_column), posted, given.leaderboard_order)]
-    elif given.score is not None and given.weight and not void:
-        shares = [_real(given.score) / _real(given.weight)]
-    return ending.skipped, errors, details, shares, entries
+    return ending.skipped, error, details, None if void else share, entry, sorted(replaced)
 
 
 def _label(item: pytest.Item) -> str:
@@ -88,47 +85,24 @@ def _label(item: pytest.Item) -> str:
     return item.nodeid.partition("::")[2].replace(folder, ".")
 
 
-def _owners(item: pytest.Item) -> list[Any]:
-    """Return what decorators may have marked: the test's function first."""
-    if isinstance(item, UnittestItem):
-        return [item.method]
-    return [*layers_of(getattr(item, "function", None)), getattr(item, "cls", None)]
+def _holder_of(item: pytest.Item) -> type:
+    return type(item.test) if isinstance(item, UnittestItem) else owners_of(item)[-1] or object
 
 
-def _description(label: str, item: pytest.Item) -> dict[str, Any]:
-    owners = _owners(item)
-    function, given = inspect.unwrap(owners[0]), read_decorators(owners, usual_weight=0)
-    holder: type
+def _description(label: str, item: pytest.Item) -> tuple[Any, ...]:
+    """Return the fields of the scorer's record of a suite's test."""
+    given, method, holder = describe_test(item, label), owners_of(item)[0], _holder_of(item)
     if isinstance(item, UnittestItem):
-        name, holder = (
-            str(item.test.shortDescription() or item.test._testMethodName),
-            type(item.test),
-        )
-    else:
-        plain, bracket, parameters = label.partition("[")
-        title = (inspect.getdoc(function) or "").partition("\n")[0] or plain.rpartition("::")[2]
-        name, holder = f"{title} [{parameters}" if bracket else title, owners[-1] or object
-    ignored = any(
-        getattr(one, mark, False) for one in (holder, owners[0]) for mark in _UNITTEST_MARKS
+        given = given._replace(name=item.test.shortDescription() or item.test._testMethodName)
+    ignored = any(getattr(one, mark, False) for one in (holder, method) for mark in _UNITTEST_MARKS)
+    function = inspect.unwrap(method)
+    return (
+        tuple(given),
+        not (ignored or evaluate_skip_marks(item) or evaluate_xfail_marks(item)),
+        issubclass(holder, unittest.TestCase),
+        str(getattr(function, "__module__", "")).rpartition(".")[2],
+        getattr(function, "__qualname__", ""),
     )
-    limits = reversed(list(item.iter_markers("limits")))
-    return {
-        "label": label,
-        "name": name,
-        "graded": not (ignored or evaluate_skip_marks(item) or evaluate_xfail_marks(item)),
-        "is_unittest": issubclass(holder, unittest.TestCase),
-        "module": str(getattr(function, "__module__", "")).rpartition(".")[2],
-        "definition": getattr(function, "__qualname__", ""),
-        "has_weight": any(hasattr(one, "__weight__") for one in owners)
-        or bool(given.leaderboard_column),
-        "weight": 0 if given.leaderboard_column else given.weight or 0,
-        "visibility": given.visibility,
-        "number": given.number or "",
-        "tags": given.tags,
-        "hide_errors": str(given.hide_errors) if given.hide_errors else None,
-        "marks": [mark.name for mark in item.iter_markers()],
-        "limits": [(list(mark.args), dict(mark.kwargs)) for mark in limits],
-    }
 
 
 def _explain_collection() -> NoReturn:
@@ -167,10 +141,3 @@ def _details(error: BaseException) -> list[str]:
 def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames, tests = traceback.extract_tb(error.__traceback__), _suite.folder.path / "tests"
     return [frame for frame in frames if Path(frame.filename).is_relative_to(tests)]
-
-
-def _real(value: Any) -> float:
-    with contextlib.suppress(Exception):
-        if isinstance(value, numbers.Real) or hasattr(value, "item"):  # A tensor, say.
-            return float(value)
-    return math.nan

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
-import os
 import tempfile
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -12,14 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.config import ConftestImportFailure, _prepareconfig
+from _pytest.config import ConftestImportFailure
 
 from tensormark._worker.suites.unittests import UnittestFile
-
-_OPTIONS = (
-    *("--rootdir=.", "--confcutdir=tests", "--import-mode=append", "--capture=no", "--tb=no"),
-    *("--color=no", "-pno:faulthandler", "-pno:doctest", "-pno:junitxml", "-pno:pastebin"),
-)
+from tensormark._worker.testing.sessions import open_session
 
 
 @dataclass
@@ -38,23 +32,15 @@ class PytestSession:
         self._is_unittest = is_unittest
         self._ending = self.collection = Ending()
         self.items: list[pytest.Item] = []
-        scratch = Path(tempfile.mkdtemp())
-        (scratch / "pytest.ini").write_bytes(b"")
-        # What happens to be installed must not change a verdict.
-        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        options = [*_OPTIONS, "-c", str(scratch / "pytest.ini"), f"--basetemp={scratch / 'tmp'}"]
-        # These are the steps of `pytest.main`, which would not return until the session had ended.
-        with contextlib.redirect_stdout(io.StringIO()):  # pytest goes on reporting to this stream.
-            try:
-                config = _prepareconfig([*options, file], [self])
-            except ConftestImportFailure as failure:
-                self._fail(failure)
-                return
-            config._do_configure()
-        self._session = pytest.Session.from_config(config)
-        config.hook.pytest_sessionstart(session=self._session)
         try:
-            config.hook.pytest_collection(session=self._session)
+            self._session = open_session(
+                Path(tempfile.mkdtemp()), ["--import-mode=append", file], self
+            )
+        except ConftestImportFailure as failure:
+            self._fail(failure)
+            return
+        try:
+            self._session.config.hook.pytest_collection(session=self._session)
         except pytest.UsageError:  # The file is "not found" if its folder could not be collected.
             if self.collection.passed:
                 raise

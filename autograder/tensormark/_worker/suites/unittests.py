@@ -34,7 +34,7 @@ class UnittestFile(pytest.Module):
             name += f"[{copies[name]}]" if copies[name] > 1 else ""
             item = UnittestItem.from_parent(self, name=name, callobj=lambda: None)
             item.test, item.result = test, result
-            for owner in (item.method, type(test)):
+            for owner in (item.function, type(test)):
                 marks = get_unpacked_marks(owner)
                 item.own_markers += [m for m in marks if m.name not in _UNKNOWN_TO_UNITTEST]
             yield item
@@ -45,7 +45,7 @@ class UnittestItem(pytest.Function):
     result: _Result
 
     @property
-    def method(self) -> Any:
+    def function(self) -> Any:
         return getattr(self.test, self.test._testMethodName)
 
     def runtest(self) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from tensormark._model.assignment import Limits, Problem
+from tensormark._model.assignment import Limits
 from tensormark._protocol.calls import Reply
 from tensormark._protocol.messages import Edit, Ready, TryEdit
-from tensormark._sandbox.connection import Connection
+from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.replies import Expected, StudentError
 from tensormark._sandbox.session import GradingSession
 from tensormark._sandbox.worker import Worker
@@ -21,10 +21,9 @@ class Trials:
 
     def __init__(self, session: GradingSession) -> None:
         self.session = session
-        folders = session.folders
-        home = f"{folders.submission.home}/".lstrip("/")
-        supplied = {home + name for name in (*folders.assignment.supplied, "adapters.py")}
-        self.files = [file for file in folders.submission.origins if file not in supplied]
+        home = f"{session.submission.home}/".lstrip("/")
+        supplied = {home + name for name in (*session.assignment.supplied, "adapters.py")}
+        self.files = [file for file in session.submission.origins if file not in supplied]
         self.worker: Worker | None = None  # Set while its test's process can be used again.
         self.calls: list[bytes] = []  # The requests of the latest trial.
         self._latest: Worker | None = None
@@ -33,13 +32,11 @@ class Trials:
         self._before = sum(self._seconds.values())
         self._next_reading = 0.0
 
-    def connect(
-        self, limits: Limits, seed: int, problem: Problem, edit: Edit | None, steps: int = 0
-    ) -> Connection:
+    def connect(self, setting: Setting, edit: Edit | None, steps: int = 0) -> Connection:
         """With `steps`, code that runs more lines than that is stopped."""
         self.calls = []
-        request = TryEdit(edit and edit[:], self.files, steps, seed)
-        return _TrialConnection(self, limits, problem, request)
+        request = TryEdit(edit and edit[:], self.files, steps, setting.seed)
+        return _TrialConnection(self, setting, request)
 
     def ask(
         self, request: tuple[Any, ...], kind: type[Expected], limits: Limits
@@ -79,14 +76,9 @@ class Trials:
 
 class _TrialConnection(Connection):
     def __init__(
-        self,
-        trials: Trials,
-        limits: Limits,
-        problem: Problem | None,
-        request: TryEdit,
-        unrelated: bool = False,
+        self, trials: Trials, setting: Setting, request: TryEdit, unrelated: bool = False
     ) -> None:
-        super().__init__(trials.session, limits, request.seed, problem, unrelated)
+        super().__init__(trials.session, setting, unrelated=unrelated)
         self._trials = trials
         self._request = request
 
@@ -94,7 +86,7 @@ class _TrialConnection(Connection):
         if self.worker is None:
             self.worker = None if self._unrelated else self._trials.worker
             worker = super().open()
-            worker.start_meter(self.limits)
+            worker.start_meter(self.setting.limits)
             with self._explained("the edit"):
                 worker.ask(self._request, Ready)
         return super().open()
@@ -103,10 +95,10 @@ class _TrialConnection(Connection):
         self._trials.calls.append(request)
         return super().call(name, request)
 
-    def close(self) -> None:
+    def close(self, may_stay: bool = False) -> None:
         if self.worker:
             self._trials.keep(self.worker)
 
     def _unrelated_connection(self, seed: int) -> Connection:
-        request = self._request._replace(seed=seed)
-        return _TrialConnection(self._trials, self.limits, self._problem, request, unrelated=True)
+        setting, request = self.setting._replace(seed=seed), self._request._replace(seed=seed)
+        return _TrialConnection(self._trials, setting, request, unrelated=True)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tensormark._model.assignment import Limits, Problem
+from tensormark._model.assignment import Limits
 from tensormark._model.jobs import LineSearch, Outcome, Suspect
 from tensormark._protocol.messages import UNSURE, Edit, Edits, ListEdits, Screen, Screened
-from tensormark._sandbox.connection import Connection
-from tensormark._sandbox.trials import Trials
+from tensormark._sandbox.connection import Connection, Setting
+from tensormark._sandbox.session import GradingSession
+from tensormark._scorer.lines.trials import Trials
 
 _SECONDS = 10  # Of CPU, for one problem.
 _TOTAL_SECONDS = 30  # For one submission.
@@ -21,8 +22,6 @@ _BATCH, _BATCH_SECONDS = 64, 2  # Edits that a worker screens at once.
 _MAX_MISSES = 8
 _EFFECTS = ("removes", "changes", "adds")  # In the order to try them.
 
-Setting = tuple[Limits, int, Problem]  # A test's limits, seed and problem.
-
 
 class _GiveUpError(Exception):
     """The search cannot be finished, so what it has found may not be the only line."""
@@ -31,14 +30,14 @@ class _GiveUpError(Exception):
 class LineFinder:
     def __init__(
         self,
-        trials: Trials,
+        session: GradingSession,
         setting_of: Callable[[str], Setting],
         run_test: Callable[[str, Connection], Outcome],
     ) -> None:
-        self._trials = trials
+        self._trials = Trials(session)
         self._setting_of = setting_of
         self._run_test = run_test
-        self._end = self._final_end = trials.seconds() + _TOTAL_SECONDS
+        self._end = self._final_end = self._trials.seconds() + _TOTAL_SECONDS
 
     def find(self, search: LineSearch) -> Suspect | None:
         self._end = min(self._trials.seconds() + _SECONDS, self._final_end)
@@ -98,7 +97,7 @@ class LineFinder:
     ) -> Iterator[Edit]:
         """Yield the edits that pass one test."""
         unedited = self._alone(test, None, steps)
-        calls, seed = self._trials.calls, self._setting_of(test)[1]
+        calls, seed = self._trials.calls, self._setting_of(test).seed
         screen = Screen([], calls, _misses(unedited), self._trials.files, steps, seed)
         # Code that keeps state gives another result the second time, and cannot share a process.
         shares = _is_same(self._try(test, None, steps), unedited)
@@ -134,15 +133,15 @@ class LineFinder:
 
     def _try(self, test: str, edit: Edit | None, steps: int = 0) -> Outcome:
         self._check_time()
-        _, seed, problem = self._setting_of(test)
         limits = self._limits(test, _TRIAL_SECONDS if steps else _SECONDS)
-        outcome = self._run_test(test, self._trials.connect(limits, seed, problem, edit, steps))
+        setting = self._setting_of(test)._replace(limits=limits)
+        outcome = self._run_test(test, self._trials.connect(setting, edit, steps))
         if outcome.cause in ("limit", "crash", "forbidden"):
             self._trials.start_afresh()
         return outcome
 
     def _limits(self, test: str, seconds: float) -> Limits:
-        limits = self._setting_of(test)[0]
+        limits = self._setting_of(test).limits
         return replace(limits, cpu_seconds=min(limits.cpu_seconds, seconds), wall_seconds=None)
 
     def _check_time(self) -> None:
