@@ -18,7 +18,7 @@ import click
 from workload import TENSORMARK, run, write
 
 _COURSE = Path(__file__).parents[1]
-_BUGS = {
+BUGS = {
     "backward": ("mlp.py", "grad_sums.sum(axis=0)", "grad_logits.sum(axis=0)"),
     "cross_entropy": ("mlp.py", "logits - np.logaddexp.reduce", "logits + np.logaddexp.reduce"),
     "adagrad": ("optim.py", "+ grad**2", "+ grad * 2"),
@@ -37,7 +37,7 @@ def main() -> None:
         reference = {file: (_COURSE / "solutions/mlp" / file).read_text("utf-8") for file in files}
         right = min(_check(work, reference)[0] for _ in range(3))
         click.echo(f"right work: {right:.1f} s")
-        for name, (file, old, new) in _BUGS.items():
+        for name, (file, old, new) in BUGS.items():
             if reference[file].count(old) != 1:
                 raise click.ClickException(f"{file} no longer has `{old}` once.")
             seconds, output = _check(work, reference | {file: reference[file].replace(old, new)})

@@ -28,7 +28,7 @@ from tensormark._worker.testing.decorators import describe_test
 from tensormark._worker.testing.sessions import open_session
 
 _UNUSED_PLUGINS = (
-    *("cacheprovider", "logging", "stepwise", "threadexception", "unraisableexception", "warnings"),
+    *("cacheprovider", "stepwise", "threadexception", "unraisableexception", "warnings"),
 )
 
 

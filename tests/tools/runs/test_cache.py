@@ -86,8 +86,8 @@ def ran(monkeypatch):
     counts, run = Counter(), Grader.run
     names = {test: name for name, test in IDS.items()}
 
-    def counted(grader, job):
-        result = run(grader, job)
+    def counted(grader, submission, job):
+        result = run(grader, submission, job)
         counts.update(names.get(test, test) for test in result.outcomes)
         return result
 
