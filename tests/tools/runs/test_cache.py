@@ -148,7 +148,7 @@ def test_tests_that_share_state_are_run_together(layout, ran):
     ran.clear()
     edit(tests, "append(5.0)", "append(6.0)")
     assert load_current(layout)[1].recordings[IDS["negate"]] != first.recordings[IDS["negate"]]
-    assert ran == dict.fromkeys(PUBLIC, 1)
+    assert set(ran) == set(IDS)
 
 
 @pytest.mark.parametrize(
