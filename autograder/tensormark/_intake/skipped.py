@@ -1,6 +1,7 @@
 """Explain a name that the answers need, and that only code which grading skips would define."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from tensormark._intake.notebook.ungraded import as_python, is_ungraded
@@ -9,6 +10,8 @@ from tensormark._intake.sources import StudentCode
 from tensormark._source.definitions import bound_names, global_names, guarded_by_main, line_indices
 from tensormark._source.parsing import salvage
 from tensormark._support.graphs import reachable
+
+_BINDING = re.compile(r"^ *(?:def |class |\w+ *=)", re.MULTILINE)  # Parsing all prose is slow.
 
 
 def notes_on_skipped_code(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
@@ -37,7 +40,7 @@ def _skipped_code(code: StudentCode) -> Iterator[tuple[set[str], str, str]]:
                 place,
                 "marked NOT GRADED",
             )
-        elif not cell.is_code or cell.source.lstrip().startswith("%%"):
+        elif (not cell.is_code or "%%" in cell.source) and _BINDING.search(cell.source):
             yield bound_names(salvage(cell.source)), place, "not a Python code cell"
 
 

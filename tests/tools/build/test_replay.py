@@ -122,6 +122,6 @@ def test_under_plain_pytest_a_test_with_no_recording_fails(small, tmp_path):
 
 
 def test_a_requirement_brings_what_it_depends_on():
-    names = set(importable_names(["jinja2", "rich; python_version < '3'"], ["yaml.composer"]))
+    names = set(importable_names(["jinja2", "rich; python_version < '3'", "PyYAML"]))
     assert names >= {"jinja2", "markupsafe", "yaml"}
     assert not names & {"rich", "babel", "numpy"}

@@ -11,10 +11,9 @@ from packaging.requirements import Requirement
 from tensormark._support.requirements import with_dependencies
 
 
-def importable_names(requirements: Iterable[str], preload: Iterable[str]) -> list[str]:
+def importable_names(requirements: Iterable[str]) -> list[str]:
     """Return the top-level modules of these packages and of all that they depend on."""
-    listed = tuple(requirements)
-    return sorted(set(_provided([*listed, *unlisted_packages(listed, tuple(preload))])) - {""})
+    return sorted(set(_provided(requirements)) - {""})
 
 
 @cache

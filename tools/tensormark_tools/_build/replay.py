@@ -57,7 +57,7 @@ def replaying(runner: Runner, key: Key) -> Iterator[None]:
         return
     with contextlib.ExitStack() as stack:
         top = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tensormark-")))
-        importable = importable_names(grading_requirements(source), ())
+        importable = importable_names(grading_requirements(source))
         confinement = Confinement("", importable, str(source.layout.course), top.stat().st_ctime_ns)
         runs = {
             name: _start(runner, _unpack(files, top / name), confinement, stack)

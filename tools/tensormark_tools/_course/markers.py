@@ -182,8 +182,3 @@ def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     outermost = sorted((node for node in begun if node.col_offset == margin), key=first_line)
     bound = (prefix + name for node in outermost for name in variables(node) if "." not in name)
     return Region(first, last, None, tuple(dict.fromkeys(bound)))
-
-
-# Until their last users import them from `_source`.
-definitions, variables_in = functions, variables
-__all__ = ["first_line"]

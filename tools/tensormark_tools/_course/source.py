@@ -58,9 +58,6 @@ class AssignmentSource:
     def cache(self) -> Cache:
         return Cache(self.layout.cache / "runs", own_digest())
 
-    def digest(self) -> str:
-        return self.layout.sources_digest()
-
     def copy_artifacts(self, folder: Path, own: Path | None = None) -> None:
         """Copy each artifact into `folder`: from `own` if it is there, or else the reference's."""
         for name in self.config.artifacts:
