@@ -16,7 +16,6 @@ import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -25,10 +24,9 @@ from workload import TENSORMARK
 
 from tensormark._support.digests import digest
 from tensormark_tools import Course
-from tensormark_tools._classroom.downloads.handins import Person
-from tensormark_tools._classroom.folder import open_class, save_class
-from tensormark_tools._classroom.marks.changes import MarkChange, MarkValue
-from tensormark_tools._classroom.marks.journal import Journal
+from tensormark_tools._classroom.store.locking import open_class
+from tensormark_tools._classroom.store.marks.changes import MarkChange, MarkValue
+from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._course.scaffold import new_assignment
 
 _QUESTIONS = ("first", "second", "third")
@@ -115,9 +113,9 @@ def _multiply(out: Path, students: int) -> None:
                 key, value = ("mark", question, answer["hash"]), MarkValue(award="full")
                 marks.append(MarkChange(id=key[2], marker="ta", time="", key=key, value=value))
         (own / "answers.json").write_text(json.dumps(stored))
-        folder.roster.handins.append(replace(folder.roster.handins[0], students=[Person(id_)]))
-        folder.stamps[id_] = folder.stamps["s0"]
-    save_class(folder)
+        folder.stored.handins.append(folder.stored.handins[0] | {"students": [{"id": id_}]})
+        folder.stored.stamps[id_] = folder.stored.stamps["s0"]
+    folder.save()
     Journal(out).append(marks)
 
 

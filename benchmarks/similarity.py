@@ -26,13 +26,12 @@ from pathlib import Path
 import click
 from disguises import DISGUISES, disguised
 
-from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.source import read_source
 from tensormark_tools._similarity.comparison import Comparison, read_starter
 from tensormark_tools._similarity.fragments import Starter
 from tensormark_tools._similarity.ranking import Ranking
-from tensormark_tools._similarity.works import Code, Work
+from tensormark_tools._similarity.works import Code, ComparedWork
 
 _COURSE = Path(__file__).resolve().parent.parent
 _COPIES = 5
@@ -56,7 +55,7 @@ def scale(size: int, assignment: str, out: Path | None) -> None:
     """Time a generated class, from its code to similar.csv and the pages. Needs Linux."""
     layout = Layout(_COURSE, assignment)
     codes = _generated_class(layout, size)
-    works = [Work([Person(f"s{n}")], str(n), codes[n].copy) for n in range(size)]
+    works = [ComparedWork({f"s{n}": f"s{n}"}, str(n), codes[n].copy) for n in range(size)]
     lines = sum(text.count("\n") for code in codes for text in code.values()) // size
     with tempfile.TemporaryDirectory(prefix="tensormark-similarity-") as folder:
         out = out or Path(folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from helpers import run, tensormark, unzip
-from tensormark_tools._classroom.records import load_format_1
+from tensormark_tools._classroom.store.locking import open_class
 
 # e03d7bb rounded each test's points before it added them, and so gave cy 39.99.
 STORED = {"ann": 115, "bo": 109, "cy": 39.99}
@@ -44,9 +44,12 @@ def test_the_course_and_its_cache_give_the_same_scores(stored):
 def test_class_results_open_whole_and_are_brought_up_to_date(stored):
     results = stored / "results"
     assert scores(results) == STORED
-    for name, score in STORED.items():
-        report = load_format_1((results / "students" / name / "record.json").read_bytes())
-        assert (report.score, report.max_score, len(report.results)) == (score, 115, 11)
+    folder = open_class(results)
+    for student in folder.download.students:
+        report = folder.report(student)
+        assert (report.score, report.max_score) == (STORED[student.id], 115)
+        assert len(report.results) == 11 and report.leaderboard
+    assert "sum_for_mean" in {problem.mistake for problem in report.problems}
     result = tensormark(
         "grade-class", "demo", "../download", "--out", results, cwd=stored / "course"
     )

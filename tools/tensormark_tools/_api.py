@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tensormark._grading.grader import DEVICES
 from tensormark._model.report import Report
@@ -22,7 +22,7 @@ from tensormark_tools._runs.keys import grade_in_course
 
 if TYPE_CHECKING:
     from tensormark_tools._audit.findings import Audit
-    from tensormark_tools._classroom.publishing import ClassResult
+    from tensormark_tools._classroom.outputs.publishing import ClassResult
 
 StrPath = str | os.PathLike[str]
 
@@ -123,7 +123,9 @@ class Course:
         scheduler: str | None = None,
         gradebook: StrPath | None = None,
         column: str | None = None,
+        points: Literal["scaled", "raw"] | None = None,
         regrade: bool = False,
+        unguarded: bool = False,
         final: bool | None = None,
         earlier: StrPath | Iterable[StrPath] = (),
         device: str = "auto",
@@ -139,6 +141,8 @@ class Course:
 
         if jobs is not None and jobs < 1:
             raise CourseError(f"jobs should be 1 or more, not {jobs}.")
+        if points not in (None, "scaled", "raw"):
+            raise CourseError(f'points should be "scaled" or "raw", not {points!r}.')
         paths = [earlier] if isinstance(earlier, (str, os.PathLike)) else earlier
         options = Options(
             jobs=jobs,
@@ -146,7 +150,9 @@ class Course:
             device=_known(device),
             gradebook=None if gradebook is None else _existing(gradebook),
             column=column,
+            points=points,
             regrade=regrade,
+            unguarded=unguarded,
             final=final,
             earlier=[_existing(path) for path in paths],
             on_progress=on_progress or _ignore,

@@ -9,14 +9,13 @@ import pytest
 
 from helpers import REPOSITORY, bench, write_files
 from tensormark._grading.grader import Grader
-from tensormark._grading.scoring import grade, make_report, run_tests
+from tensormark._grading.scoring import grade, run_tests
 from tensormark._model.jobs import Suspect
-from tensormark._model.report import report_from_json, report_to_json
 from tensormark._protocol.messages import ListEdits
 from tensormark._render.results import to_results
 from tensormark._render.terminal import summary
 from tensormark._worker.edits.candidates import definitions_in, list_edits
-from tensormark_tools._classroom.records import Record, dump_record, load_record
+from tensormark_tools._classroom.store.records import Record
 
 WORK = """
     import functools
@@ -172,9 +171,8 @@ def test_the_pointer_is_shown_and_stored_and_changes_nothing_else(small, tmp_pat
     text, line = planted("self.gain * x + self.bias", "self.gain * x - self.bias")
     work, assignment = write_files(tmp_path, {"work.py": text}), small.grader.assignment
     run = run_tests(small.grader, small.key, work)
-    stored = load_record(dump_record(Record("", 0, [], run))).run
-    report = make_report(assignment, small.key, stored)
-    assert report_from_json(json.loads(json.dumps(report_to_json(report)))) == report
+    Record.of(run).write(tmp_path / "record.json")
+    report = Record.read(tmp_path / "record.json").report(assignment, small.key)
     results = to_results(report)["tests"]
     assert [test.get("extra_data") for test in results if test["status"] == "failed"] == [
         {"suspect": {"file": "work.py", "line": line}}

@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tensormark_tools._classroom.store.locking import open_class
+from tensormark_tools._classroom.store.marks.changes import MarkChange
+from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._cli import main
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.scaffold import new_assignment
@@ -59,6 +62,26 @@ def class_course(tmp_path_factory):
     new_assignment(folder, "hw")
     load_current(Layout(folder, "hw"))
     return Course(folder)
+
+
+@pytest.fixture(scope="session")
+def decide():
+    def change(out, key, value):
+        """Set a mark as the marking page does, and return the value that it had."""
+        folder, changes = open_class(out), Journal(out).read()
+        question_now = folder.terms.renamed.get(key[1], key[1])
+        seen = folder.marks(changes).latest.get((key[0], question_now, *key[2:]), [])
+        if value and key[0] in ("override", "manual"):
+            student = next(one for one in folder.download.students if one.id == key[1])
+            value = {"code": folder.record(student).work} | value
+        id_, replaces = f"c{len(changes):04}", [one.id for one in seen]
+        new = [MarkChange(id=id_, marker="ta", time=id_, key=key, value=value, replaces=replaces)]
+        Journal(out).append(
+            new + folder.marks(changes + new).missing_starts(folder.terms.questions)
+        )
+        return seen[-1].value.model_dump() if seen and seen[-1].value else None
+
+    return change
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,18 @@
 """Only the right grades change, however the file was saved. All of the people are made up."""
 
+import csv
+import io
+from types import SimpleNamespace
+
 import pytest
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Handin, Person, Roster
-from tensormark_tools._classroom.gradebook.filling import read_gradebook
+from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
+from tensormark_tools._classroom.gradebook.columns import choose_column, scale_of
+from tensormark_tools._classroom.gradebook.target import Target
+from tensormark_tools._classroom.outputs.upload import make_upload
+from tensormark_tools._classroom.people.directory import Directory
+from tensormark_tools._classroom.people.matching import read_gradebook
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),mlp (8),Final Score\n"
@@ -14,26 +22,33 @@ CANVAS = (
     "Away,13,0013,away@example.edu,A,,EX,\n"
     "Failed,14,0014,failed@example.edu,A,,55.00,\n"
 )
+ZOE, AL = "Müller, Zoë", 'O"Neil, Al'
 BLANK_CANVAS = CANVAS.format("", "")
 
 
 @pytest.fixture
 def fill(tmp_path):
-    def run(content, platform, scores, column=None, **roster):
-        """`scores` holds cents, or None, by id or by Person."""
+    def run(content, platform, scores, column=None, points=None, **more):
+        """`scores` holds cents, or None, by id or by Person. `cells` has each row's grade."""
         students = [one if isinstance(one, Person) else Person(one) for one in scores]
-        roster = Roster(platform, [Handin([student], []) for student in students], [], **roster)
+        download = Download(platform, [Handin([student], []) for student in students], [], **more)
         path = tmp_path / "book.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        gradebook = read_gradebook(path, download)
+        directory = Directory(download, gradebook)
+        chosen = choose_column(gradebook, column, ["mlp", "Perceptrons"])
+        target = Target(gradebook, chosen, scale_of(gradebook, chosen, 10_000, points))
         pairs = zip(students, scores.values(), strict=True)
-        cents = {student.id: score for student, score in pairs if score is not None}
-        return read_gradebook(path, column, ["mlp", "Perceptrons"], roster).fill(cents, 10_000)
+        cents = {r: c for one, c in pairs if c is not None for r in directory.rows.get(one.id, ())}
+        upload, sheet = make_upload(target, cents), gradebook.sheet
+        lines = io.StringIO(upload.content.decode(sheet.encoding), newline="")
+        rows = list(csv.DictReader(lines, delimiter=sheet.delimiter))
+        said = [*(one.text() for one in upload.notices), *directory.doubts]
+        said += [f"{id_}: {why}" for id_, why in directory.obstacles.items()]
+        cells = {next(iter(row.values())): row[chosen.heading] for row in rows}
+        return SimpleNamespace(content=upload.content, cells=cells, said="\n".join(said))
 
     return run
-
-
-def said(filled):
-    return "\n".join(notice.text() for notice in filled.notices)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
@@ -43,39 +58,43 @@ def said(filled):
         lambda text: text,
         lambda text: text.replace("\n", "\r\n").replace(",", "\t"),
         lambda text: text.replace("\n", "\r"),
-        lambda text: "sep=;\nGrades;;\n\n" + text.replace(",", ";").replace(".", ","),
+        lambda text: (
+            ("sep=;\nGrades;;\n\n" if "Quiz" in text else "")
+            + text.replace(",", ";").replace(".", ",")
+        ),
     ],
 )
 def test_canvas(fill, save, encoding):
     scores = {Person("11", "müllerzoë"): 8725, "12": 0, "13": 100, "14": None, "99": 100}
     filled = fill(save(CANVAS.format("", '"3"')).encode(encoding), "Canvas", scores)
-    assert filled.content == save(CANVAS.format("87.25", "0")).encode(encoding)
-    assert (filled.column, filled.count, filled.rows) == ("mlp (8)", 2, 4)
-    replaced, unmatched, unfilled = (notice.lines for notice in filled.notices)
-    assert replaced[0].endswith("Al (12): 3 -> 0") and unmatched == ["99"]
-    assert unfilled[0] == "Away (13): excused"
-    assert unfilled[1].startswith("Failed (14): the grader failed, so 55")
+    ours = (
+        "Student,ID,SIS User ID,SIS Login ID,Section,mlp (8)\n"
+        '"Müller, Zoë",11,0012,zoe@example.edu,"A|B",87.25\n'
+        '"O""Neil, Al",12,0011,al@example.edu,A,0\n'
+    )
+    assert filled.content == save(ours).replace("|", "\n").encode(encoding)
+    assert "Al (12): 3 -> 0" in filled.said and "platform (1):\n  Away (13)" in filled.said
 
 
 @pytest.mark.parametrize("text", [CANVAS, CANVAS.replace(",00", ",")])
 def test_school_ids_are_not_taken_for_canvas_ids(fill, text):
     scores = {"0012": 100, Person("x", email="AL@example.edu"): 200}
-    assert fill(text.format("", ""), "Gradescope", scores).content == text.format(1, 2).encode()
+    assert fill(text.format("", ""), "Gradescope", scores).cells == {ZOE: "1", AL: "2"}
 
 
 def test_a_mistyped_id_does_not_reach_its_owner(fill):
     by_email = Person("0011", "Zoe Muller", "zoe@example.edu")
     filled = fill(BLANK_CANVAS, "Gradescope", {by_email: 100, Person("0013", "Al O'Neil"): 200})
-    assert filled.content == CANVAS.format(1, "").encode()
-    assert "Al O'Neil (0013): that id is Away (13)'s" in said(filled)
+    assert filled.cells == {ZOE: "1"}
+    assert "0013: that id is Away (13)'s" in filled.said
 
 
 def test_canvas_ids_are_checked_against_names(fill):
     scores = {Person("11", "oneilal"): 100, Person("12", "teamred"): 200}
     filled = fill(BLANK_CANVAS, "Canvas", scores)
-    assert filled.content == CANVAS.format("", 2).encode()
-    assert "oneilal (11): that id is Müller" in said(filled)
-    assert 'teamred (12) is O"Neil, Al in the gradebook' in said(filled)
+    assert filled.cells == {AL: "2"}
+    assert "11: that id is Müller" in filled.said
+    assert 'teamred (12) is O"Neil, Al in the gradebook' in filled.said
 
 
 @pytest.mark.parametrize(
@@ -86,20 +105,20 @@ def test_canvas_ids_are_checked_against_names(fill):
             None,
             "87.5",
         ),
-        ('ID,Name,Bewertung,Bestwertung\nTeilnehmer/in31,Zoë M,{},"100,00"\n', None, '"87,5"'),
+        ('ID,Name,Bewertung,Bestwertung\nTeilnehmer/in31,Zoë M,{},"100,00"\n', None, "87,5"),
         ("Tunniste;Nimi;Arvosana\nOsallistuja 31;M Zoë;{}\n", "arvosana", "87,5"),
         ("First name,Last name,Email address,Assignment: mlp (Real)\nZoë,M,z@x,{}\n", None, "87.5"),
     ],
 )
 def test_moodle(fill, text, column, grade):
     filled = fill(text.format(""), "Moodle", {Person("31", "Zoë M"): 8750}, column)
-    assert filled.content == text.format(grade).encode()
+    assert list(filled.cells.values()) == [grade]
 
 
 def test_blind_marking(fill):
     text = "ID,Status,Bewertung\nTeilnehmer/in31,Abgegeben,{}\n"
     filled = fill(text.format(5), "Moodle", {Person("31", "Teilnehmerin"): 100})
-    assert filled.content == text.format(1).encode()
+    assert filled.cells == {"Teilnehmer/in31": "1"}
 
 
 TEAMS = {Person("2", "Red 1"): 100, Person("1", "Blue"): 200}
@@ -109,8 +128,7 @@ TEAMS = {Person("2", "Red 1"): 100, Person("1", "Blue"): 200}
 def test_each_member_of_a_moodle_team_gets_its_grade(fill, header):
     text = header + ",Grade\nP 1,Al,Red_1,{}\nP 2,Bo,Blue,{}\nP 3,Cy,Red_1,{}\nP 4,Di,Green,\n"
     filled = fill(text.format("", "", ""), "Moodle", TEAMS)
-    assert filled.content == text.format(1, 2, 1).encode()
-    assert "Di (P 4): no hand-in" in said(filled)
+    assert filled.cells == {"P 1": "1", "P 2": "2", "P 3": "1"}
 
 
 @pytest.mark.parametrize("scores", [TEAMS, {Person("1", "Bo"): 0, Person("2", "Al"): 0}])
@@ -131,7 +149,7 @@ def test_a_column_of_groups_names_the_members(fill, platform, team):
     text = (
         "Student,ID,Project Groups,mlp (3)\nAl,11,Team Red,{0}\nBo,12,Blue,\nCy,13,Team Red,{0}\n"
     )
-    assert fill(text.format(""), platform, {team: 100}).content == text.format(1).encode()
+    assert fill(text.format(""), platform, {team: 100}).cells == {"Al": "1", "Cy": "1"}
 
 
 def test_brightspace_is_matched_by_name_and_namesakes_are_not_guessed(fill):
@@ -143,12 +161,10 @@ def test_brightspace_is_matched_by_name_and_namesakes_are_not_guessed(fill):
     names = {"91": "Al Lee", "4": "Bo Roe", "93": "Cy Doe", "94": "Di Wu", "95": "Di Wu"}
     scores = {Person(*one): 100 * place for place, one in enumerate(names.items())}
     filled = fill(text.format("", ""), "Brightspace", scores)
-    assert filled.content == text.format(1, 2).encode()
-    assert "Al Lee (91): it could be Al Lee (#1) or Al Lee (#2)" in said(filled)
-    assert "Di Wu (95): another hand-in also fits" in said(filled)
-    assert (
-        fill(text.format("", ""), "Gradescope", {"3": 100}).content == text.format(1, "").encode()
-    )
+    assert filled.cells == {"#3": "1", "#4": "2"}
+    assert "91: it could be Al Lee (#1) or Al Lee (#2)" in filled.said
+    assert "95: another hand-in also fits" in filled.said
+    assert fill(text.format("", ""), "Gradescope", {"3": 100}).cells == {"#3": "1"}
 
 
 def test_blackboard(fill):
@@ -158,7 +174,9 @@ def test_blackboard(fill):
     )
     scores = {Person("jdoe", "Jane Doe"): 150}
     filled = fill(text.format("Needs Grading").encode("utf-16"), "Blackboard", scores)
-    assert (filled.content, filled.notices) == (text.format(1.5).encode("utf-16"), [])
+    ours = "Last Name\tFirst Name\tUsername\tmlp [Total Pts: 100 Score] |2\r\n"
+    ours += "Doe\tJane\tjdoe\t1.5\r\n"
+    assert (filled.content, filled.said) == (ours.encode("utf-16"), "")
 
 
 @pytest.mark.parametrize(
@@ -172,26 +190,28 @@ def test_blackboard(fill):
         ("Username,mlp Points Grade <Numeric MaxPoints:20>\n#11,\n", "Brightspace"),
     ],
 )
-def test_another_maximum_is_reported(fill, text, platform):
-    filled = fill(text, platform, {Person("11", "Z"): 100})
-    assert filled.count == 1 and "out of 20, but the scores are out of 100" in said(filled)
+def test_another_maximum_needs_a_choice(fill, text, platform):
+    scores = {Person("11", "Z"): 1000}
+    with pytest.raises(CourseError, match="out of 20, and the scores are out of 100"):
+        fill(text, platform, scores)
+    for points, grade in ("scaled", "2"), ("raw", "10"):
+        assert list(fill(text, platform, scores, points=points).cells.values()) == [grade]
+
+
+def test_a_grade_that_moodle_would_skip_is_capped(fill):
+    filled = fill("Identifier,Grade,Maximum Grade\nP 1,,100\n", "Moodle", {"1": 10_700})
+    assert filled.cells == {"P 1": "100"} and "107 -> 100" in filled.said
 
 
 def test_a_column_is_chosen_by_its_title(fill):
-    filled = fill(BLANK_CANVAS, "Canvas", {"11": 100}, "quiz")
-    assert filled.content == BLANK_CANVAS.replace("9.50", "1").encode()
-
-
-def test_an_empty_column_may_be_guessed(fill):
-    filled = fill("Student,ID,Lab (3)\nZ,11,\n", "Canvas", {"11": 100})
-    assert filled.count == 1 and '"Lab (3)" is not named for mlp' in said(filled)
+    assert fill(BLANK_CANVAS, "Canvas", {"11": 1000}, "quiz", "scaled").cells == {ZOE: "1"}
 
 
 @pytest.mark.parametrize(
     ("content", "column", "message"),
     [
         (BLANK_CANVAS.replace("mlp", "nets"), None, r"one of:\n  Quiz \(7\)\n  nets"),
-        (BLANK_CANVAS.replace("mlp", "mlp quiz"), None, "already holds grades"),
+        (BLANK_CANVAS.replace("mlp", "mlp quiz"), None, "no clear column"),
         (CANVAS.format("B+", ""), None, 'not seem to hold points: it has "B\\+"'),
         ("ID,mlp [Total Pts: 9 Percentage] |1\n11,\n", None, "not seem to hold points"),
         (BLANK_CANVAS, "Exam", 'no single column "Exam"'),
@@ -199,7 +219,7 @@ def test_an_empty_column_may_be_guessed(fill):
         (BLANK_CANVAS.replace(",11,", ",21,"), None, "None of the download's students"),
         (BLANK_CANVAS.replace("Away", '"Away'), None, "row 5: its quotes"),
         (BLANK_CANVAS.replace("Failed", "Failed,Al,B"), None, "row 6: it has more cells"),
-        ("a,b\n1,2\n", None, "no column that identifies students"),
+        ("a,b\n1,2\n", None, "None of the download's students"),
         ("", None, "no column that identifies students"),
         (b"PK\x03\x04", None, "Save it as CSV"),
     ],

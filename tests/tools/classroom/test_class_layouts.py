@@ -8,37 +8,37 @@ from helpers import write_files
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import folder_names
 from tensormark_tools._classroom.downloads.items import open_download
-from tensormark_tools._classroom.downloads.platforms import read_roster
+from tensormark_tools._classroom.downloads.layouts import read_download
 
 
 @pytest.fixture(params=["zip", "folder"])
-def roster_of(request, tmp_path, write_zip):
-    def read(files):
+def read(request, tmp_path, write_zip):
+    def read_files(files):
         files = files if isinstance(files, dict) else dict.fromkeys(files, "")
         if request.param == "zip":
             download = write_zip(tmp_path / "download.zip", files)
         else:
             download = write_files(tmp_path / "in", {k: v.encode() for k, v in files.items()})
         with open_download(download) as root:
-            return read_roster(root, ["mlp.py"], "mlp", "download")
+            return read_download(root, ["mlp.py"], "mlp", "download")
 
-    return read
+    return read_files
 
 
-def work(roster):
+def work(found):
     return {
         student.id: sorted(name or item.name for name, item in handin.attempts[0].items)
-        for handin in roster.handins
+        for handin in found.handins
         for student in handin.students
     }
 
 
-def times(roster):
-    return {one.students[0].id: [at.submitted for at in one.attempts] for one in roster.handins}
+def times(found):
+    return {one.students[0].id: [at.submitted for at in one.attempts] for one in found.handins}
 
 
-def test_canvas(roster_of):
-    roster = roster_of(
+def test_canvas(read):
+    found = read(
         [
             "doejane_1001_50001_mlp.py",
             "doejane_1001_50009_mlp-1.py",
@@ -51,21 +51,21 @@ def test_canvas(roster_of):
             "__MACOSX/._rubric.pdf",
         ]
     )
-    assert roster.platform == "Canvas"
-    assert work(roster) == {
+    assert found.platform == "Canvas"
+    assert work(found) == {
         "1001": ["mlp.py", "notes-1.txt"],
         "1002": ["2024_10_mlp.py"],
         "1003": ["hw.zip"],
         "1004": ["link.html"],
         "aB3x9": ["mlp.py"],
     }
-    assert [one.students[0].id for one in roster.handins if one.late] == ["1002", "1004", "aB3x9"]
-    assert roster.superseded == ["doejane_1001_50001_mlp.py"]
-    assert roster.unassigned == ["rubric.pdf"]
+    assert [one.students[0].id for one in found.handins if one.late] == ["1002", "1004", "aB3x9"]
+    assert found.superseded == ["doejane_1001_50001_mlp.py"]
+    assert found.unassigned == ["rubric.pdf"]
 
 
-def test_moodle(roster_of):
-    roster = roster_of(
+def test_moodle(read):
+    found = read(
         [
             "hw/Zoë Müller_31_assignsubmission_file_/mlp.py",
             "hw/Zoë Müller_31_assignsubmission_onlinetext_/onlinetext.html",
@@ -75,19 +75,20 @@ def test_moodle(roster_of):
             "readme.txt",
         ]
     )
-    assert roster.platform == "Moodle"
-    assert [(one.id, one.name) for one in roster.students] == [
+    assert found.platform == "Moodle"
+    assert [(one.id, one.name) for one in found.students] == [
         ("31", "Zoë Müller"),
         ("32", "Al_Bo"),
         ("33", "Participant"),
+        ("stray.py", ""),
     ]
-    assert len(work(roster)["31"]) == 2 and work(roster)["33"] == ["1_2_mlp.py"]
-    assert roster.unassigned == ["hw/stray.py", "readme.txt"]
+    assert len(work(found)["31"]) == 2 and work(found)["33"] == ["1_2_mlp.py"]
+    assert found.unassigned == ["readme.txt"] and found.handins[3].doubts
 
 
 @pytest.mark.parametrize("receipt", ["Name: Jane Doe (j_doe)\r\nAssignment: HW_1\r\n", ""])
-def test_blackboard(roster_of, receipt):
-    roster = roster_of(
+def test_blackboard(read, receipt):
+    found = read(
         {
             "HW_1 Nets_j_doe_attempt_2026-03-01-10-00-00_old.py": "",
             "HW_1 Nets_j_doe_attempt_2026-03-02-09-30-00_mlp.py": "",
@@ -97,14 +98,14 @@ def test_blackboard(roster_of, receipt):
             "HW_1 Nets_lee_attempt_2026-03-01-12-00-00.txt": "",
         }
     )
-    assert roster.platform == "Blackboard"
-    assert work(roster) == {"j_doe": ["mlp.py"], "kim": ["my_mlp.py"], "lee": []}
-    assert roster.students[0].name == ("Jane Doe" if receipt else "")
-    assert times(roster)["j_doe"] == ["2026-03-02 09:30:00", "2026-03-01 10:00:00"]
+    assert found.platform == "Blackboard"
+    assert work(found) == {"j_doe": ["mlp.py"], "kim": ["my_mlp.py"], "lee": []}
+    assert found.students[0].name == ("Jane Doe" if receipt else "")
+    assert times(found)["j_doe"] == ["2026-03-02 09:30:00", "2026-03-01 10:00:00"]
 
 
-def test_brightspace(roster_of):
-    roster = roster_of(
+def test_brightspace(read):
+    found = read(
         [
             "7-90 - Jo Ann-Lee - Mar 9, 2026 1205 AM/mlp.py",
             "7-90 - Jo Ann-Lee - Mar 9, 2026 1205 PM/mlp.py",
@@ -117,10 +118,10 @@ def test_brightspace(roster_of):
             "index.html",
         ]
     )
-    assert (roster.platform, roster.unassigned) == ("Brightspace", [])
-    assert [one.name for one in roster.students] == ["Jo Ann-Lee", "Al", "Group 2026 - Bo Roe"]
-    assert work(roster)["8"] == ["mlp - Mar 2, 2026 - final.py", "util.py"]
-    assert times(roster)["7"] == [
+    assert (found.platform, found.unassigned) == ("Brightspace", [])
+    assert [one.name for one in found.students] == ["Jo Ann-Lee", "Al", "Group 2026 - Bo Roe"]
+    assert work(found)["8"] == ["mlp - Mar 2, 2026 - final.py", "util.py"]
+    assert times(found)["7"] == [
         "2026-03-09 12:05",
         "2026-03-09 09:30",
         "2026-03-09 00:05",
@@ -137,13 +138,13 @@ def test_brightspace(roster_of):
         ". Lee_12_assignsubmission_file/mlp.py",
     ],
 )
-def test_odd_names_keep_their_student(roster_of, name):
-    assert list(work(roster_of([name, f"._{name}"]))) == ["12"]
+def test_odd_names_keep_their_student(read, name):
+    assert list(work(read([name, f"._{name}"]))) == ["12"]
 
 
-def test_anonymous_canvas(roster_of):
-    assert roster_of(["anon_aB3x9_50005_mlp.py", "LATE_anon_77123_50006_mlp.py"]).anonymous
-    assert not roster_of(["doe_1001_50005_mlp.py"]).anonymous
+def test_anonymous_canvas(read):
+    assert read(["anon_aB3x9_50005_mlp.py", "LATE_anon_77123_50006_mlp.py"]).anonymous
+    assert not read(["doe_1001_50005_mlp.py"]).anonymous
 
 
 METADATA = """\
@@ -195,23 +196,24 @@ submission_5:
 """
 
 
-def test_gradescope(roster_of):
+def test_gradescope(read):
     files = {f"assignment_9_export/submission_{number}/mlp.py": "" for number in (1, 2, 4, 5)}
-    roster = roster_of(files | {"assignment_9_export/submission_metadata.yml": METADATA})
-    assert roster.platform == "Gradescope"
-    assert work(roster) == {
+    found = read(files | {"assignment_9_export/submission_metadata.yml": METADATA})
+    assert found.platform == "Gradescope"
+    assert work(found) == {
         "00123": ["submission_1"],
         "no@example.edu": ["submission_1"],
         "a@example.edu": ["submission_2"],
         "b@example.edu": [],
+        "submission_4": ["submission_4"],
     }
-    group = roster.handins[0]
+    group = found.handins[0]
     assert [one.name for one in group.students] == ["Zoë Müller", "No"]
-    assert (group.group, times(roster)["00123"]) == ("submission_1", ["2026-12-05 12:00:00-08:00"])
-    assert [one.late_percent for one in roster.handins] == [12.5, 0, 0]
-    assert [notice.lines for notice in roster.notices] == [["Typo (a@example.edu)"]]
-    assert roster.unassigned == ["assignment_9_export/submission_4"]
-    assert roster.superseded == ["assignment_9_export/submission_5"]
+    assert (group.group, times(found)["00123"]) == ("submission_1", ["2026-12-05 12:00:00-08:00"])
+    assert [one.late_percent for one in found.handins] == [12.5, 0, 0, 0]
+    assert [one.id for one in found.handins if one.is_refused] == ["a@example.edu"]
+    assert [one.id for one in found.handins if one.doubts] == ["submission_4"]
+    assert found.superseded == ["assignment_9_export/submission_5"]
 
 
 @pytest.mark.parametrize(
@@ -232,9 +234,9 @@ def test_gradescope(roster_of):
         (["a/doe_1001_50001_mlp.py", "b/mlp.py"], ["a", "b"], []),
     ],
 )
-def test_folder_per_student(roster_of, files, ids, unassigned):
-    roster = roster_of(files)
-    assert (list(work(roster)), roster.unassigned) == (ids, unassigned)
+def test_folder_per_student(read, files, ids, unassigned):
+    found = read(files)
+    assert (list(work(found)), found.unassigned) == (ids, unassigned)
 
 
 @pytest.mark.parametrize(
@@ -251,20 +253,21 @@ def test_folder_per_student(roster_of, files, ids, unassigned):
         ([f"7-90 - A - 2 {month} 2026 21h30/x" for month in ("mai", "août")], "not understood"),
     ],
 )
-def test_what_is_no_class(roster_of, files, message):
+def test_what_is_no_class(read, files, message):
     with pytest.raises(CourseError, match=message):
-        roster_of(files)
+        read(files)
 
 
-def test_other_assignments_folders_are_not_graded(roster_of):
+def test_other_assignments_folders_are_not_graded(read):
     folders = ["a/mlp", "a/warmup", "b/warmup", "c/mlp-main"]
-    roster = roster_of([f"submitted/{folder}/mlp.py" for folder in folders])
-    assert work(roster) == {"a": ["mlp"], "b": [], "c": ["c"]}
+    found = read([f"submitted/{folder}/mlp.py" for folder in folders])
+    assert work(found) == {"a": ["mlp"], "b": [], "c": ["c"]}
 
 
-def test_students_who_may_have_merged_or_split_are_named(roster_of):
-    roster = roster_of(["a.zip", "a (1).zip", "b/x/mlp.py", "b/y/mlp.py"])
-    assert [notice.lines for notice in roster.notices] == [["b holds x and y"], ["a (1) and a"]]
+def test_students_who_may_have_merged_or_split_are_named(read):
+    found = read(["a.zip", "a (1).zip", "b/x/mlp.py", "b/y/mlp.py"])
+    alike = ["a (1) and a may be one student"]
+    assert [one.doubts for one in found.handins] == [alike, alike, ["b holds x and y"]]
 
 
 def test_folder_names_are_safe_and_distinct():

@@ -8,9 +8,9 @@ from itertools import count, permutations
 import pytest
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.marks.changes import MarkChange
-from tensormark_tools._classroom.marks.journal import Journal
-from tensormark_tools._classroom.marks.ledger import Marks, read_marks
+from tensormark_tools._classroom.store.marks.changes import MarkChange
+from tensormark_tools._classroom.store.marks.journal import Journal
+from tensormark_tools._classroom.store.marks.ledger import Marks
 
 MARK = ("mark", "q", "hash")
 _IDS = count()
@@ -25,6 +25,10 @@ def change(key, value, *replaced, marker="ta1", time="1"):
 def ticking(starting, *places):
     items = Marks([]).rubric("q", 5, starting).items
     return {"ticked": {items[at].id: {"text": items[at].text, "points": 0} for at in places}}
+
+
+def manual(folder, student):
+    return Marks(Journal(folder).read()).points(("manual", student), "", None)
 
 
 def marked(changes, starting=(), student="s1"):
@@ -98,9 +102,10 @@ def test_marks_that_tick_the_same_items_agree_across_a_rewording():
 
 
 def test_points_above_a_lowered_maximum_are_a_conflict():
-    marks = Marks([change(("override", "s1", "loss"), {"points": "16.6667", "reason": "Appeal"})])
-    assert marks.override("s1", "loss", maximum=Fraction(50, 3)).points == Fraction(50, 3)
-    assert marks.override("s1", "loss", maximum=Fraction(16)).state == "conflict"
+    key = ("override", "s1", "loss")
+    marks = Marks([change(key, {"points": "16.6667", "reason": "Appeal"})])
+    assert marks.points(key, "", Fraction(50, 3)).points == Fraction(50, 3)
+    assert marks.points(key, "", Fraction(16)).state == "conflict"
 
 
 def test_a_line_torn_at_any_byte_costs_nothing_else(tmp_path):
@@ -126,7 +131,7 @@ def test_a_failed_write_is_never_appended_to(tmp_path, monkeypatch):
         patch.setattr(os, "fsync", fill_disk)
         journal.append(changes[1:2])
     journal.append(changes[1:])
-    assert [read_marks(tmp_path).manual(id_).points for id_ in "abc"] == [1, 1, 1]
+    assert [manual(tmp_path, id_).points for id_ in "abc"] == [1, 1, 1]
 
 
 def test_copies_and_other_line_ends_change_nothing_and_damage_is_named(tmp_path):
@@ -135,8 +140,8 @@ def test_copies_and_other_line_ends_change_nothing_and_damage_is_named(tmp_path)
     content = path.read_bytes()
     shutil.copy(path, path.with_name("ta1 (conflicted copy).jsonl"))
     path.write_bytes(content.replace(b"\n", b"\r\n"))
-    assert read_marks(tmp_path).manual("s1").comment == "a\u2028b\nc"
+    assert manual(tmp_path, "s1").comment == "a\u2028b\nc"
     for first, message in ((b"{oops", "Line 1 of"), (b'{"format": 2}', "in format 2")):
         path.write_bytes(first + b"\n" + content)
         with pytest.raises(CourseError, match=message):
-            read_marks(tmp_path)
+            Journal(tmp_path).read()

@@ -13,10 +13,11 @@ import pytest
 
 from helpers import edit, valid_results, write_files
 from tensormark._model.jobs import Outcome, Run
-from tensormark_tools._classroom import records, run, store
-from tensormark_tools._classroom.downloads.handins import Roster
-from tensormark_tools._classroom.running import local
+from tensormark_tools._classroom import run
+from tensormark_tools._classroom.running import local, recording
+from tensormark_tools._classroom.store import locking, records
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._output import files as output
 from tensormark_tools._runs.keys import load_current
 
 
@@ -48,7 +49,7 @@ def test_grades_open_in_a_spreadsheet(class_course, finished):
         "dee": ["no_submission", "0", "100", "0", "0", ""],
     }
     assert valid_results(out / "students/ann/results.json")["score"] == 100
-    assert "Not assigned to any student (1):\n  stray.txt" in finished[1]
+    assert "stray.txt" in (out / "report.html").read_text()
 
 
 def test_only_changed_work_is_graded_again(class_course, places):
@@ -65,8 +66,8 @@ def test_only_changed_work_is_graded_again(class_course, places):
     shutil.rmtree(download / "dee")
     printed = class_course.grade_class(download, out, "--jobs", 1)
     assert "2 graded now, 1 unchanged" in printed
-    assert "Scores that moved (1):\n  ann: 100 -> 50\n" in printed
-    assert "kept only under students/ (1):\n  dee" in printed
+    assert "Scores that moved (1): ann: 100 -> 50\n" in printed
+    assert "No longer in the download (1)" in printed
     assert "dee" not in class_course.grades(out) and (out / "students/dee/results.json").exists()
 
 
@@ -87,7 +88,7 @@ def test_what_makes_results_stale(class_course, tmp_path, monkeypatch):
     course.grade_class(*places)
     assert "1 graded now" in course.grade_class(*places, "--regrade")
     for name in ("packages_digest", "own_digest"):
-        monkeypatch.setattr(run, name, lambda: "another")
+        monkeypatch.setattr(recording, name, lambda: "another")
         assert "1 graded now" in course.grade_class(*places)
     edit(course.folder / "assignments/hw/tests/test_losses.py", "\n\n\n", "\nUNUSED = 1\n\n\n")
     assert "1 graded now" in course.grade_class(*places)
@@ -134,38 +135,17 @@ def test_a_machine_that_lacks_a_requirement_grades_nobody(class_course, places, 
     assert not list((tmp_path / "new").glob("students/*"))
 
 
-def test_a_record_keeps_all_that_a_report_is_made_from():
+def test_a_record_keeps_all_that_a_report_is_made_from(tmp_path):
     outcome = Outcome(
         "t", 0.5, ["odd \ud800"], "limit", "", "hi", [True], leaderboard=("a", "1", "asc")
     )
-    record = records.Record("stamp", 1, ["note"], Run(outcomes={"t": outcome}, seconds=2))
-    assert records.load_record(records.dump_record(record)) == record
+    record = records.Record.of(Run(outcomes={"t": outcome}, seconds=2, replaced=["numpy.all"]))
+    record.write(tmp_path / "record.json")
+    assert records.Record.read(tmp_path / "record.json") == record
     dropped = {one.name for one in fields(Outcome)} - {
         one.name for one in fields(records.StoredOutcome)
     }
-    assert dropped == {"margins", "recording", "reached", "fed_back"}
-
-
-def test_results_of_format_1_are_regraded_and_compared(class_course, places):
-    download, out = places
-    case = {"id": "t", "name": "T", "problem": "loss", "cents": 10_000, "visibility": "visible"}
-    result = {"case": case | {"number": "1", "tags": []}, "cents": 2499, "passed": False}
-    problem = {
-        "problem": {"id": "loss", "title": "Loss", "points": 100, "covers": [], "needs": []},
-        "results": [result | {"cause": "", "message": "", "output": ""}],
-        **{"withheld_cents": 0, "advice": "", "mistake": None, "hint": "", "wrong_values": {}},
-    }
-    report = {"title": "hw", "status": "graded", "problems": [problem], "notes": []}
-    report |= {"device": "cpu", "guards": [], "seconds": 1, "faults": [], "leaderboard": []}
-    files = {
-        "class.json": {"format": 1, "assignment": "hw", "cents": {"dee": 0, "gone": 500}},
-        "students/ann/record.json": {"format": 1, "stamp": "old", "report": report},
-    }
-    write_files(out, {name: json.dumps(content) for name, content in files.items()})
-    printed = class_course.grade_class(download, out)
-    assert "1 graded now" in printed and "Scores that moved (1):\n  ann: 24.99 -> 100\n" in printed
-    state = json.loads((out / "class.json").read_bytes())
-    assert (state["format"], state["cents"]["gone"]) == (2, 500)
+    assert dropped == {"margins", "recording", "reached", "fed_back", "replaced", "left_state"}
 
 
 def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, capfd):
@@ -173,8 +153,8 @@ def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, c
     progress = []
     options = run.Options(on_progress=lambda *step: progress.append(step))
     result = run.grade_class(Layout(class_course.folder, "hw"), *places, options)
-    assert astuple(result.students[1]) == ("ann", "", "graded", 100)
-    assert "Not assigned to any student (1):\n  stray.txt" in result.warnings
+    assert astuple(result.students[1]) == ("ann", "", "graded", 100, ())
+    assert "Files that are nobody's work (1):\n  stray.txt" in result.warnings
     assert [path.name for path in result.written] == ["grades.csv", "report.html", "similar.csv"]
     assert progress == [(3, 4), (4, 4)] and capfd.readouterr() == ("", "")
 
@@ -183,7 +163,7 @@ def test_a_file_that_is_open_elsewhere_is_named(class_course, places, monkeypatc
     def refuse(draft, target):
         raise PermissionError(errno.EACCES, "Access is denied", str(draft))
 
-    (places[1] / "grades.csv").write_text("old")
+    (places[1] / "grades.csv").unlink()
     monkeypatch.setattr(Path, "replace", refuse)
     printed = class_course.refusal(*places)
     assert "grades.csv: it cannot be replaced" in printed and ".tmp" not in printed
@@ -201,13 +181,13 @@ def test_the_latest_attempt_with_work_in_it_counts(class_course, tmp_path):
     rows = class_course.grades(tmp_path / "out").values()
     assert [(row["score"], row["submitted"][:10]) for row in rows] == [
         ("100", "2026-03-02"),
-        ("0", "2026-03-03"),
+        ("", "2026-03-03"),
     ]
-    assert "ann: that of 2026-03-02 10:00:00 was graded" in printed
+    assert ".pdf may hold the code" in printed
 
 
 def test_a_full_disk_keeps_what_is_graded(class_course, places, tmp_path, monkeypatch):
-    write, saved = store.write_atomically, []
+    write, saved = output.write_atomically, []
 
     def fill_up(path, content):
         saved.extend([path] if path.name == "record.json" else [])
@@ -216,7 +196,7 @@ def test_a_full_disk_keeps_what_is_graded(class_course, places, tmp_path, monkey
         write(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_atomically", fill_up)
+        patch.setattr(output, "write_atomically", fill_up)
         assert "The disk is full" in class_course.refusal(places[0], tmp_path / "new", "--jobs", 1)
     printed = class_course.grade_class(places[0], tmp_path / "new", "--jobs", 1)
     assert "2 graded now, 2 unchanged" in printed
@@ -240,10 +220,9 @@ def test_bad_entries_cost_only_their_own_student(class_course, tmp_path, write_z
         stream.write(bytes(20))
     printed = class_course.grade_class(download, tmp_path / "out")
     scores = class_course.scores(tmp_path / "out")
-    assert scores == dict.fromkeys(("ok", "nested", "big"), "100") | dict.fromkeys(
-        ("torn", "bomb", "out", "exits"), "0"
-    )
-    for text in ("is damaged", "more than the limit", "points outside", "student (1):\n  ..\n"):
+    held = dict.fromkeys(("torn", "bomb", "out"), "")
+    assert scores == dict.fromkeys(("ok", "nested", "big"), "100") | held | {"exits": "0"}
+    for text in ("is damaged", "more than the limit", "points outside"):
         assert text in printed
     assert "model.pt was left out" in (tmp_path / "out/students/big/feedback.html").read_text()
 
@@ -257,7 +236,7 @@ def test_a_group_is_graded_once_and_keeps_its_late_penalty(class_course, tmp_pat
     assert "1 graded now" in printed
     assert [(row["score"], row["group"]) for row in rows] == [("45", "submission_1")] * 2
     assert valid_results(tmp_path / "out/students/2/results.json")["score"] == 45
-    assert "2: 50 -> 45, less 10%" in printed
+    assert "2: 50 -&gt; 45, less 10%" in (tmp_path / "out/report.html").read_text()
 
 
 def test_canvas_to_gradebook(class_course, tmp_path):
@@ -267,24 +246,24 @@ def test_canvas_to_gradebook(class_course, tmp_path):
     out = tmp_path / "out"
     printed = class_course.grade_class(tmp_path / "in", out, "--gradebook", tmp_path / "book.csv")
     assert 'filled 1 of 2 rows of "hw (9)"' in printed
-    assert (out / "gradebook.csv").read_text() == gradebook.replace("1001,A,", "1001,A,50")
+    assert (out / "gradebook.csv").read_text() == "Student,ID,Section,hw (9)\nDoe,1001,A,50\n"
     assert (tmp_path / "book.csv").read_text() == gradebook
     assert class_course.grades(out)["1001"]["late"] == "yes"
     (tmp_path / "book.csv").unlink()
     assert "filled 1 of 2 rows" in class_course.grade_class(tmp_path / "in", out)
 
 
-def test_a_second_run_on_one_folder_is_refused(class_course, places):
-    with store.open_store(places[1], "hw", Roster("", [], [])) as first:
+def test_a_second_run_on_one_folder_is_refused(class_course, places, monkeypatch):
+    monkeypatch.setattr(locking, "_WAIT_SECONDS", 0.1)
+    with locking.locked(places[1]):
         assert "Another grade-class" in class_course.refusal(*places)
-        assert first.scratch.exists()
     assert "4 unchanged" in class_course.grade_class(*places)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "has format 3"),
+        ({"format": 4}, "has format 4"),
         ({"assignment": "x"}, "results of x"),
         ({"cents": 1}, "damaged"),
     ],

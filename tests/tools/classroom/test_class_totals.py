@@ -9,11 +9,9 @@ import pytest
 
 from helpers import ANSWERS, PNG, REPOSITORY, add_questions, edit, tensormark, unzip, write_files
 from tensormark import CourseError
-from tensormark_tools._classroom.folder import open_class
-from tensormark_tools._classroom.marks.changes import MarkChange
-from tensormark_tools._classroom.marks.journal import Journal
-from tensormark_tools._classroom.marks.ledger import read_marks
-from tensormark_tools._classroom.publishing import update_class
+from tensormark_tools._classroom.outputs.publishing import update_class
+from tensormark_tools._classroom.store.answers import as_addresses
+from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._course.questions import without_answers
 
 STARTER = without_answers(ANSWERS.split("\n"), "")[1]
@@ -27,14 +25,6 @@ def answered(*answers):
     for answer in answers:
         text = text.replace("*Your answer here.*", answer, 1)
     return text
-
-
-def change(out, key, value):
-    id_ = f"c{len(Journal(out).read())}"
-    replaces = [one.id for one in read_marks(out).latest.get(key, ())]
-    Journal(out).append(
-        [MarkChange(id=id_, marker="ta", time=id_, key=key, value=value, replaces=replaces)]
-    )
 
 
 @pytest.fixture(scope="module")
@@ -86,36 +76,38 @@ def test_the_folder_holds_what_marking_needs(out):
     assert why.model_answer == "Large errors count for more, so outliers dominate $L^2$."
     assert why.rubric == [("Names outliers", 4), ("Names smoothness", 2)]
     assert plot.model_answer == "![The curve](figure-1.png)"
-    assert plot.figures == {"figure-1.png": PNG}
-    ann, bo, cy = map(folder.answers, folder.roster.students)
+    assert plot.figures == as_addresses({"figure-1.png": PNG})
+    ann, bo, cy = map(folder.answers, folder.download.students)
     assert ann["why"].hash == bo["why"].hash != cy["why"].hash
     assert (ann["plot"].figures, bo["plot"].state) == ({"figure-1.png": PNG}, "untouched")
-    assert [folder.report(one).score for one in folder.roster.students] == [100, 100, 58.33]
+    assert [folder.report(one).score for one in folder.download.students] == [100, 100, 58.33]
 
 
-def test_totals_wait_for_marks_and_follow_the_rubric(written, canvas, out):
+def test_totals_wait_for_marks_and_follow_the_rubric(written, canvas, out, decide):
     assert written.scores(out) == {"101": "", "102": "", "103": "58.33"}
     assert written.grades(out)["101"]["unmarked"] == "why plot"
-    assert "Ann,101,A,\n" in (out / "gradebook.csv").read_text()
+    assert "Ann" not in (out / "gradebook.csv").read_text()
     folder = open_class(out)
-    ann = folder.answers(folder.roster.students[0])
+    ann = folder.answers(folder.download.students[0])
     item = {"text": "Close", "points": 3}
-    change(out, ("item", "why", "close"), item)
-    change(out, ("mark", "why", ann["why"].hash), {"ticked": {"close": item}})
-    assert totals(out) == {"101": None, "102": 103, "103": 58.33}
-    change(out, ("mark", "plot", ann["plot"].hash), {"award": "full"})
-    change(out, ("item", "why", "close"), item | {"points": 3.5})
-    change(out, ("override", "103", "loss"), {"points": 40, "reason": "Nearly"})
+    decide(out, ("item", "why", "close"), item)
+    decide(out, ("mark", "why", ann["why"].hash), {"ticked": {"close": item}})
+    on_time = "102,,,0,"
+    assert totals(out, on_time) == {"101": None, "102": 103, "103": 58.33}
+    decide(out, ("mark", "plot", ann["plot"].hash), {"award": "full"})
+    decide(out, ("item", "why", "close"), item | {"points": 3.5})
+    decide(out, ("override", "103", "loss"), {"points": 40, "reason": "Nearly"})
     expected = {"101": 107.5, "102": 103.5, "103": 90}
-    assert totals(out) == expected
+    assert totals(out, on_time) == expected
     assert "Ann,101,A,107.5\n" in (out / "gradebook.csv").read_text()
 
     printed = written.grade_class(canvas / "download.zip", out, "--regrade")
     assert {id_: float(score) for id_, score in written.scores(out).items()} == expected
-    assert "has days_late (1):\n  bo (102)" in printed
-    assert "Staff grade 5 more points by hand" in printed
-    assert totals(out, "102,why,1,,")["102"] == 101
-    assert "102, why: marked 3.5, but row 2" in update_class(out).summary
+    assert "leave out [manual]'s 5 points" in printed
+    assert totals(out, "102,why,1,0,")["102"] == 101
+    decide(out, ("item", "why", "close"), item)
+    (hold,) = update_class(out).students[1].held
+    assert "gives 1, and a marker has given 3 since" in hold
 
 
 def test_adjustments_set_points_lateness_partners_and_void_tests(written, out):
@@ -127,7 +119,9 @@ def test_adjustments_set_points_lateness_partners_and_void_tests(written, out):
     assert totals(out, MARKED + "104,,,,,,101")["104"] == 110
     assert "Di,104,A,110\n" in (out / "gradebook.csv").read_text()
     folder = open_class(out)
-    failed = next(one for one in folder.report(folder.roster.students[2]).results if not one.passed)
+    failed = next(
+        one for one in folder.report(folder.download.students[2]).results if not one.passed
+    )
     voided = totals(out, MARKED + f",,,,Faulty,,,{failed.case.id}")
     assert (voided["101"], voided["103"]) == (110, 91.67)
     regained = next(case.id for case in folder.key.cases if case.problem == "gradient")
@@ -139,10 +133,12 @@ def test_adjustments_set_points_lateness_partners_and_void_tests(written, out):
 @pytest.mark.parametrize(
     "content",
     [
-        'Title\r\n;;\r\nID;Problem;Points;Days late;Reason\r\n0102;WHY;2,5;;"é;"\r\n;;'.encode(
+        'Title\r\n;;\r\nID;Problem;Points;Days late;Reason\r\n0102;WHY;2,5;0;"é;"\r\n;;'.encode(
             "cp1252"
         ),
-        "reason\tpoints\tproblem\tid\né\t2.50\tWhy squared?\t102.0\n".encode("utf-16"),
+        "reason\tpoints\tproblem\tid\tdays-late\né\t2.50\tWhy squared?\t102.0\t0\n".encode(
+            "utf-16"
+        ),
         b"\xef\xbb\xbfid, problem, points, days_late\n102, why, 2.5\n102, why, 2.50, 0\n101, why",
     ],
 )
@@ -189,9 +185,9 @@ def test_a_page_shows_nothing_hidden_until_grades_are_final(out):
     assert "outliers dominate" not in page.read_text()
     assert hidden not in (out / "students/101/feedback.html").read_text()  # Ann is unmarked.
     with zipfile.ZipFile(out / "feedback.zip") as archive:
-        names = ["ann_101_503_feedback.html", "bo_102_505_feedback.html", "cy_103_506_feedback.zip"]
+        names = ["ann_101_502_feedback.md", "bo_102_505_feedback.md", "cy_103_506_feedback.zip"]
         assert archive.namelist() == names
-        assert archive.read(names[1]) == page.read_bytes()
+        assert b"Good point" in archive.read(names[1])
         assert zipfile.ZipFile(archive.open(names[2])).namelist() == ["feedback.html"]
     update_class(out, final=False)
     assert hidden not in page.read_text()
@@ -206,7 +202,9 @@ def test_a_downloads_times_are_priced_and_its_feedback_is_named(written, tmp_pat
     assert names == ["1-9 - Ann A/feedback.html", "2-9 - Bo B/feedback.html"]
 
     files = {"Ann_A_31_assignsubmission_file/losses.py": written.right}
-    written.grade_class(write_files(tmp_path / "moodle", files), tmp_path / "m")
+    sheet = "Identifier,Full name,Status,Grade\nParticipant 31,Ann A,Submitted for grading,\n"
+    options = "--gradebook", write_files(tmp_path, {"sheet.csv": sheet}) / "sheet.csv"
+    written.grade_class(write_files(tmp_path / "moodle", files), tmp_path / "m", *options)
     names = zipfile.ZipFile(tmp_path / "m/feedback.zip").namelist()
     assert names == ["Ann A_31_assignsubmission_file/feedback.html"]
 
@@ -273,11 +271,11 @@ def test_a_test_that_is_hidden_for_good_stays_so(class_course, tmp_path):
     assert "A secret for good" not in page
 
 
-def test_results_of_format_1_can_be_marked(class_course, tmp_path):
+def test_results_of_format_1_can_be_marked(class_course, tmp_path, decide):
     out = unzip(REPOSITORY / "tests/released/format_1.zip", tmp_path) / "results"
     assert totals(out) == {"ann": 115, "bo": 109, "cy": 39.99}
-    change(out, ("override", "bo", "scaler"), {"points": 10, "reason": "Nearly"})
-    change(out, ("manual", "bo"), {"points": 7})
+    decide(out, ("override", "bo", "scaler"), {"points": 10, "reason": "Nearly"})
+    decide(out, ("manual", "bo"), {"points": 7})
     assert totals(out, "ann,manual,8", final=True) == {"ann": 123, "bo": 120, "cy": None}
     assert "Nearly" in (out / "students/bo/feedback.html").read_text()
     rerun = ["grade-class", "demo", tmp_path / "download", "--out", out]

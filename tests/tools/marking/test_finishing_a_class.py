@@ -22,8 +22,9 @@ def test_the_tutorial_goes_from_download_to_feedback(tmp_path, serve, page):
     server = serve(tmp_path / "course/results")
     page.goto(server.address)
     page.get_by_text("The number is smaller.").wait_for()
-    for typed, points in (("1", "6"), ("mThink of the gradient.\ne1-3\n", "7")):
+    for typed, points in (("1mThink of the gradient.", "6"), ("e1-3\n", "7")):
         page.keyboard.type(typed)
+        page.keyboard.press("Escape")
         expect(page.locator("#score b")).to_have_text(points, timeout=30_000)
     server.stop()
 

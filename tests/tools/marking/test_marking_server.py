@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from helpers import edit, tensormark
-from tensormark_tools._classroom.marks.ledger import read_marks
+from tensormark_tools._classroom.store.marks.journal import Journal
+from tensormark_tools._classroom.store.marks.ledger import Marks
 
 
 def add_item(server, name):
@@ -21,7 +22,7 @@ def add_item(server, name):
 
 
 def items(out):
-    return {item.text for item in read_marks(out).rubric("why", 6).items}
+    return {item.text for item in Marks(Journal(out).read()).rubric("why", 6).items}
 
 
 def test_markers_at_once_lose_nothing(graded, serve):
@@ -58,7 +59,7 @@ def test_the_grades_follow_while_it_runs(graded, serve):
     for question in ("why", "curve"):
         server.save(server.entry(question, "s1")["key"], {"award": "full"})
     deadline = time.monotonic() + 60
-    while graded.column("hw", "gradebook.csv")["s1"] != "110" and time.monotonic() < deadline:
+    while graded.column("hw", "gradebook.csv").get("s1") != "110" and time.monotonic() < deadline:
         time.sleep(0.1)
     assert graded.column()["s1"] == graded.column("hw", "gradebook.csv")["s1"] == "110"
 
@@ -95,7 +96,9 @@ def test_unsound_changes_are_refused_one_by_one(graded, serve):
     ]
     refusals = serve(graded.out).ask("changes", changes, question="why")["refusals"]
     assert len(refusals) == 6 and refusals[0] == "51 points are more than 50."
-    assert read_marks(graded.out).override("s1", "loss").points == 5
+    assert (
+        Marks(Journal(graded.out).read()).points(("override", "s1", "loss"), "", None).points == 5
+    )
 
 
 def test_only_this_machine_with_the_token_is_answered(graded, serve):

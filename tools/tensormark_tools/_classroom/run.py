@@ -2,43 +2,44 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+import itertools
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from tensormark._model.jobs import Run
-from tensormark._support.digests import digest
+from tensormark._protocol.guards import UnguardedError
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.adjustments import read_adjustments
-from tensormark_tools._classroom.answers import keep_answers
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin
+from tensormark._support.files import remove_tree
+from tensormark_tools._classroom.downloads.handins import Download, Handin
 from tensormark_tools._classroom.downloads.items import open_download
-from tensormark_tools._classroom.downloads.platforms import read_roster
-from tensormark_tools._classroom.downloads.unpacking import Snapshot
-from tensormark_tools._classroom.folder import (
+from tensormark_tools._classroom.downloads.layouts import read_download
+from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
+from tensormark_tools._classroom.outputs.publishing import ClassResult, publish
+from tensormark_tools._classroom.outputs.tally import Tally
+from tensormark_tools._classroom.outputs.upload import GRADEBOOK
+from tensormark_tools._classroom.running import guarding
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
+from tensormark_tools._classroom.running.earlier import class_works, earlier_works, open_earlier
+from tensormark_tools._classroom.running.local import run_locally
+from tensormark_tools._classroom.running.recording import RecordKeeper, Runner
+from tensormark_tools._classroom.store.folder import (
     GIVEN_GRADEBOOK,
     ClassFolder,
-    current_terms,
+    StoredHandins,
     read_choices,
-    save_choices,
-    save_class,
+    read_class,
 )
-from tensormark_tools._classroom.gradebook.filling import read_gradebook
-from tensormark_tools._classroom.publishing import ClassResult, publish
-from tensormark_tools._classroom.records import Record
-from tensormark_tools._classroom.running.batch import DISK_FULL, Batch, Finished
-from tensormark_tools._classroom.running.local import run_locally
-from tensormark_tools._classroom.store import Store, open_store, refresh
-from tensormark_tools._classroom.student_code import CODE_FILE, dump_code, load_code, read_code
-from tensormark_tools._course.layout import Layout, own_digest, packages_digest
+from tensormark_tools._classroom.store.keeping import former_students, moved_marks
+from tensormark_tools._classroom.store.locking import locked
+from tensormark_tools._classroom.store.marks.journal import Journal
+from tensormark_tools._classroom.store.state import ClassState, Points
+from tensormark_tools._classroom.store.terms import Terms, current_terms
+from tensormark_tools._course.layout import Layout
+from tensormark_tools._output.files import file_digest, refresh
 from tensormark_tools._runs.keys import load_current
-from tensormark_tools._similarity.findings import find_similar
-from tensormark_tools._similarity.works import open_earlier
-
-_CHANGED = "The download changed while this was being graded."
+from tensormark_tools._similarity.findings import Similarities, find_similar
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class Options:
     device: str = "auto"
     gradebook: Path | None = None
     column: str | None = None
+    points: Points | None = None
     regrade: bool = False
+    unguarded: bool = False
     final: bool | None = None  # Whether students' pages show totals. None leaves that as it was.
     earlier: Sequence[Path] = ()  # Downloads whose code the class is compared with.
     # Called with the submissions that are done, and all of them, before and after each is graded.
@@ -61,13 +64,11 @@ def grade_class(layout: Layout, download: Path, out: Path, options: Options) -> 
     _check_places(download, out, options)
     graded: set[str] = set()
     try:
-        if result := _one_pass(layout, download, out, options, graded, last=False):
+        if result := _Pass(layout, download, out, options).run(graded, is_last=False):
             return result
         # The download is read again too, since a change to it is one way for the grader to fail.
         options.on_message("The grader failed on some submissions. Trying those once more.")
-        result = _one_pass(
-            layout, download, out, replace(options, regrade=False), graded, last=True
-        )
+        result = _Pass(layout, download, out, replace(options, regrade=False)).run(graded, True)
     except OSError as error:
         if error.errno not in DISK_FULL:
             raise
@@ -85,146 +86,154 @@ def _check_places(download: Path, out: Path, options: Options) -> None:
         raise CourseError("The results would mix with the submissions. Put --out somewhere else.")
     if any(out.is_relative_to(path.resolve()) for path in options.earlier):
         raise CourseError("The results would mix with earlier hand-ins. Put --out somewhere else.")
-    if options.gradebook and options.gradebook.resolve() == out / "grades.csv":
+    given = options.gradebook and options.gradebook.resolve()
+    # On macOS and Windows, Grades.csv is grades.csv.
+    if given and given.parent == out and given.name.lower() == "grades.csv":
         raise CourseError(f"{options.gradebook} would be overwritten. Give it another name.")
-    if options.column and not options.gradebook:
-        raise CourseError("--column names a column of the gradebook. Pass --gradebook FILE too.")
+    if (options.column or options.points) and not (given or (out / GIVEN_GRADEBOOK).exists()):
+        raise CourseError("--column and --points are about a gradebook. Pass --gradebook FILE too.")
 
 
-def _one_pass(
-    layout: Layout, download: Path, out: Path, options: Options, graded: set[str], last: bool
-) -> ClassResult | None:
-    """Add to `graded` the ids that are graded now. Return None if it takes another pass."""
-    assignment, key = load_current(layout)
-    modules = list(assignment.hand_in)
-    earlier = open_earlier(options.earlier, download, modules, assignment.name)
-    with open_download(download) as root, earlier as earlier_rosters:
-        roster = read_roster(root, modules, assignment.name, str(download))
-        folder = ClassFolder(out, assignment, key, current_terms(layout, out), roster, {})
-        # Now, so that a wrong file is refused before hours of grading.
-        everyone = read_adjustments(folder).with_partners(roster)
-        if options.gradebook:
-            titles = (assignment.name, assignment.title)
-            read_gradebook(options.gradebook, options.column, titles, everyone)
-        with open_store(out, assignment.name, roster) as store:
-            secrets = (*layout.secrets, download, out, *options.earlier)
-            batch = Batch(layout, assignment, key, options.device, secrets, store.scratch)
-            grading = _Grading(batch, store, roster.handins, options)
-            missing = [handin for handin in roster.handins if not grading.reuse(handin)]
-            graded.update(handin.students[0].id for handin in missing)
-            if not grading.grade(missing) and not last:
+class _Pass:
+    """One reading of the download, and the grading of what it holds."""
+
+    def __init__(self, layout: Layout, download: Path, out: Path, options: Options) -> None:
+        self._layout, self._download, self._out, self._options = layout, download, out, options
+        self._assignment, self._key = load_current(layout)
+        self._gradebook = options.gradebook
+
+    def run(self, graded: set[str], is_last: bool) -> ClassResult | None:
+        """Add to `graded` the ids that are graded now. Return None if it takes another pass."""
+        assignment, options, scratch = self._assignment, self._options, self._out / ".scratch"
+        about = list(assignment.hand_in), assignment.name
+        with ExitStack() as stack:
+            root = stack.enter_context(open_download(self._download))
+            download = read_download(root, *about, str(self._download))
+            earlier = stack.enter_context(open_earlier(options.earlier, self._download, *about))
+            state = stack.enter_context(locked(self._out, assignment.name))
+            remove_tree(scratch)  # What a killed run left.
+            scratch.mkdir(0o700)
+            stack.callback(remove_tree, scratch)
+            before = self._earlier_class()
+            folder, added = self._new_class(download, before, state)
+            secrets = (*self._layout.secrets, self._download, self._out, *options.earlier)
+            batch = Batch(self._layout, assignment, self._key, options.device, secrets, scratch, ())
+            keeper = RecordKeeper(batch, folder, download.handins, added)
+            stale = [one for one in download.handins if options.regrade or not keeper.reuse(one)]
+            graded.update(handin.id for handin in stale)
+            if not self._grade(batch, folder, keeper, stale) and not is_last:
                 return None
-            folder = _keep(folder, grading, options)
-            now = sum(handin.students[0].id in graded for handin in roster.handins)
-            compare = partial(find_similar, batch, store, roster, earlier_rosters)
-            line = f"Submissions: {now} graded now, {len(roster.handins) - now} unchanged."
-            return publish(folder, store, options.final, [line], compare)
+            self._keep(folder, before, keeper, state)
 
+            def compare(tally: Tally) -> Similarities:
+                works, older = class_works(folder), earlier_works(batch, earlier)
+                wrong = [(one.problem, one.ids) for one in tally.wrong_answers.shared()]
+                return find_similar(self._layout, assignment.title, self._out, works, older, wrong)
 
-def _keep(folder: ClassFolder, grading: _Grading, options: Options) -> ClassFolder:
-    """Store all that marking and totals need of the course, the download and the gradebook."""
-    stamps, superseded = dict[str, str](), list(folder.roster.superseded)
-    for handin in folder.roster.handins:
-        keep_answers(grading.batch, grading.store, handin, grading.snapshots[handin].fingerprint)
-        stamp, attempt = grading.kept[handin]
-        stamps |= {student.id: stamp for student in handin.students}
-        superseded += [
-            item.shown for one in handin.attempts[attempt + 1 :] for _, item in one.items
-        ]
-    folder = replace(folder, roster=replace(folder.roster, superseded=superseded), stamps=stamps)
-    save_class(folder)
-    if options.gradebook:
-        refresh(folder.path / GIVEN_GRADEBOOK, options.gradebook.read_bytes())
-        save_choices(folder.path, replace(read_choices(folder.path), column=options.column))
-    return folder
+            now = sum(handin.id in graded for handin in download.handins)
+            first = f"Submissions: {now} graded now, {len(download.handins) - now} unchanged."
+            return publish(folder, state, first, compare)
 
+    def _earlier_class(self) -> ClassFolder | None:
+        """Open the last run's class, and fix where its marks count from before a rubric changes."""
+        with suppress(CourseError):
+            before = read_class(self._out)
+            journal = Journal(self._out)
+            journal.append(before.marks(journal.read()).missing_starts(before.terms.questions))
+            return before
+        return None
 
-class _Grading:
-    """Brings each hand-in's record up to date."""
+    def _new_class(
+        self, download: Download, before: ClassFolder | None, state: ClassState
+    ) -> tuple[ClassFolder, dict[str, str]]:
+        """Add staff's hand-ins to the download. A wrong file is refused now, before grading."""
+        options, choices, given = self._options, read_choices(self._out), self._gradebook
+        if given and file_digest(given) == state.written.get(GRADEBOOK):
+            self._gradebook = given = None  # Our own upload lacks the rows that we did not fill.
+        remembered = self._out / GIVEN_GRADEBOOK
+        if given and not (remembered.exists() and file_digest(remembered) == file_digest(given)):
+            choices.may_replace, choices.contents = False, {}
+        column = choices.column
+        if options.column:
+            choices.column, choices.may_replace = options.column, True
+        choices.points = options.points or choices.points
+        choices.unguarded |= options.unguarded
+        choices.final = choices.final if options.final is None else options.final
+        terms = current_terms(self._layout, before.terms if before else Terms())
+        stored = StoredHandins.of(download)
+        folder = ClassFolder(self._out, self._assignment, self._key, terms, stored, choices)
+        if before:
+            stored.former = former_students(before, folder, {}, state)
+        people = ClassPeople(folder, given)
+        if given and people.gradebook and choices.column not in people.gradebook.sheet.headings:
+            choices.column = options.column  # The platform has renamed it.
+        rules = ClassRules(people, Journal(self._out).read())
+        if rules.misfit:
+            raise rules.misfit
+        rules.clock.require_times()
+        if rules.target:
+            choices.column = rules.target.column.heading
+        if column and column != choices.column:
+            state.cells = {}
+        added = {id_: ruling.value for id_, ruling in people.rulings.handins.items()}
+        for id_ in sorted(added.keys() - people.directory.handins.keys()):
+            download.handins.append(Handin([people.directory.people[id_]], [], is_added=True))
+        return replace(folder, stored=StoredHandins.of(download)), added
 
-    def __init__(self, batch: Batch, store: Store, handins: list[Handin], options: Options) -> None:
-        self.batch, self.store, self.options = batch, store, options
-        self.snapshots = {handin: Snapshot(handin) for handin in handins}
-        self.kept: dict[Handin, tuple[str, int]] = {}  # Each record's stamp and attempt.
-        tests = batch.key.tests_digest or batch.key.sources
-        setting = [*_device(batch.device), *["find_line"] * batch.assignment.find_line]
-        self.conditions = digest([tests, own_digest(), packages_digest(), *setting])
+    def _grade(
+        self, batch: Batch, folder: ClassFolder, keeper: RecordKeeper, stale: list[Handin]
+    ) -> bool:
+        """Tell whether every record is final."""
+        if not stale:
+            return True
+        options, count = self._options, len(folder.download.handins)
+        choices = guarding.sufficient_guards(batch.assignment, batch.secrets)
+        if folder.choices.unguarded:
+            choices = [()]
+        elif options.scheduler:
+            guarding.require_private_scheduler(options.scheduler)
+        options.on_progress(count - len(stale), count)
+        done = itertools.count(count - len(stale) + 1)
+        for guards in choices:
+            try:
+                run = self._runner(replace(batch, guards=guards))
+                return keeper.grade(stale, run, lambda: options.on_progress(next(done), count))
+            except UnguardedError as error:
+                refusal = error
+        raise CourseError(
+            f"{refusal} So student code could read the course or change the grades. Grade on "
+            f"Linux 5.13 or later. {guarding.UNGUARDED}"
+        )
 
-    def reuse(self, handin: Handin) -> bool:
-        """Keep the stored record, if it is what grading again would give."""
-        records = [] if self.options.regrade else list(map(self.store.load, handin.students))
-        for record in filter(None, records):
-            if record.is_final and record.stamp == self._stamp(handin, record.left_out):
-                # A group may have a new member.
-                codes = (load_code(self.store.folder_of(one)) for one in handin.students)
-                if any(other != record for other in records) or None in codes:
-                    self._save(handin, record)
-                self.kept[handin] = record.stamp, record.attempt
-                return True
-        return False
-
-    def grade(self, handins: list[Handin]) -> bool:
-        """Save a record for each, and tell whether all of them are final."""
-        total, final = len(self.snapshots), True
-        if handins:
-            self.options.on_progress(total - len(handins), total)
-        with closing(self._records(handins)) as records:
-            for done, (handin, record) in enumerate(records, total - len(handins) + 1):
-                self._save(handin, record)
-                self.kept[handin] = record.stamp, record.attempt
-                final &= record.is_final
-                self.options.on_progress(done, total)
-        return final
-
-    def _records(self, handins: list[Handin]) -> Generator[tuple[Handin, Record], None, None]:
-        """The latest attempt counts that has work in it, which only grading it can tell."""
-        empty: dict[Handin, Record] = {}
-        index = 0
-        while owners := {handin.attempts[index]: handin for handin in handins}:
-            handins = []
-            with closing(self._run(list(owners))) as finished:
-                for attempt, run, left_out in finished:
-                    handin = owners[attempt]
-                    if not self.snapshots[handin].is_current():
-                        run, left_out = Run(fault=_CHANGED), []
-                    record = Record(self._stamp(handin, left_out), index, left_out, run)
-                    if not (run.arrival.empty and record.is_final):
-                        yield handin, record
-                        continue
-                    empty.setdefault(handin, record)
-                    if attempt is handin.attempts[-1]:
-                        yield handin, empty[handin]
-                    else:
-                        handins.append(handin)
-            index += 1
-
-    def _run(self, attempts: Sequence[Attempt]) -> Generator[Finished, None, None]:
-        options = self.options
+    def _runner(self, batch: Batch) -> Runner:
+        options = self._options
         if options.scheduler is None:
-            return run_locally(self.batch, attempts, options.jobs)
+            return partial(run_locally, batch, options.jobs)
         try:
             from tensormark_tools._classroom.running.cluster import run_on_cluster
         except ModuleNotFoundError as error:
             raise CourseError(
                 "--scheduler needs Dask. Install it with: pip install distributed"
             ) from error
-        return run_on_cluster(
-            self.batch, attempts, options.scheduler, options.jobs, options.on_message
-        )
+        return partial(run_on_cluster, batch, options.scheduler, options.jobs, options.on_message)
 
-    def _stamp(self, handin: Handin, left_out: list[str]) -> str:
-        """A file that could not be read may be whole in the next copy of the download."""
-        snapshot = self.snapshots[handin]
-        return digest([self.conditions, snapshot.fingerprint, snapshot.copy if left_out else ""])
-
-    def _save(self, handin: Handin, record: Record) -> None:
-        code = dump_code(read_code(self.batch, handin.attempts[record.attempt]))
-        for student in handin.students:  # The record goes last, since it says that all is done.
-            refresh(self.store.folder_of(student) / CODE_FILE, code)
-            self.store.save(student, record)
-
-
-def _device(device: str) -> list[str]:
-    """Return what decides the device, without the seconds that asking torch would take."""
-    gpus = [os.environ.get("CUDA_VISIBLE_DEVICES", "all"), str(os.path.exists("/dev/nvidiactl"))]
-    return [device] if device == "cpu" else [device, *gpus]
+    def _keep(
+        self,
+        folder: ClassFolder,
+        before: ClassFolder | None,
+        keeper: RecordKeeper,
+        state: ClassState,
+    ) -> None:
+        """Store all that marking and totals need of the course, the download and the gradebook."""
+        found = keeper.records.items()
+        records = {student.id: record for handin, record in found for student in handin.students}
+        folder.stored.stamps = {id_: record.stamp for id_, record in sorted(records.items())}
+        folder.stored.moved_marks = moved_marks(folder)
+        if before:
+            works = {id_: record.work for id_, record in records.items()}
+            folder.stored.former = former_students(before, folder, works, state)
+        if self._gradebook:
+            refresh(self._out / GIVEN_GRADEBOOK, self._gradebook.read_bytes())
+        if not folder.choices.contents and (self._out / GIVEN_GRADEBOOK).exists():
+            folder.choices.contents = {id_: one.content for id_, one in sorted(records.items())}
+        folder.save()

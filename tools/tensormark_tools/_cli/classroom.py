@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -33,6 +34,12 @@ _LOGGED_STEPS = 10
     help="A CSV file from your course platform, to copy with the grades filled in.",
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column, if that is not clear.")
+@click.option(
+    "--points",
+    type=click.Choice(["scaled", "raw"]),
+    help="What to write, if the column is out of another number of points.",
+)
+@click.option("--unguarded", is_flag=True, help="Grade where student code cannot be confined.")
 @click.option("--regrade", is_flag=True, help="Grade every submission again, changed or not.")
 @click.option(
     "--earlier",
@@ -56,6 +63,8 @@ def grade_class(
     scheduler: str | None,
     gradebook: Path | None,
     column: str | None,
+    points: Literal["scaled", "raw"] | None,
+    unguarded: bool,
     regrade: bool,
     final: bool | None,
     earlier: tuple[Path, ...],
@@ -78,6 +87,8 @@ def grade_class(
                 scheduler=scheduler,
                 gradebook=gradebook,
                 column=column,
+                points=points,
+                unguarded=unguarded,
                 regrade=regrade,
                 final=final,
                 earlier=earlier,

@@ -108,8 +108,8 @@ def _quoted_names(extensions: object) -> object:
 
 
 def _moment(due: object) -> object:
-    if not (isinstance(due, datetime) and due.tzinfo):
-        raise ValueError("should be a time with its offset, unquoted: 2026-03-02T23:59:00-05:00")
+    if not isinstance(due, datetime):
+        raise ValueError("should be a date and a time, unquoted: 2026-03-02T23:59:00")
     return due
 
 

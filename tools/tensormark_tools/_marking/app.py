@@ -10,6 +10,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.store.answers import from_addresses
 from tensormark_tools._course.layout import TOOLS_FOLDER
 from tensormark_tools._marking.desk import Desk
 from tensormark_tools._marking.guard import guard
@@ -66,7 +67,7 @@ def marking_app(desk: Desk, token: str) -> Flask:
             figures = desk.cohort.answer(*asked_for().values()).figures
         else:
             guide = desk.cohort.guides.get(request.args["question"])
-            figures = guide.figures if guide else {}
+            figures = from_addresses(guide.figures) if guide else {}
         if name not in figures:
             abort(404, "There is no such figure.")
         kind = name.rpartition(".")[2].replace("svg", "svg+xml")

@@ -10,9 +10,11 @@ from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._model.rounding import exact, total
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.adjustments import ADJUSTMENTS, Adjustments, read_adjustments
-from tensormark_tools._classroom.folder import open_class
-from tensormark_tools._classroom.marks.ledger import Marks, Rubric
+from tensormark_tools._classroom.grades.rules import ClassPeople
+from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, Rulings
+from tensormark_tools._classroom.store.locking import open_class
+from tensormark_tools._classroom.store.marks.changes import MarkChange
+from tensormark_tools._classroom.store.marks.ledger import Marks, Rubric
 
 
 def class_version(folder: Path) -> str:
@@ -29,9 +31,10 @@ class Cohort:
     def __init__(self, path: Path) -> None:
         self.version = class_version(path)  # First, so that a change while reading is noticed.
         self.folder = folder = open_class(path)
-        self.adjustments = Adjustments()
+        self.rulings, self._former_ids = Rulings(), dict[str, str]()
         with suppress(CourseError):  # Marking can go on, and updating the totals reports it.
-            self.adjustments = read_adjustments(folder)
+            people = ClassPeople(folder)
+            self.rulings, self._former_ids = people.rulings, people.directory.former_ids
         self.guides = {guide.id: guide for guide in folder.terms.questions}
         self.problems = {
             problem.id: total(
@@ -40,16 +43,17 @@ class Cohort:
             for problem in folder.assignment.problems
         }
         # Somebody who was named as a partner has the grade of the other's hand-in.
-        counted = [one for one in folder.roster.students if one.id not in self.adjustments.partners]
+        counted = [one for one in folder.download.students if one.id not in self.rulings.partners]
         # In the order of a hash, which gives no hint of a name and is the same for every marker.
         self.aliases = {one.id: digest([folder.assignment.name, one.id]) for one in counted}
         self.students = {one.id: one for one in sorted(counted, key=lambda s: self.aliases[s.id])}
-        self.code_hashes = {id_: folder.code_hash(one) for id_, one in self.students.items()}
-        self.without_work = {
-            id_
-            for id_, one in self.students.items()
-            if not self.code_hashes[id_] and folder.report(one).status == "no_submission"
-        }
+        self.code_hashes: dict[str, str] = {}
+        self.without_work: set[str] = set()
+        for id_, student in self.students.items():
+            record = folder.record(student)
+            self.code_hashes[id_] = record.work
+            if record.arrival.empty and not record.unread:
+                self.without_work.add(id_)
         self.groups: dict[str, dict[str, list[str]]] = {id_: {} for id_ in self.guides}
         """For each question, the students who gave each answer, by its hash."""
         self.blank: set[str] = set()  # The hashes of answers that score 0 with no marking.
@@ -57,6 +61,9 @@ class Cohort:
             for question, answer in folder.answers(student).items():
                 self.groups.get(question, {}).setdefault(answer.hash, []).append(id_)
                 self.blank |= {answer.hash} if answer.is_empty else set()
+
+    def marks(self, changes: list[MarkChange]) -> Marks:
+        return self.folder.marks(changes, self._former_ids)
 
     def rubric(self, question: str, marks: Marks) -> Rubric:
         guide = self.guides[question]

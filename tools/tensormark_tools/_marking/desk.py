@@ -11,9 +11,8 @@ from pydantic import ValidationError
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.marks.changes import ManualValue, MarkChange, OverrideValue
-from tensormark_tools._classroom.marks.journal import Journal
-from tensormark_tools._classroom.marks.ledger import Marks
+from tensormark_tools._classroom.store.marks.changes import ManualValue, MarkChange, OverrideValue
+from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._marking.cohort import Cohort, class_version
 from tensormark_tools._marking.sheets import CODE, Sheets
 from tensormark_tools._marking.totals import TotalsUpdater
@@ -45,7 +44,7 @@ class Desk:
             return self._sheets, self._version
 
     def _fold(self) -> None:
-        self._sheets = Sheets(self.cohort, Marks(self._changes))
+        self._sheets = Sheets(self.cohort, self.cohort.marks(self._changes))
         self._version = digest([self.cohort.version, "".join(one.id for one in self._changes)])
         if self._changes:  # Results that nobody has marked are left as they are.
             self._totals.request()
@@ -87,7 +86,8 @@ class Desk:
             except ValueError as error:
                 refusals.append(str(error))
         with self._lock:
-            self._journal.append(changes)
+            marks = self.cohort.marks(self._changes + changes)
+            self._journal.append(changes + marks.missing_starts(self.cohort.guides.values()))
         return refusals
 
     def _check(self, change: MarkChange) -> None:

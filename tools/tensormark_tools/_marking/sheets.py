@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tensormark._model.rounding import exact
-from tensormark_tools._classroom.folder import MANUAL
-from tensormark_tools._classroom.marks.changes import ChangeKey, MarkValue
-from tensormark_tools._classroom.marks.ledger import HandMark, Marks, Rubric
+from tensormark_tools._classroom.store.folder import MANUAL
+from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkValue
+from tensormark_tools._classroom.store.marks.ledger import HandMark, Marks, Rubric
 from tensormark_tools._marking.cohort import Cohort
 
 CODE = ""  # The tab of code and tests stands where a question's id would.
@@ -66,7 +66,7 @@ class Sheets:
 
     def _answers(self, rubric: Rubric) -> Iterator[SheetEntry]:
         blank, groups = self._cohort.blank, self._cohort.groups[rubric.question]
-        ruled = self._cohort.adjustments.points
+        ruled = self._cohort.rulings.points
         for hash_, students in sorted(groups.items(), key=lambda group: group[0] in blank):
             by_key: dict[ChangeKey, list[str]] = {}
             for student in students:
@@ -83,11 +83,12 @@ class Sheets:
         is_asked = (
             bool(manual)
             and student not in cohort.without_work
-            and (student, MANUAL) not in cohort.adjustments.points
+            and (student, MANUAL) not in cohort.rulings.points
         )
-        given = [self._marks.manual(student, code, exact(manual) if manual else None)]
+        given = [self._marks.points((MANUAL, student), code, exact(manual) if manual else None)]
         given += [
-            self._marks.override(student, id_, code, most) for id_, most in cohort.problems.items()
+            self._marks.points(("override", student, id_), code, most)
+            for id_, most in cohort.problems.items()
         ]
         # The entry shows a conflict before all else, and an override unless points are awaited.
         shown = ("conflict",) if is_asked else ("conflict", "marked")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.publishing import update_class
+from tensormark_tools._classroom.outputs.publishing import update_class
 
 _REST_SECONDS = 2
 _REST_FACTOR = 4  # Times the length of the last update, so that a large class's page stays quick.

@@ -9,8 +9,8 @@ from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.text import shorten
-from tensormark_tools._classroom.adjustments import ADJUSTMENTS
-from tensormark_tools._classroom.folder import MANUAL
+from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS
+from tensormark_tools._classroom.store.folder import MANUAL
 from tensormark_tools._course.markdown import render_markdown
 from tensormark_tools._marking.cohort import Cohort
 
@@ -32,7 +32,7 @@ def course_json(cohort: Cohort, marker: str, address_of: AddressOf) -> dict[str,
             }
         )
     ruled: dict[str, dict[str, str]] = {id_: {} for id_ in cohort.students}
-    for (id_, part), ruling in cohort.adjustments.points.items():
+    for (id_, part), ruling in cohort.rulings.points.items():
         text = f"Row {ruling.row} of {ADJUSTMENTS} gives {float(ruling.value):g}, and that counts."
         ruled.get(id_, {})[part] = text
     manual = folder.terms.manual_points
@@ -65,10 +65,10 @@ def work_json(cohort: Cohort, id_: str) -> dict[str, Any]:
         raise CourseError("This student is no longer in the class.")
     report, code = folder.report(student), folder.code(student)
     notes = [*report.notes, *report.faults, *report.doubts]
-    if not folder.stamps:
+    if not code and report.status == "graded":
         notes.append("These results hold no code. Run grade-class again to see it here.")
-    handin = next(one for one in folder.roster.handins if student in one.students)
-    voided = cohort.adjustments.voided
+    handin = next(one for one in folder.download.handins if student in one.students)
+    voided = cohort.rulings.voided
     problems = [
         {
             "id": problem.id,
@@ -89,7 +89,7 @@ def work_json(cohort: Cohort, id_: str) -> dict[str, Any]:
         for problem in report.problems
     ]
     return {
-        "hash": folder.code_hash(student),
+        "hash": cohort.code_hashes[id_],
         "group": [one.id for one in handin.students if one.id in cohort.students],
         "notes": notes,
         "files": [

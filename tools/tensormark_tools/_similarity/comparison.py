@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -11,12 +9,11 @@ from pathlib import Path
 
 from tensormark._support.digests import digest
 from tensormark._support.text import shorten
-from tensormark_tools._classroom.grades import as_text
-from tensormark_tools._classroom.pages import render_page
-from tensormark_tools._classroom.store import refresh
 from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import Layout, own_digest, read_text
 from tensormark_tools._course.source import read_source
+from tensormark_tools._output.files import refresh, table_bytes
+from tensormark_tools._output.pages import render_page
 from tensormark_tools._similarity.findings import (
     PAGES,
     SIMILAR_TABLE,
@@ -26,7 +23,7 @@ from tensormark_tools._similarity.findings import (
 from tensormark_tools._similarity.fragments import Fragments, Starter
 from tensormark_tools._similarity.ranking import Match, Ranking
 from tensormark_tools._similarity.sides import Side, rows
-from tensormark_tools._similarity.works import Code, Work
+from tensormark_tools._similarity.works import Code, ComparedWork
 
 _FEWEST_PAGES, _MOST_PAGES = 15, 50  # Each costs the parsing of two hand-ins.
 _HANDINS_PER_PAGE = 4
@@ -40,7 +37,9 @@ def read_starter(layout: Layout) -> Code:
 
 
 class Comparison:
-    def __init__(self, given: Code, works: list[Work], earlier: list[Work], cache: Path) -> None:
+    def __init__(
+        self, given: Code, works: list[ComparedWork], earlier: list[ComparedWork], cache: Path
+    ) -> None:
         self._starter, self._given = Starter(given), set(given.values())
         found = self._fragments([*works, *earlier], given, cache)
         self._unread = [
@@ -53,7 +52,9 @@ class Comparison:
         hashes = [(found[work.stamp] or self._starter.fragments({})).hashes for work in self._works]
         self._ranking = Ranking(hashes, len(works))
 
-    def _fragments(self, works: list[Work], given: Code, path: Path) -> dict[str, Fragments | None]:
+    def _fragments(
+        self, works: list[ComparedWork], given: Code, path: Path
+    ) -> dict[str, Fragments | None]:
         """Parse only what has changed, so that one late hand-in does not cost a whole class."""
         cache = Cache(path / "similarity", digest([own_digest(), ascii(given)]))
         known: dict[str, Fragments | None] = cache.read("fragments") or {}
@@ -66,7 +67,7 @@ class Comparison:
 
     def write(self, out: Path, title: str, wrong: Sequence[tuple[str, list[str]]]) -> Similarities:
         """`wrong` gives a problem and the students, for each shared wrong answer."""
-        places = {one.id: at for at, work in enumerate(self._works) for one in work.students}
+        places = {one: at for at, work in enumerate(self._works) for one in work.students}
         answers = [
             (problem, {places[id_] for id_ in ids if id_ in places}) for problem, ids in wrong
         ]
@@ -98,14 +99,11 @@ class Comparison:
         return Similarities(closest, len(matches), len(self._works) - self._in_class, self._unread)
 
     def _table(self, matches: list[Match]) -> bytes:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(["first", "second", "score"])
+        table = [["first", "second", "score"]]
         for match in matches:
             groups = (self._works[at].students for at in (match.first, match.second))
-            for first, second in product(*groups):
-                writer.writerow([as_text(first.id), as_text(second.id), f"{match.score:.3f}"])
-        return text.getvalue().encode("utf-8-sig")
+            table += [[first, second, f"{match.score:.3f}"] for first, second in product(*groups)]
+        return table_bytes(table)
 
     def _listing(self, code: Code) -> Code:
         room, listing = _LISTED_CHARACTERS, {}
@@ -116,5 +114,5 @@ class Comparison:
         return listing
 
 
-def _label(work: Work) -> str:
-    return ", ".join(student.label for student in work.students)
+def _label(work: ComparedWork) -> str:
+    return ", ".join(work.students.values())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -10,13 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._support.digests import digest
-from tensormark._support.files import json_bytes
-from tensormark_tools._classroom.downloads.handins import Roster
-from tensormark_tools._classroom.running.batch import Batch
-from tensormark_tools._classroom.store import Store, refresh
-from tensormark_tools._classroom.wrong_answers import SharedAnswer
-from tensormark_tools._course.layout import own_digest
-from tensormark_tools._similarity.works import class_works, earlier_works
+from tensormark._support.errors import CourseError
+from tensormark._support.files import read_versioned, versioned_bytes
+from tensormark_tools._course.layout import Layout, own_digest
+from tensormark_tools._output.files import refresh
+from tensormark_tools._similarity.works import ComparedWork
 
 SIMILAR_TABLE = "similar.csv"
 PAGES = "similar"
@@ -42,37 +39,34 @@ class Similarities:
 
 
 def find_similar(
-    batch: Batch,
-    store: Store,
-    roster: Roster,
-    earlier: dict[str, Roster],
-    answers: Sequence[SharedAnswer],
+    layout: Layout,
+    title: str,
+    out: Path,
+    works: list[ComparedWork],
+    older: list[ComparedWork],
+    wrong: Sequence[tuple[str, list[str]]],
 ) -> Similarities:
-    """Bring `similar.csv` and the pairs' pages up to date."""
-    works, older = class_works(store, roster), earlier_works(batch, earlier)
+    """Update `similar.csv` and the pairs' pages. `wrong` has each shared wrong answer's ids."""
     inputs = [(work.students, work.stamp) for work in (*works, *older)]
-    wrong = [(answer.problem, answer.ids) for answer in answers]
-    stamp = digest([own_digest(), batch.key.sources, ascii((inputs, len(works), wrong))])
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        state = json.loads((store.folder / _STATE).read_bytes())
-        found = _found_in(state)
-        if state["format"] == _FORMAT and state["stamp"] == _sealed(stamp, store.folder, found):
+    stamp = digest([own_digest(), layout.sources_digest(), ascii((inputs, len(works), wrong))])
+    with suppress(CourseError, OSError, KeyError, TypeError):
+        state = read_versioned(out / _STATE, _FORMAT)
+        if state["stamp"] == _sealed(stamp, out, found := _found_in(state)):
             return found
 
     # Imported late: numpy and the course's configuration take longer than all the rest of a rerun.
     from tensormark_tools._similarity.comparison import Comparison, read_starter
 
-    comparison = Comparison(read_starter(batch.layout), works, older, batch.layout.cache)
-    found = comparison.write(store.folder, batch.assignment.title, wrong)
-    state = {"format": _FORMAT, "stamp": _sealed(stamp, store.folder, found)}
-    refresh(store.folder / _STATE, json_bytes(state | {"found": asdict(found)}))
+    found = Comparison(read_starter(layout), works, older, layout.cache).write(out, title, wrong)
+    state = {"stamp": _sealed(stamp, out, found), "found": asdict(found)}
+    refresh(out / _STATE, versioned_bytes(_FORMAT, state))
     return found
 
 
 def stored_similar(folder: Path) -> Similarities | None:
     """Return what the last comparison found, if there was one."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return _found_in(json.loads((folder / _STATE).read_bytes()))
+    with suppress(CourseError, KeyError, TypeError):
+        return _found_in(read_versioned(folder / _STATE, _FORMAT))
     return None
 
 

@@ -57,13 +57,6 @@ def files_in_folder(root: Path, budget: Budget, unread: list[Unread]) -> list[Fi
     return files
 
 
-def list_folder(root: Path, budget: Budget, notes: list[str]) -> list[File]:
-    unread: list[Unread] = []
-    files = files_in_folder(root, budget, unread)
-    notes += map(str, unread)
-    return files
-
-
 def _is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _WINDOWS_JUNCTION
 

@@ -30,8 +30,8 @@ _SIGNATURE = re.compile(
 class Line(NamedTuple):
     text: str
     cell: int
-    kind: Literal["prose", "code", "output", "result"] = "prose"  # See `Output.is_result`.
-    unshown: str = ""  # As in `Output`.
+    kind: Literal["prose", "code", "output", "result"] = "prose"  # See `CellOutput.is_result`.
+    unshown: str = ""  # As in `CellOutput`.
 
     @property
     def is_output(self) -> bool:

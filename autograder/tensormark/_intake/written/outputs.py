@@ -31,13 +31,13 @@ _ACTIVE = re.compile(r"<(?:script|svg|iframe|video|audio|canvas|object|embed)\b"
 _STYLER_RULE = re.compile(r"#T_\w+ *[{,]")
 
 
-class Output(NamedTuple):
+class CellOutput(NamedTuple):
     markdown: str
     is_result: bool = False  # A plot or prose can be an answer by itself, and a log cannot.
     unshown: str = ""  # The hash of the whole output, if `markdown` lacks some of it.
 
 
-def read_outputs(stored: Any, embedded: Embedded) -> Iterator[Output]:
+def read_outputs(stored: Any, embedded: Embedded) -> Iterator[CellOutput]:
     """Images are added to `embedded`."""
     outputs = map(as_table, stored if isinstance(stored, list) else ())
     for kind, run in groupby(outputs, lambda output: output.get("output_type")):
@@ -51,16 +51,16 @@ def read_outputs(stored: Any, embedded: Embedded) -> Iterator[Output]:
                 yield _displayed(as_table(output.get("data")) or short, embedded)
 
 
-def _displayed(bundle: dict[str, Any], embedded: Embedded) -> Output:
+def _displayed(bundle: dict[str, Any], embedded: Embedded) -> CellOutput:
     """Take the first format that can be drawn without a script, in Jupyter's order."""
     page = _joined(bundle.get("text/html"))
     if shown := _html(page):
         return shown
     for kind in "text/markdown", "text/latex":
         if text := _joined(bundle.get(kind)).strip():
-            return Output(text, is_result=True)
+            return CellOutput(text, is_result=True)
     if link := embed(bundle, embedded):
-        return Output(f"![]({link})", is_result=True)
+        return CellOutput(f"![]({link})", is_result=True)
     plain = _printed(_joined(bundle.get("text/plain")))
     others = sorted(bundle.keys() - {"text/plain", "text/html", _COLAB_HINT})
     if _ACTIVE.search(page):
@@ -70,10 +70,10 @@ def _displayed(bundle: dict[str, Any], embedded: Embedded) -> Output:
     name = f"*[An output that cannot be drawn here: `{printable(others[0])[:80]}`]*"
     is_progress_bar = "widget-view" in others[0] and "%|" in plain.markdown
     whole = _hash(json.dumps(bundle, sort_keys=True))
-    return Output(f"{name}\n\n{plain.markdown}".strip(), not is_progress_bar, whole)
+    return CellOutput(f"{name}\n\n{plain.markdown}".strip(), not is_progress_bar, whole)
 
 
-def _html(page: str) -> Output | None:
+def _html(page: str) -> CellOutput | None:
     """Return None if nothing is left without scripts. The rest is sanitised when it is shown."""
     static = _NOT_TEXT.sub("", page)
     if not _TAG_BUT_IMAGE.sub("", static).strip():
@@ -85,16 +85,16 @@ def _html(page: str) -> Output | None:
     is_active = bool(_ACTIVE.search(page)) and "dataframe" not in static
     if is_active or _STYLER_RULE.search(page):
         remark = "*[The colours and scripts of this output are left out.]*"
-        return Output(f"{block}\n\n{remark}", is_active or "<img" in block, _hash(page))
-    return Output(block, "<img" in block)
+        return CellOutput(f"{block}\n\n{remark}", is_active or "<img" in block, _hash(page))
+    return CellOutput(block, "<img" in block)
 
 
-def _printed(text: str) -> Output:
+def _printed(text: str) -> CellOutput:
     # A progress bar draws over its line after a carriage return.
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     text = printable("\n".join(lines).replace("\b", "")).rstrip().lstrip("\n")
     unshown = _hash(text) if len(text) > MAX_PRINTED else ""
-    return Output(fenced(shorten(text, MAX_PRINTED)), unshown=unshown)
+    return CellOutput(fenced(shorten(text, MAX_PRINTED)), unshown=unshown)
 
 
 def fenced(text: str, language: str = "") -> str:

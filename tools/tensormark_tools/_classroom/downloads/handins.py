@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tensormark_tools._classroom.downloads.items import Item
-from tensormark_tools._classroom.notices import Notice
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*~]|^[. ]|[. ]$')
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
@@ -43,19 +42,29 @@ class Handin:
     attempts: list[Attempt]  # The latest first.
     group: str = ""
     late: bool = False
-    late_percent: float = 0  # What Gradescope took off, under the assignment's policy.
-    late_days: int | None = None  # As Gradescope counted them, if it did.
-    # What feedback is returned to: Brightspace's folder, or Canvas's attachment with any ".zip".
+    # What feedback is returned to: Brightspace's folder, or Canvas's attachment and its suffix.
     upload: str = ""
+    doubts: list[str] = field(default_factory=list)  # Why it may not be one student's work.
+    is_added: bool = False  # Staff added it, so the platform does not know its id.
+    # The rest is what tensormark's autograder noted on Gradescope.
+    late_percent: float = 0
+    late_days: int | None = None
+    deadline: str = ""
+    is_refused: bool = False  # It was past the attempt limit.
+    kept_score: float | None = None  # The earlier score that stood in its place.
+
+    @property
+    def id(self) -> str:
+        return self.students[0].id
 
 
 @dataclass(frozen=True)
-class Roster:
+class Download:
     platform: str
     handins: list[Handin]
     unassigned: list[str]  # Paths in the download that belong to nobody.
     superseded: list[str] = field(default_factory=list)  # Paths that a later upload replaced.
-    notices: list[Notice] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # Other assignments' folders.
     anonymous: bool = False
 
     @property

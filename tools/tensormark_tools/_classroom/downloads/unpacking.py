@@ -11,30 +11,31 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from tensormark._intake.containers.folders import disk_file, list_folder
+from tensormark._intake.containers.folders import disk_file, files_in_folder
 from tensormark._intake.containers.zips import unpack_entries
 from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
 from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal, Unreadable
 from tensormark._intake.names import declares_code
+from tensormark._intake.notes import Unread
 from tensormark._support.digests import digest
 from tensormark._support.text import printable
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin
+from tensormark_tools._classroom.downloads.handins import Attempt
 from tensormark_tools._classroom.downloads.items import DiskItem, Item, ZipItem
 
 _MAX_HASHED_BYTES = 32 * MB  # A larger file is known by its size and date.
 
 
-class Snapshot:
+class HandinFiles:
     """A hand-in as it was before grading."""
 
-    def __init__(self, handin: Handin) -> None:
-        self._items = [named for attempt in handin.attempts for named in attempt.items]
+    def __init__(self, attempts: list[Attempt]) -> None:
+        self._items = [named for attempt in attempts for named in attempt.items]
         self._archives = {item.archive for _, item in self._items if isinstance(item, ZipItem)}
         self._dates = self._read_dates()
         # Dates and junk do not count, so a new download of the same work has the same.
         self.fingerprint = digest(
             digest(part for named in attempt.items for part in _contents(*named))
-            for attempt in handin.attempts
+            for attempt in attempts
         )
         # A zip's index says what an entry should hold, and not whether it does.
         self.copy = repr([archive.version for archive in self._archives])
@@ -70,9 +71,9 @@ def unpack(attempt: Attempt, into: Path) -> list[str]:
     if zipped:
         entries = [named for name, item in zipped for named in item.files(name)]
         entries = [(path, one) for path, one in entries if _is_wanted(path, one.file_size, notes)]
-        return notes + unpack_entries(zipped[0][1].archive.index, entries, into)
-    for name, item in attempt.items:
-        assert isinstance(item, DiskItem)
+        notes += unpack_entries(zipped[0][1].archive.index, entries, into)
+    on_disk = [(name, item) for name, item in attempt.items if isinstance(item, DiskItem)]
+    for name, item in on_disk:
         for file in _files(item, budget, notes):
             path = "/".join(filter(None, (name, *file.parts))) if item.is_folder else name
             try:
@@ -97,7 +98,10 @@ def _is_wanted(path: str, size: int, notes: list[str]) -> bool:
 
 def _files(item: DiskItem, budget: Budget, notes: list[str]) -> list[File]:
     if item.is_folder:
-        return list_folder(item.path, budget, notes)
+        unread: list[Unread] = []
+        files = files_in_folder(item.path, budget, unread)
+        notes += map(str, unread)
+        return files
     status = item.path.stat()
     regular = stat.S_ISREG(status.st_mode)
     return [disk_file(str(item.path), (item.name,), status.st_size, budget)] if regular else []

@@ -1,1 +1,1 @@
-"""Fill in one column of a gradebook from Canvas, Moodle, Blackboard or Brightspace."""
+"""What a platform's gradebook says: which column is ours, and who was late."""

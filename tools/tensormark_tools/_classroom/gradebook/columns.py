@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
+from tensormark._model.rounding import exact
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.gradebook import headings
-from tensormark_tools._classroom.gradebook.names import plain
-from tensormark_tools._classroom.gradebook.people import People
+from tensormark._support.text import points
+from tensormark_tools._classroom.people import headings
+from tensormark_tools._classroom.people.class_list import ClassList
+from tensormark_tools._classroom.people.names import plain
+from tensormark_tools._classroom.store.state import Points
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _HEADING_FORMS = [
@@ -51,10 +55,8 @@ def holds_grade(text: str) -> bool:
     return plain(text) not in (*_NO_GRADE, *EXCUSED)
 
 
-def choose_column(
-    people: People, asked: str | None, titles: Sequence[str], own_worksheet: bool
-) -> tuple[Column, list[str]]:
-    """Return the column and warnings about it. `titles` are the assignment's names."""
+def choose_column(people: ClassList, asked: str | None, titles: Sequence[str]) -> Column:
+    """Return the column that was asked for, or that has one of the assignment's `titles`."""
     sheet = people.sheet
     columns = [
         _parse(index, heading)
@@ -63,42 +65,44 @@ def choose_column(
     ]
     assignments = [column for column in columns if column.title]
     wanted = [plain(title) for title in ([asked] if asked else titles)]
-    mention = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, wanted))})(?!\w)")
     grades = [column for column in columns if plain(column.heading) in headings.WORKSHEET_GRADE]
-    certain = (
+    fitting = (
         [column for column in columns if plain(column.heading) in wanted]
         or [column for column in assignments if column.title in wanted]
-        or (grades if own_worksheet and not asked else [])
+        or (grades if people.participants and not asked else [])
     )
-    guessed = [column for column in assignments if mention.search(column.title)]
-    fitting = certain or ([] if asked else guessed or assignments or grades)
     # A platform may export one assignment both as points and as letters.
     fitting = [column for column in fitting if not _NOT_POINTS.search(column.kind)] or fitting
     if len(fitting) != 1:
         choices = "".join(f"\n  {column.heading}" for column in fitting or assignments or columns)
         lacks = f'no single column "{asked}"' if asked else f"no clear column for {titles[0]}"
         raise CourseError(f"{sheet.path} has {lacks}. Pass --column with one of:{choices}")
-    (column,) = fitting
-    named, warnings = f'"{column.heading}"', []
-    held = [text for row in people.rows if holds_grade(text := sheet.text(row, column.index))]
-    if sign := _sign_of_no_points(people, column, held):
-        if not asked:
-            raise CourseError(
-                f"{named} in {sheet.path} does not seem to hold points: {sign}. Have the platform "
-                "show it as points and export again, or name the column with --column."
-            )
-        warnings.append(f"Warning: {named} does not seem to hold points: {sign}.")
-    if not certain and held:
+    return replace(fitting[0], maximum=_maximum_of(people, fitting[0]))
+
+
+def scale_of(people: ClassList, column: Column, max_cents: int, choice: Points | None) -> Fraction:
+    """Return what a score is multiplied by in the column. Where that is not plain, staff say."""
+    named = f'"{column.heading}" in {people.sheet.path}'
+    if choice != "raw" and (sign := _sign_of_no_points(people, column)):
         raise CourseError(
-            f"{named} in {sheet.path} is not named for {titles[0]}, and already holds grades. "
-            f"If they are to be replaced, pass --column {named}."
+            f"{named} does not seem to hold points: {sign}. Have the platform show it as points "
+            "and export again, or pass --points raw to write points all the same."
         )
-    if not certain:
-        warnings.append(f"{named} is not named for {titles[0]}. Check that it is the right column.")
-    return column, warnings
+    if choice == "raw" or column.maximum is None or round(100 * column.maximum) == max_cents:
+        return Fraction(1)
+    if choice is None or not max_cents:
+        raise CourseError(
+            f"{named} is out of {column.maximum:g}, and the scores are out of {points(max_cents)}. "
+            "Pass --points scaled to convert them, or --points raw to write them as they are."
+        )
+    return exact(column.maximum) * 100 / max_cents
 
 
-def maximum_of(people: People, column: Column) -> float | None:
+def is_assignment(heading: str) -> bool:
+    return bool(_parse(0, heading).title)
+
+
+def _maximum_of(people: ClassList, column: Column) -> float | None:
     """Find it by its place, since its label is in the course's language."""
     sheet = people.sheet
     if column.maximum is not None:
@@ -122,7 +126,10 @@ def _parse(index: int, heading: str) -> Column:
     return Column(index, heading, parts.get("title", ""), parts.get("kind", ""), maximum)
 
 
-def _sign_of_no_points(people: People, column: Column, held: list[str]) -> str:
+def _sign_of_no_points(people: ClassList, column: Column) -> str:
+    held = [
+        text for row in people.rows if holds_grade(text := people.sheet.text(row, column.index))
+    ]
     if _NOT_POINTS.search(column.kind):
         return f'its heading says "{column.kind}"'
     if people.participants and people.sheet.find(headings.WORKSHEET_SCALE):

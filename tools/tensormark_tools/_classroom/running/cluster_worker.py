@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import tempfile
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import distributed
 
 from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import run_tests
+from tensormark._intake.result import Submission
 from tensormark._model.jobs import Run
 from tensormark._model.key import Key, load_release
+from tensormark._protocol.guards import Guard
 from tensormark._support.files import remove_tree, write_atomically
 from tensormark._support.text import listing
 from tensormark_tools._classroom.running.batch import missing_requirements
@@ -29,7 +31,15 @@ class WorkerBundle:
     version: str
     requirements: list[str]
     device: str
-    files: dict[str, bytes] = field(repr=False)  # Tests, data and key; never a solution.
+    guards: tuple[Guard, ...]
+    # Tests, data and key. With `carry_forward`, the key has some of the reference's definitions.
+    files: dict[str, bytes] = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class StagedWork:
+    submission: Submission
+    files: dict[str, bytes]  # Of its folder.
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,7 @@ def receive(bundle: WorkerBundle) -> WorkerBundle:
     return bundle
 
 
-def run_files(bundle: WorkerBundle, files: dict[str, bytes]) -> Run | Unfit:
+def run_files(bundle: WorkerBundle, work: StagedWork) -> Run | Unfit:
     address = distributed.get_worker().address
     if bundle.version != own_digest():
         return Unfit(address, "has another version of tensormark")
@@ -72,13 +82,12 @@ def run_files(bundle: WorkerBundle, files: dict[str, bytes]) -> Run | Unfit:
         return Unfit(address, f"lacks {listing(missing)}")
     warm = _take(bundle.run) or _start(bundle)
     try:
-        submission = warm.folder / "submission"
-        submission.mkdir()
-        for name, content in files.items():
-            (submission / name).parent.mkdir(parents=True, exist_ok=True)
-            (submission / name).write_bytes(content)
-        run = run_tests(warm.grader, warm.key, submission)
-        remove_tree(submission)
+        folder = warm.folder / "submission"
+        folder.mkdir()
+        for name, content in work.files.items():
+            write_atomically(folder / name, content)
+        run = run_tests(warm.grader, warm.key, replace(work.submission, folder=folder))
+        remove_tree(folder)
     except BaseException:
         warm.close()
         raise
@@ -102,7 +111,9 @@ def _start(bundle: WorkerBundle) -> _WarmGrader:
     for name, content in bundle.files.items():
         write_atomically(folder / "release" / name, content)
     assignment, key = load_release(folder / "release")
-    grader = Grader(assignment, bundle.device, secrets=[home.parent, TOOLS_FOLDER])
+    grader = Grader(
+        assignment, bundle.device, secrets=[home.parent, TOOLS_FOLDER], required=bundle.guards
+    )
     return _WarmGrader(bundle.run, folder, key, grader)
 
 

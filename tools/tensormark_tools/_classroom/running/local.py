@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+import itertools
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from tensormark._grading.scoring import run_tests
-from tensormark._intake.limits import MB, Refusal
+from tensormark._intake.limits import MB
+from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
+from tensormark._model.jobs import Run
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing
-from tensormark_tools._classroom.downloads.handins import Attempt
-from tensormark_tools._classroom.downloads.unpacking import path_on_disk
-from tensormark_tools._classroom.running.batch import (
-    Batch,
-    Finished,
-    failed,
-    missing_requirements,
-)
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch, missing_requirements
 from tensormark_tools._runs.pool import GraderPool, usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.
@@ -34,22 +30,23 @@ def default_jobs(assignment: Assignment) -> int:
 
 
 def run_locally(
-    batch: Batch, attempts: Sequence[Attempt], jobs: int | None
-) -> Generator[Finished, None, None]:
+    batch: Batch, jobs: int | None, submissions: Iterator[Submission], count: int
+) -> Generator[tuple[Submission, Run], None, None]:
     """Yield runs as they finish. Closing the generator ends the graders."""
-    jobs = min(jobs or default_jobs(batch.assignment), len(attempts))
-    waiting = list(reversed(attempts))
-    running: set[Future[Finished]] = set()
-    checked = False
-    with GraderPool(batch.assignment, batch.device, batch.secrets, jobs) as pool:
-        while waiting or running:
-            while waiting and len(running) < _TASKS_PER_JOB * jobs:
-                running.add(pool.submit(_run, batch, pool, waiting.pop()))
-            if not checked:  # Only now, so that the graders start meanwhile.
-                _require_packages(batch)
-                checked = True
-            done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+    jobs = min(jobs or default_jobs(batch.assignment), count)
+    running: dict[Future[Run], Submission] = {}
+
+    def fill() -> None:
+        for submission in itertools.islice(submissions, _TASKS_PER_JOB * jobs - len(running)):
+            running[pool.submit(_run, batch, pool, submission)] = submission
+
+    with GraderPool(batch.assignment, batch.device, batch.secrets, jobs, batch.guards) as pool:
+        fill()
+        _require_packages(batch)  # Only now, so that the graders start meanwhile.
+        while running:
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+            fill()
 
 
 def _require_packages(batch: Batch) -> None:
@@ -63,11 +60,10 @@ def _require_packages(batch: Batch) -> None:
         )
 
 
-def _run(batch: Batch, pool: GraderPool, attempt: Attempt) -> Finished:
+def _run(batch: Batch, pool: GraderPool, submission: Submission) -> Run:
     try:
-        if path := path_on_disk(attempt):
-            return Finished(attempt, run_tests(pool.grader(), batch.key, path), [])
-        with batch.unpacked(attempt) as (folder, left_out):
-            return Finished(attempt, run_tests(pool.grader(), batch.key, folder), left_out)
-    except (Refusal, OSError) as error:
-        return failed(attempt, error)
+        return run_tests(pool.grader(), batch.key, submission)
+    except OSError as error:
+        if error.errno in DISK_FULL:
+            raise
+        return Run(fault=repr(error))

@@ -6,7 +6,7 @@ import re
 from itertools import takewhile
 
 from tensormark._support.text import decode_text
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
 
 PLATFORM = "Blackboard"
@@ -17,7 +17,7 @@ _RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<user>[^()\n]+)\)\s*$
 _RECEIPT_BYTES = 1 << 16
 
 
-def read(items: list[Item]) -> Roster:
+def read(items: list[Item]) -> Download:
     attempts: dict[str, dict[str, Attempt]] = {}
     named: dict[str, Person | None] = {}
     unassigned = []
@@ -37,7 +37,7 @@ def read(items: list[Item]) -> Roster:
         with_files = [attempt for attempt in latest_first if attempt.items]  # Not only a comment.
         student = named[stem] or Person(stem.removeprefix(title))
         handins.append(Handin([student], with_files or latest_first[:1]))
-    return Roster(PLATFORM, handins, unassigned)
+    return Download(PLATFORM, handins, unassigned)
 
 
 def _title(named: dict[str, Person | None]) -> str:

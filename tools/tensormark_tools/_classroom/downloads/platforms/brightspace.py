@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from datetime import datetime
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
+from tensormark_tools._classroom.downloads.times import read_time
 
 PLATFORM = "Brightspace"
 _NAME = re.compile(  # The time is in the course's language: a part with a day and a year.
@@ -17,20 +16,10 @@ _NAME = re.compile(  # The time is in the course's language: a part with a day a
     r"|20\d\d-\d\d-\d\d(?:(?! - ).)*?)(?: - (?P<file>.+))?",
     re.DOTALL,
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = r",?\s+(?P<hour>\d\d?)\D?(?P<minute>\d\d)\s*(?:(?P<half>[ap])\.?m\.?)?"
-_TIMES = [
-    re.compile(date + _CLOCK, re.IGNORECASE)
-    for date in (
-        r"(?P<month>[a-z]+)\.? (?P<day>\d+),? (?P<year>\d{4})",
-        r"(?P<day>\d+) (?P<month>[a-z]+)\.?,? (?P<year>\d{4})",
-        r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
-    )
-]
 _COMMENTS = "index.html"
 
 
-def read(items: list[Item]) -> Roster:
+def read(items: list[Item]) -> Download:
     attempts: dict[str, dict[str, Attempt]] = {}
     names, folders, unassigned = {}, set(), []
     for item in items:
@@ -58,19 +47,8 @@ def read(items: list[Item]) -> Roster:
                 "Download with Brightspace set to English, or remove the earlier attempts."
             )
         handins.append(Handin([student], [own[time] for time in times], upload=min(folders)))
-    return Roster(PLATFORM, handins, unassigned)
+    return Download(PLATFORM, handins, unassigned)
 
 
-def _sortable(time: str) -> str:
-    """Respell "Mar 2, 2026 930 PM" or "9:30 PM". strptime would follow this machine's locale."""
-    if match := next(filter(None, (form.fullmatch(time) for form in _TIMES)), None):
-        hour, month = int(match["hour"]), match["month"][:3].lower()
-        if match["half"]:
-            hour = hour % 12 + 12 * (match["half"].lower() == "p")
-        with suppress(ValueError):
-            number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-            day = datetime(
-                int(match["year"]), number, int(match["day"]), hour, int(match["minute"])
-            )
-            return f"{day:%Y-%m-%d %H:%M}"
-    return ""
+def _sortable(text: str) -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if (time := read_time(text)) else ""

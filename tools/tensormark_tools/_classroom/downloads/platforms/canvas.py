@@ -9,10 +9,13 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
 
 PLATFORM = "Canvas"
+# Canvas shows feedback under the name of one of the student's files. These kinds can hold it,
+# the best first.
+RETURNABLE = (".html", ".zip", ".ipynb", ".md", ".txt", ".py")
 _REST = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))$"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_{_REST}")
 _AFTER_NAME = re.compile(rf"(?=_(?P<late>LATE_|late_)?(?P<id>\d+)_{_REST})")
@@ -31,7 +34,7 @@ class _Upload(NamedTuple):
         return len(self.student.id), len(str(self.attachment))
 
 
-def read(items: list[Item], modules: Collection[str]) -> Roster:
+def read(items: list[Item], modules: Collection[str]) -> Download:
     readings = [(item, [] if item.is_folder else _readings(item.name)) for item in items]
     # Numbers in a name or a file's name allow several readings. Ids in one course are alike.
     certain = Counter(found[0].digits for _, found in readings if len(found) == 1)
@@ -53,13 +56,18 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
         else:
             handin.attempts[0].items.append((name, item))
             handin.late |= upload.late
-            suffix = ".zip" if name.lower().endswith(".zip") else ""
-            if upload.attachment and not handin.upload:
-                handin.upload = f"{upload.attachment}{suffix}"
+            if upload.attachment:
+                own = f"{upload.attachment}{posixpath.splitext(name)[1].lower()}"
+                handin.upload = min(filter(None, (handin.upload, own)), key=_unsuitability)
     assigned = {item for _, item in uploads}
     unassigned = [item.shown for item in items if item not in assigned]
     anonymous = all(_ANONYMOUS.match(item.name) for item in assigned)
-    return Roster(PLATFORM, list(handins.values()), unassigned, superseded, anonymous=anonymous)
+    return Download(PLATFORM, list(handins.values()), unassigned, superseded, anonymous=anonymous)
+
+
+def _unsuitability(upload: str) -> int:
+    suffix = posixpath.splitext(upload)[1]
+    return RETURNABLE.index(suffix) if suffix in RETURNABLE else len(RETURNABLE)
 
 
 def _readings(name: str) -> list[_Upload]:

@@ -13,9 +13,8 @@ from tensormark._intake.names import is_named_for
 from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item, contents, escapes
-from tensormark_tools._classroom.notices import Notice, listed
 
 PLATFORM = "folder per student"
 _PACKED = (*ARCHIVE_SUFFIXES, ".7z", ".rar", ".gz", ".bz2", ".xz", ".zipx")
@@ -26,7 +25,7 @@ _SEARCH_DEPTH = 4
 _EXPECTED = "Give each student one folder or archive, named by their id."
 
 
-def read(items: list[Item], modules: Collection[str]) -> Roster:
+def read(items: list[Item], modules: Collection[str]) -> Download:
     handins: dict[str, Handin] = {}
     unassigned = []
     for item in items:
@@ -34,10 +33,10 @@ def read(items: list[Item], modules: Collection[str]) -> Roster:
             _add(handins, id_, item)
         else:
             unassigned.append(item.shown)
-    return Roster(PLATFORM, list(handins.values()), unassigned)
+    return Download(PLATFORM, list(handins.values()), unassigned)
 
 
-def read_class(items: list[Item], modules: Collection[str], assignment: str) -> Roster:
+def read_class(items: list[Item], modules: Collection[str], assignment: str) -> Download:
     """Read what has no platform's names. Refuse it where students would merge or split."""
     _refuse_split(items, modules)
     handins = {handin.students[0].id: handin for handin in read(items, modules).handins}
@@ -51,9 +50,23 @@ def read_class(items: list[Item], modules: Collection[str], assignment: str) -> 
             _add(handins, stem, item)
         else:
             unassigned.append(item.shown)
-    notices = _leave_out_other_assignments(handins.values(), modules, assignment)
-    notices += _check_for_merges(handins, modules) + _check_for_splits(handins)
-    return Roster(PLATFORM, list(handins.values()), unassigned, notices=notices)
+    others = _leave_out_other_assignments(handins.values(), modules, assignment)
+    _doubt_merges(handins, modules)
+    _doubt_splits(handins)
+    return Download(PLATFORM, list(handins.values()), unassigned, left_out=others)
+
+
+def adopt_strays(download: Download, items: list[Item], modules: Collection[str]) -> None:
+    """Grade the work that a platform's names do not explain, so that staff can say whose it is."""
+    left = set(download.unassigned)
+    for item in items:
+        is_code = _id_of(item, modules) if not item.is_folder else ""
+        if item.shown in left and (is_code or _holds_work(item, modules)) and not escapes(item):
+            doubt = f"{item.shown} is not named as {download.platform} names its files"
+            attempt = Attempt([("" if item.is_folder else item.name, item)])
+            handin = Handin([Person(item.name)], [attempt], doubts=[doubt], is_added=True)
+            download.handins.append(handin)
+            download.unassigned.remove(item.shown)
 
 
 def is_one_submission(items: list[Item], modules: Collection[str]) -> bool:
@@ -111,13 +124,14 @@ def _refuse_split(items: list[Item], modules: Collection[str]) -> None:
                 )
 
 
-def _check_for_splits(ids: Collection[str]) -> list[Notice]:
+def _doubt_splits(handins: dict[str, Handin]) -> None:
     alike: dict[str, list[str]] = {}
-    for id_ in ids:
+    for id_ in handins:
         same = _COPY_NUMBER.sub("", unicodedata.normalize("NFC", id_).casefold())
         alike.setdefault(same.strip(), []).append(id_)
-    pairs = [listing(group) for group in alike.values() if len(group) > 1]
-    return listed("Warning: graded as different students, but named alike", pairs, whole=True)
+    for group in (group for group in alike.values() if len(group) > 1):
+        for id_ in group:
+            handins[id_].doubts.append(f"{listing(group)} may be one student")
 
 
 def _inside(handin: Handin) -> list[Item]:
@@ -131,7 +145,7 @@ def _inside(handin: Handin) -> list[Item]:
 
 def _leave_out_other_assignments(
     handins: Collection[Handin], modules: Collection[str], assignment: str
-) -> list[Notice]:
+) -> list[str]:
     """nbgrader keeps STUDENT/ASSIGNMENT/, and another assignment may have a file of this name."""
     listings = {handin: _inside(handin) for handin in handins}
     listings = {one: items for one, items in listings.items() if all(i.is_folder for i in items)}
@@ -151,10 +165,10 @@ def _leave_out_other_assignments(
     for handin, items in listings.items():
         if any(item.name in others for item in items):
             handin.attempts[0].items = [(one.name, one) for one in items if one.name not in others]
-    return listed("Folders taken for other assignments, and not graded", sorted(others))
+    return sorted(others)
 
 
-def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> list[Notice]:
+def _doubt_merges(handins: dict[str, Handin], modules: Collection[str]) -> None:
     """A folder that holds several copies of the work may be a section, and not a student."""
     listings = {id_: _inside(handin) for id_, handin in handins.items()}
     # Every student may have a data.zip, but no two sections have the same student.
@@ -174,8 +188,8 @@ def _check_for_merges(handins: dict[str, Handin], modules: Collection[str]) -> l
             f"The download's layout is not understood: {next(iter(several.values()))}, which may "
             f"be different students or assignments. {_EXPECTED}"
         )
-    heading = "Warning: graded as one student, but with several copies of the work"
-    return listed(heading, list(several.values()), whole=True)
+    for id_, doubt in several.items():
+        handins[id_].doubts.append(doubt)
 
 
 def _names(modules: Collection[str]) -> list[str]:

@@ -6,27 +6,28 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from tensormark._gradescope.metadata import as_number, as_table
 from tensormark._support.errors import CourseError
 from tensormark._support.text import printable
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
-from tensormark_tools._classroom.notices import listed
 
 PLATFORM = "Gradescope"
 _METADATA = "submission_metadata.yml"
 _BULKY = re.compile(r""" +["']?:(?:results|history)["']?:""")
 _RESULTS = re.compile(r"""["']?:results["']?:(?: [!&]\S+)*\s*""")
 _POLICY_LINE = re.compile(
-    r"(?:(?:extra_data|late|attempts):(?: [!&]\S+)*|(?:days|percent|kept_from): [^*|>].*)\s*"
+    r"(?:(?:extra_data|late|attempts):(?: [!&]\S+)*"
+    r"|(?:days|percent|deadline|kept_from): [^*|>].*)\s*"
 )
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[-+]\d\d:\d\d)")
 
 
-def read(items: list[Item]) -> Roster | None:
+def read(items: list[Item]) -> Download | None:
     rest = {item.name: item for item in items}
     if (metadata := rest.pop(_METADATA, None)) is None:
         return None
@@ -35,7 +36,7 @@ def read(items: list[Item]) -> Roster | None:
     owners: dict[str, set[str]] = {}
     for sid, name, email in (one for group in submitters.values() for one in group):
         owners.setdefault(sid, set()).add(email.casefold() or name)
-    handins, superseded, refused, seen = [], [], list[str](), set()
+    handins, superseded, seen = [], [], set()
     for folder in sorted(records, key=lambda name: _moment(records[name]), reverse=True):
         if not submitters[folder]:
             continue
@@ -50,18 +51,28 @@ def read(items: list[Item]) -> Roster | None:
         if students:
             group = folder if len(submitters[folder]) > 1 else ""
             named = [("" if item.is_folder else item.name, item) for item in work]
-            late = _policy(records[folder], "late")
-            percent = min(max(as_number(late.get("percent")) or 0, 0), 100)
-            attempt = Attempt(named, _time(records[folder]))
-            days = None if (number := as_number(late.get("days"))) is None else int(number)
-            handins.append(Handin(students, [attempt], group, bool(percent or days), percent, days))
-            if "kept_from" in _policy(records[folder], "attempts"):
-                refused += [student.label for student in students]
+            handin = Handin(students, [Attempt(named, _time(records[folder]))], group)
+            handins.append(_with_policies(handin, records[folder]))
         else:
             superseded += [item.shown for item in work]
-    heading = "Warning: past the attempt limit and not graded on Gradescope, but graded here"
     unassigned = [item.shown for item in rest.values()]
-    return Roster(PLATFORM, handins, unassigned, superseded, listed(heading, refused, whole=True))
+    return Download(PLATFORM, handins, unassigned, superseded)
+
+
+def _with_policies(handin: Handin, record: dict[str, Any]) -> Handin:
+    late = _policy(record, "late")
+    percent = min(max(as_number(late.get("percent")) or 0, 0), 100)
+    days = as_number(late.get("days"))
+    is_refused = "kept_from" in _policy(record, "attempts")
+    return replace(
+        handin,
+        late=bool(percent or days),
+        late_percent=percent,
+        late_days=None if days is None else int(days),
+        deadline=_text(late, "deadline"),
+        is_refused=is_refused,
+        kept_score=as_number(record.get(":score")) if is_refused else None,
+    )
 
 
 def _records(metadata: Item) -> dict[str, dict[str, Any]]:

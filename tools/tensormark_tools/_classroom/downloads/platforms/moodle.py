@@ -6,22 +6,23 @@ import re
 import unicodedata
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, Roster
+from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
 
 PLATFORM = "Moodle"
-_NAME = re.compile(
-    r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
+_NAME = re.compile(  # The "Default group" of those who are in no team has no number.
+    r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
 )
 
 
-def read(items: list[Item]) -> Roster:
+def read(items: list[Item]) -> Download:
     handins: dict[str, Handin] = {}
     unassigned = []
     for item in items:
         match = _NAME.fullmatch(item.name)
         if match and (item.is_folder or match["file"]):
-            student = Person(match["id"], unicodedata.normalize("NFC", match["name"]))
+            name = unicodedata.normalize("NFC", match["name"])
+            student = Person(match["id"] or name, name)
             handin = handins.setdefault(student.id, Handin([student], [Attempt()]))
             if (first := handin.students[0]) != student:
                 raise CourseError(
@@ -31,4 +32,4 @@ def read(items: list[Item]) -> Roster:
             handin.attempts[0].items.append((match["file"] or "", item))
         else:
             unassigned.append(item.shown)
-    return Roster(PLATFORM, list(handins.values()), unassigned)
+    return Download(PLATFORM, list(handins.values()), unassigned)

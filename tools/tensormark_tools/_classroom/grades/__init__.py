@@ -1,0 +1,1 @@
+"""Turn results, marks, adjustments and lateness into a grade, or its holds."""

@@ -1,0 +1,154 @@
+"""How late a hand-in is, and what that costs. The prices are those on Gradescope."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from tensormark._gradescope.lateness import percent_for
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Download, Handin
+from tensormark_tools._classroom.downloads.platforms import canvas, moodle
+from tensormark_tools._classroom.downloads.times import stored_time
+from tensormark_tools._classroom.gradebook.worksheet import WorksheetRow
+from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, Ruling
+from tensormark_tools._classroom.store.records import Record
+from tensormark_tools._classroom.store.terms import Terms
+
+_HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    hours: float | None = None  # After any extension. None if nothing says.
+    percent: float = 0
+    doubt: str = ""  # Why it may be late, by a time that is not known.
+    is_marked_late: bool = False  # By the platform.
+
+    @property
+    def days(self) -> int | None:
+        """A day that has begun counts whole."""
+        return None if self.hours is None else math.ceil(self.hours / 24)
+
+    @property
+    def is_late(self) -> bool:
+        return self.is_marked_late if self.hours is None else self.hours > 0
+
+
+class Clock:
+    """Reads lateness from whatever one class's files say."""
+
+    def __init__(
+        self, terms: Terms, download: Download, worksheet: Mapping[int, WorksheetRow]
+    ) -> None:
+        self._late, self._due, self._download = terms.late, stored_time(terms.due), download
+        self._worksheet = worksheet
+        dues = [r.submitted - r.late_by[0] for r in worksheet.values() if r.submitted and r.late_by]
+        self._moodles_due = min(dues, default=None)
+        # Gradescope's due date is the earliest deadline, since extensions only add to it.
+        deadlines = filter(None, (stored_time(one.deadline) for one in download.handins))
+        self._gradescopes_due = min(deadlines, default=None)
+
+    def require_times(self) -> None:
+        """Stop if `due` asks for lateness, and it cannot be worked out for the class."""
+        due, platform = self._due, self._download.platform
+        handins = [one for one in self._download.handins if not one.is_added]
+        if due is None or platform == canvas.PLATFORM:  # Canvas marks those who are late.
+            return
+        texts = [one.attempts[0].submitted for one in handins if one.late_days is None]
+        if texts and not any(texts) and not self._worksheet:
+            advice = f"Remove `due`, and give `days_late` in {ADJUSTMENTS}"
+            if platform == moodle.PLATFORM:
+                advice = "Pass the assignment's grading worksheet with --gradebook"
+            raise CourseError(f"[late] has `due`, but nothing says when work came in. {advice}.")
+        times = [*map(stored_time, texts), *(row.submitted for row in self._worksheet.values())]
+        zones = {bool(time.tzinfo) for time in times if time}
+        if True in zones and not due.tzinfo:
+            raise CourseError(
+                f"{platform}'s times are not local ones, so `due` in [late] needs its offset, as "
+                "in 2026-03-02T23:59:00-05:00."
+            )
+        if False in zones and _is_utc(due) and not self._moodles_due:
+            raise CourseError(
+                f"{platform}'s times are local, and `due` in [late] is in UTC. Write it as the "
+                "local time, with no offset, as in 2026-03-02T23:59:00."
+            )
+
+    def lateness(
+        self,
+        handin: Handin,
+        record: Record,
+        rows: Sequence[WorksheetRow],
+        given: Ruling[int] | None,
+        extension_hours: float,
+        extension_days: int,
+    ) -> Lateness:
+        """`rows` are the hand-in's rows of Moodle's worksheet."""
+        is_marked = (handin.late and record.late) or any(row.late_by for row in rows)
+        if given:
+            found = Lateness(24 * given.value)
+        elif record.added:
+            found = Lateness(doubt="staff added this hand-in, and gave no `days_late`")
+        elif handin.late_days is not None or handin.late_percent:
+            found = self._by_gradescope(handin, record, extension_hours)
+        elif rows:
+            found = self._by_worksheet(rows[0], extension_hours)
+        elif self._due and record.submitted:
+            found = self._by_time(stored_time(record.submitted), self._due, extension_hours)
+        elif is_marked:
+            found = Lateness(doubt=f"{self._download.platform} marks it late, and gives no time")
+        else:
+            found = Lateness()
+        found = replace(found, is_marked_late=is_marked, doubt=found.doubt if self._late else "")
+        if found.hours is None:
+            return found
+        found = replace(found, hours=max(found.hours - 24 * extension_days, 0))
+        if self._late:
+            return replace(found, percent=percent_for(self._late, found.days or 0))
+        return found if found.days == handin.late_days else replace(found, percent=0)
+
+    def _by_gradescope(self, handin: Handin, record: Record, extension: float) -> Lateness:
+        """Start from what Gradescope charged. An extension may have been granted since."""
+        days = handin.late_days
+        charged = Lateness(None if days is None else 24 * days, handin.late_percent)
+        own, time = stored_time(handin.deadline), stored_time(record.submitted)
+        due = self._due if self._due and self._due.tzinfo else self._gradescopes_due
+        if due and time and days and (extension or own):
+            deadline = max(filter(None, (own, due + extension * _HOUR if extension else None)))
+            hours = self._by_time(time, deadline, 0).hours or 0
+            return replace(charged, hours=min(hours, 24 * days))
+        if extension and charged.percent:
+            return replace(charged, doubt="Gradescope may have charged it before its extension")
+        return charged
+
+    def _by_worksheet(self, row: WorksheetRow, extension: float) -> Lateness:
+        due = self._due.replace(tzinfo=None) if self._due and not _is_utc(self._due) else None
+        if due and row.submitted and (row.extension or not row.has_extension):
+            is_past_moodles = self._moodles_due and row.submitted > self._moodles_due
+            if is_past_moodles and row.is_understood and not row.late_by:
+                return Lateness(0)  # Moodle has given this student another date.
+            deadline = max(due + extension * _HOUR, row.extension or due)
+            return self._by_time(row.submitted, deadline, 0)
+        if not row.is_understood:
+            return Lateness(doubt="the worksheet does not say when this came. Pass a fresh one")
+        if row.late_by is None:
+            return Lateness(0)
+        least, most = (self._past(late, extension) for late in row.late_by)
+        if least.days != most.days:
+            return Lateness(doubt="the worksheet's lateness is too close to a whole day to tell")
+        return most
+
+    def _by_time(self, time: datetime | None, due: datetime, extension: float) -> Lateness:
+        if time is None or (time.tzinfo and not due.tzinfo):
+            return Lateness(doubt="its time is not understood")
+        return self._past(time.replace(tzinfo=time.tzinfo or due.tzinfo) - due, extension)
+
+    def _past(self, overdue: timedelta, extension: float) -> Lateness:
+        grace = timedelta(minutes=self._late.grace_minutes if self._late else 0)
+        return Lateness(max((overdue - grace) / _HOUR - extension, 0))
+
+
+def _is_utc(time: datetime) -> bool:
+    return time.utcoffset() == timedelta()

@@ -1,0 +1,148 @@
+"""All that a class's grades depend on, apart from each student's own work. It is read once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from tensormark._intake.written.answers import Answer
+from tensormark._model.report import Report
+from tensormark._model.rounding import exact, to_cents, total
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person
+from tensormark_tools._classroom.gradebook.columns import choose_column, scale_of
+from tensormark_tools._classroom.gradebook.target import Target
+from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
+from tensormark_tools._classroom.grades.adjustments import read_rulings
+from tensormark_tools._classroom.grades.grade import Part
+from tensormark_tools._classroom.grades.lateness import Clock
+from tensormark_tools._classroom.grades.voiding import without_voided
+from tensormark_tools._classroom.people.directory import AmbiguousName, Directory
+from tensormark_tools._classroom.people.matching import read_gradebook
+from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK, MANUAL, ClassFolder
+from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
+from tensormark_tools._classroom.store.marks.ledger import Rubric
+from tensormark_tools._classroom.store.records import Record
+
+
+@dataclass(frozen=True)
+class Work:
+    """One hand-in, and all who get a grade for it."""
+
+    handin: Handin
+    owner: Person  # Whose folder holds it.
+    students: list[Person]
+    record: Record
+    report: Report  # With voided tests given back.
+    answers: dict[str, Answer]
+    older_hashes: dict[str, str]
+
+
+class ClassPeople:
+    """Who is in the class, and what staff have ruled about them."""
+
+    def __init__(self, folder: ClassFolder, gradebook: Path | None = None) -> None:
+        """`gradebook` takes the place of the one that is remembered."""
+        self.folder = folder
+        path = gradebook or folder.path / GIVEN_GRADEBOOK
+        self.gradebook = read_gradebook(path, folder.download) if path.exists() else None
+        self.directory = Directory(folder.download, self.gradebook)
+        for former in folder.stored.former:
+            self._follow(former.person)
+        self.rulings = read_rulings(folder, self.directory)
+
+    def _follow(self, former: Person) -> None:
+        """Only an email is sure to be the same person's: platforms reuse their numbers."""
+        email = former.email or former.id
+        with suppress(AmbiguousName):
+            if "@" in email and (now := self.directory.find(email)):
+                self.directory.add_former_id(former.id, now)
+
+    def owner_of(self, id_: str) -> str:
+        """Return whose hand-in counts for a student."""
+        if partner := self.rulings.partners.get(id_):
+            return partner.value
+        has_own = id_ in self.directory.handins or id_ in self.rulings.handins
+        return id_ if has_own else self.directory.teams.get(id_, id_)
+
+    def works(self) -> Iterator[Work]:
+        """Read one at a time, in a fixed order."""
+        folder, directory = self.folder, self.directory
+        groups: dict[Handin, list[Person]] = {one: [] for one in folder.download.handins}
+        handins = dict(directory.handins)
+        for id_ in [*directory.handins, *sorted(self.rulings.graded - directory.handins.keys())]:
+            if (owner := self.owner_of(id_)) not in handins:
+                handins[owner] = Handin([directory.people[owner]], [Attempt()], is_added=True)
+            groups.setdefault(handins[owner], []).append(directory.people[id_])
+        for handin, students in groups.items():
+            if students:
+                owner_, record = handin.students[0], folder.record(handin.students[0])
+                second = {one.test: one.credit for one in record.carried}
+                report = record.report(folder.assignment, folder.key)
+                report = without_voided(report, self.rulings.voided, second)
+                stored = folder.stored_answers(owner_)
+                answers = {id_: stored.answer(id_) for id_ in stored.answers}
+                yield Work(handin, owner_, students, record, report, answers, stored.older_hashes)
+
+
+class ClassRules:
+    """How the class is marked, timed and uploaded."""
+
+    def __init__(self, people: ClassPeople, changes: list[MarkChange]) -> None:
+        self.people, self.folder, self.rulings = people, people.folder, people.rulings
+        folder, gradebook = people.folder, people.gradebook
+        self.marks = folder.marks(changes, people.directory.former_ids)
+        self.rubrics: dict[str, Rubric] = {
+            one.id: self.marks.rubric(one.id, exact(one.points), one.rubric)
+            for one in folder.terms.questions
+        }
+        self.worksheet = read_worksheet(gradebook) if gradebook else {}
+        self.clock = Clock(folder.terms, folder.download, self.worksheet)
+        self.tests_maximum = folder.assignment.maximum(folder.key.cases)
+        self.by_hand = [
+            Part(one.id, one.title, exact(one.points)) for one in folder.terms.questions
+        ]
+        manual = folder.terms.manual_points
+        self._manual = Part(MANUAL, "Marked by hand", exact(manual) if manual else None)
+        if manual != 0 and self._is_manual_begun():
+            self.by_hand.append(self._manual)
+        self.target: Target | None = None
+        self.misfit: CourseError | None = None  # Why the gradebook cannot be filled in.
+        try:
+            self.target = self._find_target()
+        except CourseError as error:
+            self.misfit = error
+        self.overrides: dict[str, list[ChangeKey]] = {}  # All that is one student's own, by id.
+        for key, latest in self.marks.latest.items():
+            if student_of(key) and any(change.value for change in latest):
+                self.overrides.setdefault(student_of(key), []).append(key)
+        self.members: dict[str, list[str]] = {}  # Of each team.
+        for member, team in people.directory.teams.items():
+            self.members.setdefault(team, []).append(member)
+
+    @property
+    def maximum(self) -> Fraction:
+        return self.tests_maximum + total(one.maximum or Fraction() for one in self.by_hand)
+
+    def _is_manual_begun(self) -> bool:
+        """Until some are given here, staff may be keeping `[manual]`'s points somewhere else."""
+        is_problem = any(problem.id == MANUAL for problem in self.folder.assignment.problems)
+        if not is_problem and any(problem == MANUAL for _, problem in self.rulings.points):
+            return True
+        latest = self.marks.latest.items()
+        return any(key[0] == MANUAL and any(one.value for one in last) for key, last in latest)
+
+    def _find_target(self) -> Target | None:
+        if (gradebook := self.people.gradebook) is None:
+            return None
+        assignment, choices = self.folder.assignment, self.folder.choices
+        column = choose_column(gradebook, choices.column, (assignment.name, assignment.title))
+        if self._manual.maximum and self._manual not in self.by_hand:
+            with_manual = to_cents(self.maximum + self._manual.maximum)
+            if column.maximum and round(100 * column.maximum) == with_manual:
+                self.by_hand.append(self._manual)  # The platform expects those points.
+        scale = scale_of(gradebook, column, to_cents(self.maximum), choices.points)
+        return Target(gradebook, column, scale)

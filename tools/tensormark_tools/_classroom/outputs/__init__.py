@@ -1,0 +1,1 @@
+"""All that leaves the output folder. It is all drawn from `Grade`s."""

@@ -1,0 +1,78 @@
+"""What staff may want to know, and need not act on. The summary counts it; the report lists it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tensormark._support.text import points, printable
+from tensormark_tools._classroom.grades.rules import ClassRules
+from tensormark_tools._classroom.outputs.tally import Tally
+from tensormark_tools._classroom.store.folder import MANUAL
+from tensormark_tools._classroom.store.state import ClassState
+
+
+@dataclass(frozen=True)
+class Notice:
+    heading: str
+    lines: Sequence[str] = ()
+
+    def text(self) -> str:
+        heading = f"{self.heading} ({len(self.lines)}):" if self.lines else self.heading
+        return printable("\n  ".join([heading, *self.lines]))
+
+
+def listed(heading: str, lines: Sequence[str]) -> list[Notice]:
+    """Return a notice, or none if there is nothing to list."""
+    return [Notice(heading, lines)] if lines else []
+
+
+def moved_scores(tally: Tally, before: ClassState) -> list[Notice]:
+    moved = [
+        f"{id_}: {points(before.cents[id_])} -> {points(cents)}"
+        for id_, cents in tally.cents.items()
+        if before.cents.get(id_, cents) != cents
+    ]
+    return listed("Scores that moved", moved)
+
+
+def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
+    folder, grades = rules.folder, [row.grade for row in tally.rows]
+    penalties = [
+        f"{one.student.label}: {points(one.cents_before_penalty)} -> {points(one.cents)}, "
+        f"less {one.lateness.percent:g}%"
+        for one in grades
+        if one.penalty_cents and one.cents is not None
+    ]
+    empty = [f"{row.grade.student.id}: {row.remark}" for row in tally.with_status("no_submission")]
+    gone = [one.person.label for one in folder.stored.former]
+    return [
+        *_about_settings(tally, rules),
+        *listed("Late penalties", penalties),
+        *listed("No code to grade", empty),
+        *listed("Answers left blank", tally.unanswered),
+        *listed("Graded without a file of the download", tally.left_out),
+        *listed("Voided tests", list(rules.rulings.voided)),
+        *listed("Matched by id alone", rules.people.directory.doubts),
+        *listed("No longer in the download", gone),
+        *listed("Files that are nobody's work", folder.download.unassigned),
+        *listed("Files replaced by a later upload", folder.download.superseded),
+        *listed("Other assignments' folders", folder.download.left_out),
+    ]
+
+
+def _about_settings(tally: Tally, rules: ClassRules) -> list[Notice]:
+    terms, notices = rules.folder.terms, []
+    is_begun = any(part.id == MANUAL for part in rules.by_hand)
+    if terms.manual_points and not is_begun:
+        text = (
+            f"The scores leave out [manual]'s {terms.manual_points:g} points until some are given."
+        )
+        notices.append(Notice(text))
+    if terms.manual_points is None and is_begun:
+        notices.append(Notice("max_score lacks [manual]'s points until grade-class runs again."))
+    grades = (row.grade for row in tally.rows)
+    untimed = any(one.sight.submitted and one.lateness.hours is None for one in grades)
+    if terms.late and not terms.due and untimed:
+        notices.append(Notice("[late] has no `due`, so the download's times cost nothing."))
+    return notices

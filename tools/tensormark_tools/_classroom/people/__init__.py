@@ -1,0 +1,1 @@
+"""Decide which person a hand-in, a gradebook's row or a name stands for."""

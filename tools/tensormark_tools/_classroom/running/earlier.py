@@ -1,0 +1,75 @@
+"""Gather the code to compare: this class's, and that of earlier years' downloads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tensormark._support.digests import digest
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import Download, Handin
+from tensormark_tools._classroom.downloads.items import open_download
+from tensormark_tools._classroom.downloads.layouts import read_download
+from tensormark_tools._classroom.downloads.unpacking import HandinFiles
+from tensormark_tools._classroom.running.batch import Batch
+from tensormark_tools._classroom.running.reading import read_handin
+from tensormark_tools._classroom.store.folder import ClassFolder
+from tensormark_tools._similarity.works import Code, ComparedWork
+
+
+def class_works(folder: ClassFolder) -> list[ComparedWork]:
+    works = []
+    for handin in folder.download.handins:
+        read = partial(folder.code, handin.students[0])
+        if code := read():
+            labels = {one.id: one.label for one in handin.students}
+            works.append(ComparedWork(labels, digest([ascii(code)]), read))
+    return works
+
+
+@contextmanager
+def open_earlier(
+    paths: Sequence[Path], download: Path, modules: Sequence[str], assignment: str
+) -> Iterator[dict[str, Download]]:
+    """Give each earlier download, by a name that tells it from the others."""
+    resolved = sorted({path.resolve() for path in paths})
+    for path in resolved:
+        if download.resolve().is_relative_to(path) or path.is_relative_to(download.resolve()):
+            raise CourseError(
+                f"--earlier {path} overlaps the download, so students would match themselves."
+            )
+    with ExitStack() as downloads:
+        found = {}
+        for path in resolved:
+            root = downloads.enter_context(open_download(path))
+            read = read_download(root, modules, assignment, f"--earlier {path}")
+            found[_shortest_name(path, resolved)] = read
+        yield found
+
+
+def _shortest_name(path: Path, paths: Sequence[Path]) -> str:
+    """Platforms give every year's download the same name."""
+    length = 1
+    while sum(one.parts[-length:] == path.parts[-length:] for one in paths) > 1:
+        length += 1
+    return "/".join(path.parts[-length:])
+
+
+def earlier_works(batch: Batch, downloads: dict[str, Download]) -> list[ComparedWork]:
+    works = []
+    for name, download in downloads.items():
+        for handin in download.handins:
+            people = (replace(one, id=f"{name}/{one.id}") for one in handin.students)
+            stamp = HandinFiles(handin.attempts).fingerprint
+            labels = {one.id: one.label for one in people}
+            works.append(ComparedWork(labels, stamp, partial(_code_of, batch, handin)))
+    return works
+
+
+def _code_of(batch: Batch, handin: Handin) -> Code:
+    with suppress(OSError), ExitStack() as cleanup:
+        return read_handin(batch, handin.attempts, cleanup).code
+    return {}

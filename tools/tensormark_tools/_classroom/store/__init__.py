@@ -1,0 +1,1 @@
+"""The output folder: what is kept in it, and in which formats."""

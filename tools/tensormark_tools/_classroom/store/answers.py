@@ -1,0 +1,74 @@
+"""A student's answers.json: their written answers and figures, by question."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tensormark._intake.written.answers import Answer
+from tensormark._support.digests import digest
+from tensormark_tools._classroom.store.formats import Stored
+
+ANSWERS_FILE = "answers.json"
+WITHDRAWN = "This answer is from an earlier hand-in. The latest one has none."
+
+
+class StoredAnswers(Stored):
+    FORMAT = 2
+    stamp: str = ""  # A hash of the files that they were read from.
+    answers: dict[str, dict[str, Any]] = {}  # Each `Answer`, with its figures as addresses.
+    # The hashes that the same answers had in format 1. Marks may be stored under those.
+    older_hashes: dict[str, str] = {}
+
+    def answer(self, question: str) -> Answer:
+        stored = self.answers[question]
+        return replace(Answer(**stored), figures=from_addresses(stored["figures"]))
+
+    def add(self, question: str, answer: Answer) -> None:
+        self.answers[question] = vars(answer) | {"figures": as_addresses(answer.figures)}
+
+    def updated(
+        self, found: Mapping[str, Answer], stamp: str, older_stamp: str, renamed: Mapping[str, str]
+    ) -> StoredAnswers:
+        """Take in a new reading, without reopening the mark of an answer that has not changed.
+
+        `older_stamp` is what format 1 would have given the same files.
+        """
+        known = {renamed.get(id_, id_): id_ for id_ in self.answers}
+        new = StoredAnswers(stamp=stamp)
+        for id_, answer in found.items():
+            if id_ in known:
+                before = self.answer(known[id_])
+                if stamp == self.stamp:
+                    answer = before  # Another set of questions may cut the same text differently.
+                elif self.stamp == older_stamp:
+                    new.older_hashes[id_] = before.hash
+                elif answer.is_empty and before.text:
+                    answer = withdrawn(before)
+                if answer.hash == before.hash and known[id_] in self.older_hashes:
+                    new.older_hashes[id_] = self.older_hashes[known[id_]]
+            new.add(id_, answer)
+        return new
+
+
+def withdrawn(answer: Answer) -> Answer:
+    """A marker decides whether an answer that a resubmission left out still counts."""
+    if WITHDRAWN in answer.notes:
+        return answer
+    hash_ = digest([answer.hash, WITHDRAWN])
+    return replace(answer, state="unclear", hash=hash_, notes=[WITHDRAWN, *answer.notes])
+
+
+def as_addresses(figures: Mapping[str, bytes]) -> dict[str, str]:
+    """Give each figure as a `data:` address. Intake names a figure for its type."""
+    kinds = {name: name.rpartition(".")[2].replace("svg", "svg+xml") for name in figures}
+    return {
+        name: f"data:image/{kinds[name]};base64,{base64.b64encode(content).decode()}"
+        for name, content in figures.items()
+    }
+
+
+def from_addresses(figures: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: base64.b64decode(text.partition(",")[2]) for name, text in figures.items()}

@@ -1,0 +1,183 @@
+"""A graded class, read from its folder alone: neither the course nor the download is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tensormark._intake.written.answers import Answer
+from tensormark._model.assignment import (
+    GRADER_FOLDER,
+    KEY_PATH,
+    MANIFEST_PATH,
+    Assignment,
+    dump_assignment,
+)
+from tensormark._model.key import Definitions, Key, dump_key, load_release
+from tensormark._model.report import Report
+from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.downloads.handins import (
+    Attempt,
+    Download,
+    Handin,
+    Person,
+    folder_names,
+)
+from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswers
+from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
+from tensormark_tools._classroom.store.marks.ledger import Marks
+from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
+from tensormark_tools._classroom.store.state import StaffChoices
+from tensormark_tools._classroom.store.terms import Terms
+from tensormark_tools._output.files import refresh
+
+MANUAL = "manual"  # What `[manual]`'s points are called, where a question has its id.
+GIVEN_GRADEBOOK, CHOICES_PATH, TERMS_PATH, HANDINS_PATH = (
+    f"{GRADER_FOLDER}/{name}"
+    for name in ("gradebook.csv", "choices.json", "terms.json", "roster.json")
+)
+
+
+@dataclass(frozen=True)
+class FormerStudent:
+    """Somebody who was in an earlier download, and is not in the latest."""
+
+    person: Person
+    successors: list[str]  # Those who appeared just then, and may be the same student.
+
+
+class StoredHandins(Stored):
+    FORMAT = 2
+    platform: str
+    handins: list[dict[str, Any]]  # Each `Handin`, with its attempts' times and not their files.
+    unassigned: list[str] = []
+    superseded: list[str] = []
+    left_out: list[str] = []
+    anonymous: bool = False
+    stamps: dict[str, str] = {}  # Of the records that go with all this, by id.
+    former: list[FormerStudent] = []
+    moved_marks: list[tuple[ChangeKey, ChangeKey]] = []  # Where an answer's hash has changed.
+
+    @classmethod
+    def of(cls, download: Download) -> StoredHandins:
+        handins = [
+            vars(handin)
+            | {"students": list(map(vars, handin.students))}
+            | {"attempts": [attempt.submitted for attempt in handin.attempts]}
+            for handin in download.handins
+        ]
+        return cls.model_validate(vars(download) | {"handins": handins})
+
+    def download(self) -> Download:
+        handins = [
+            replace(
+                Handin(**one),
+                students=[Person(**student) for student in one["students"]],
+                attempts=[Attempt(submitted=time) for time in one["attempts"]],
+            )
+            for one in self.handins
+        ]
+        lists = self.unassigned, self.superseded, self.left_out
+        return Download(self.platform, handins, *lists, self.anonymous)
+
+
+@dataclass(frozen=True)
+class ClassFolder:
+    """A student's work is read when it is asked for, so a large class is never all in memory."""
+
+    path: Path
+    assignment: Assignment
+    key: Key  # Without the reference's values.
+    terms: Terms
+    stored: StoredHandins
+    choices: StaffChoices
+
+    @cached_property
+    def download(self) -> Download:
+        """The hand-ins, without their files."""
+        return self.stored.download()
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return folder_names(student.id for student in self.download.students)
+
+    def folder_of(self, student: Person) -> Path:
+        return self.path / "students" / self.names[student.id]
+
+    def record(self, student: Person) -> Record:
+        """Somebody who handed in nothing has an empty one."""
+        if student.id not in self.names:
+            return Record()
+        record = Record.read(path := self.folder_of(student) / RECORD_FILE)
+        if record.stamp != self.stored.stamps.get(student.id):
+            raise CourseError(
+                f"{path} is from a run that has not finished. Run grade-class again: the marks "
+                "are kept."
+            )
+        return record
+
+    def report(self, student: Person) -> Report:
+        return self.record(student).report(self.assignment, self.key)
+
+    def stored_answers(self, student: Person) -> StoredAnswers:
+        if not self.terms.questions or student.id not in self.names:
+            return StoredAnswers()
+        return StoredAnswers.read(self.folder_of(student) / ANSWERS_FILE)
+
+    def answers(self, student: Person) -> dict[str, Answer]:
+        """By question."""
+        stored = self.stored_answers(student)
+        return {id_: stored.answer(id_) for id_ in stored.answers}
+
+    def code(self, student: Person) -> dict[str, str]:
+        """By file name. Results of format 1 have none."""
+        with suppress(CourseError, KeyError):
+            return StoredCode.read(self.folder_of(student) / CODE_FILE).files
+        return {}
+
+    def marks(self, changes: list[MarkChange], former_ids: Mapping[str, str] = {}) -> Marks:
+        """Fold the markers' changes, following each question, answer and student to its id now."""
+        moved = dict(self.stored.moved_marks)
+
+        def key_now(key: ChangeKey) -> ChangeKey:
+            is_about_a_question = key[0] in ("item", "start", "mark")
+            if is_about_a_question:
+                key = (key[0], self.terms.renamed.get(key[1], key[1]), *key[2:])
+            if (student := student_of(key)) in former_ids:
+                place = 3 if is_about_a_question else 1
+                key = (*key[:place], former_ids[student], *key[place + 1 :])
+            return moved.get(key, key)
+
+        return Marks(changes, key_now)
+
+    def save(self) -> None:
+        refresh(self.path / MANIFEST_PATH, dump_assignment(self.assignment))
+        # Scoring asks only which definitions can be carried forward.
+        carry: Definitions = {
+            file: {name: [] for name in own} for file, own in self.key.carry.items()
+        }
+        refresh(self.path / KEY_PATH, dump_key(replace(self.key, recordings={}, carry=carry)))
+        self.terms.write(self.path / TERMS_PATH)
+        self.choices.write(self.path / CHOICES_PATH)
+        self.stored.write(self.path / HANDINS_PATH)
+
+
+def read_class(path: Path) -> ClassFolder:
+    """Read a folder of today's format. `open_class` converts older ones first."""
+    if not (path / HANDINS_PATH).exists():
+        raise CourseError(
+            f"{path} holds no finished results. Pass the --out folder of `tensormark grade-class`, "
+            "after that has run to its end."
+        )
+    terms, stored = Terms.read(path / TERMS_PATH), StoredHandins.read(path / HANDINS_PATH)
+    return ClassFolder(path, *load_release(path), terms, stored, read_choices(path))
+
+
+def read_choices(path: Path) -> StaffChoices:
+    file = path / CHOICES_PATH
+    return StaffChoices.read(file) if file.exists() else StaffChoices()

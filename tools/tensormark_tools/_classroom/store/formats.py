@@ -1,0 +1,35 @@
+"""How a model is stored: as JSON that states its format."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tensormark._support.errors import CourseError
+from tensormark._support.files import read_versioned
+from tensormark_tools._output.files import refresh
+
+RUN_AGAIN = "Delete it, and run grade-class again: the marks are kept."
+_Model = TypeVar("_Model", bound="Stored")
+
+
+class Stored(BaseModel):
+    """So far each format has only added fields, so defaults read the older ones."""
+
+    model_config = ConfigDict(defer_build=True)
+    FORMAT: ClassVar[int]
+
+    @classmethod
+    def read(cls: type[_Model], path: Path, advice: str = RUN_AGAIN) -> _Model:
+        older = dict.fromkeys(range(1, cls.FORMAT), dict)
+        try:
+            return cls.model_validate(read_versioned(path, cls.FORMAT, older, advice))
+        except ValidationError as error:
+            raise CourseError(f"{path} is missing or damaged. {advice}") from error
+
+    def write(self, path: Path) -> None:
+        # pydantic's own JSON refuses the broken Unicode that student code can print.
+        refresh(path, json.dumps({"format": self.FORMAT, **self.model_dump()}).encode())

@@ -1,0 +1,1 @@
+"""Write the pages and tables that staff and students open."""
