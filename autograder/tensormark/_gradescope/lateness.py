@@ -11,7 +11,7 @@ from tensormark._gradescope.metadata import Metadata, Submitter
 from tensormark._model.policies import Late
 from tensormark._model.rounding import exact
 
-_DAY = timedelta(days=1)
+_HOUR = timedelta(hours=1)
 
 
 def charge_lateness(
@@ -25,32 +25,40 @@ def charge_lateness(
     if deadline is None or metadata.submitted is None:
         results["extra_data"]["late"] = {"not_checked": "The metadata lacks dates or students."}
         return ""
-    days = days_late(policy, metadata.submitted, deadline)
-    percent = percent_for(policy, days)
+    hours = hours_late(policy, metadata.submitted - deadline)
+    days = math.ceil(hours / 24)
+    percent = 0 if policy.left_to_term else percent_for(policy, hours)
     results["extra_data"]["late"] = {
         "deadline": deadline.isoformat(),
         "days": days,
         "percent": percent,
         "score_before": results["score"],
     }
-    if not percent:
+    if not hours:
         return ""
+    count, unit = (math.ceil(hours), "hour") if policy.percent_per_hour else (days, "day")
+    plural = "" if count == 1 else "s"
+    late = f"This is {count} {unit}{plural} late (due {deadline:%Y-%m-%d %H:%M} UTC)"
+    if policy.left_to_term:
+        return f"{late}. Late days and any penalty are applied later, and are not shown here."
     before = exact(results["score"]) if earned is None else earned
     results["score"] = min(cents_after_penalty(before, percent) / 100, results["score"])
     return (
-        f"This is {days} day{'s' * (days > 1)} late (due {deadline:%Y-%m-%d %H:%M} UTC), so "
-        f"{percent:g}% is taken off the total. The tests' scores are shown before that."
+        f"{late}, so {percent:g}% is taken off the total. The tests' scores are shown before that."
     )
 
 
-def days_late(policy: Late, submitted: datetime, deadline: datetime) -> int:
-    """A day that has begun counts whole."""
-    overdue = submitted - deadline - timedelta(minutes=policy.grace_minutes)
-    return max(0, -(-overdue // _DAY))
+def hours_late(policy: Late, overdue: timedelta) -> float:
+    return max((overdue - timedelta(minutes=policy.grace_minutes)) / _HOUR, 0)
 
 
-def percent_for(policy: Late, days: int) -> float:
-    return min(days * policy.percent_per_day, policy.max_percent)
+def percent_for(policy: Late, hours: float) -> float:
+    """A day or an hour that has begun counts whole."""
+    if policy.percent_per_hour:
+        percent = math.ceil(hours) * exact(policy.percent_per_hour)
+    else:
+        percent = math.ceil(hours / 24) * exact(policy.percent_per_day or 0)
+    return min(float(percent), policy.max_percent)
 
 
 def cents_after_penalty(earned: Fraction, percent: float) -> int:

@@ -15,10 +15,12 @@ POLICIES_PATH = f"{GRADER_FOLDER}/policies.json"
 
 @dataclass(frozen=True)
 class Late:
-    percent_per_day: float
+    percent_per_day: float | None = None
     grace_minutes: float = 0
     max_percent: float = 100
     extension_hours: dict[str, float] = field(default_factory=dict)  # By email or student id.
+    percent_per_hour: float | None = None  # In place of `percent_per_day`.
+    left_to_term: bool = False  # Gradescope counts the days, and takes nothing off.
 
 
 @dataclass(frozen=True)

@@ -308,7 +308,7 @@ def test_any_metadata_gives_a_score_that_can_be_written(users, assignment, resul
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("[late]\ngrace_minutes = 5", "late.percent_per_day: this key is required"),
+        ("[late]\ngrace_minutes = 5", "late: should have either percent_per_day or"),
         ("[late]\npercent_per_day = 110", "late.percent_per_day: should be less than"),
         ("[late]\npercent_per_day = 5\ngrace = 5", "late.grace: unknown key"),
         ("[late]\npercent_per_day = 5\nextension_hours = {a.b = 1}", "hours: put each name in"),

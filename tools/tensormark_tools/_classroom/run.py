@@ -16,7 +16,7 @@ from tensormark_tools._classroom.downloads.handins import Download, Handin
 from tensormark_tools._classroom.downloads.items import open_download
 from tensormark_tools._classroom.downloads.layouts import read_download
 from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
-from tensormark_tools._classroom.outputs.publishing import ClassResult, publish
+from tensormark_tools._classroom.outputs.publishing import ClassResult, in_term_order, publish
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.outputs.upload import GRADEBOOK
 from tensormark_tools._classroom.running import guarding
@@ -52,6 +52,7 @@ class Options:
     points: Points | None = None
     regrade: bool = False
     unguarded: bool = False
+    keep_better: bool | None = None
     final: bool | None = None  # Whether students' pages show totals. None leaves that as it was.
     earlier: Sequence[Path] = ()  # Downloads whose code the class is compared with.
     # Called with the submissions that are done, and all of them, before and after each is graded.
@@ -64,11 +65,12 @@ def grade_class(layout: Layout, download: Path, out: Path, options: Options) -> 
     _check_places(download, out, options)
     graded: set[str] = set()
     try:
-        if result := _Pass(layout, download, out, options).run(graded, is_last=False):
-            return result
-        # The download is read again too, since a change to it is one way for the grader to fail.
-        options.on_message("The grader failed on some submissions. Trying those once more.")
-        result = _Pass(layout, download, out, replace(options, regrade=False)).run(graded, True)
+        with in_term_order(out):
+            if not (result := _Pass(layout, download, out, options).run(graded, is_last=False)):
+                # The download is read again too, since a change to it can make the grader fail.
+                options.on_message("The grader failed on some submissions. Trying those once more.")
+                options = replace(options, regrade=False)
+                result = _Pass(layout, download, out, options).run(graded, is_last=True)
     except OSError as error:
         if error.errno not in DISK_FULL:
             raise
@@ -158,6 +160,8 @@ class _Pass:
             choices.column, choices.may_replace = options.column, True
         choices.points = options.points or choices.points
         choices.unguarded |= options.unguarded
+        if options.keep_better is not None:
+            choices.keep_better = options.keep_better
         choices.final = choices.final if options.final is None else options.final
         terms = current_terms(self._layout, before.terms if before else Terms())
         stored = StoredHandins.of(download)

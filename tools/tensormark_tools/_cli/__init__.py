@@ -43,4 +43,5 @@ for _command in (authoring.init, authoring.new, authoring.build, audit.audit, gr
 main.add_command(authoring.test)
 main.add_command(rehearse.rehearse)
 main.add_command(classroom.grade_class)
+main.add_command(classroom.term)
 main.add_command(marking.mark)

@@ -11,7 +11,7 @@ from typing import Literal
 import click
 
 from tensormark_tools._api import Course
-from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
+from tensormark_tools._cli.options import EXISTING, FOLDER, NEW_FOLDER, course_option, device_option
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 _LOGGED_STEPS = 10
@@ -40,6 +40,11 @@ _LOGGED_STEPS = 10
     help="What to write, if the column is out of another number of points.",
 )
 @click.option("--unguarded", is_flag=True, help="Grade where student code cannot be confined.")
+@click.option(
+    "--keep-better/--no-keep-better",
+    default=None,
+    help="Whether a regrade of the same work can only raise its score.  [default: as before]",
+)
 @click.option("--regrade", is_flag=True, help="Grade every submission again, changed or not.")
 @click.option(
     "--earlier",
@@ -65,6 +70,7 @@ def grade_class(
     column: str | None,
     points: Literal["scaled", "raw"] | None,
     unguarded: bool,
+    keep_better: bool | None,
     regrade: bool,
     final: bool | None,
     earlier: tuple[Path, ...],
@@ -89,6 +95,7 @@ def grade_class(
                 column=column,
                 points=points,
                 unguarded=unguarded,
+                keep_better=keep_better,
                 regrade=regrade,
                 final=final,
                 earlier=earlier,
@@ -100,6 +107,34 @@ def grade_class(
         click.echo("\nStopped. What is graded is kept: run the same command to go on.", err=True)
         raise SystemExit(_INTERRUPTED) from None
     click.echo(result.summary)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option(
+    "--gradebook",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV file from your course platform, in which to fill in the totals.",
+)
+@click.option("--column", metavar="HEADING", help="The gradebook's column for the total.")
+@click.option(
+    "--points",
+    type=click.Choice(["scaled", "raw"]),
+    help="What to write, if the column is not out of 100.",
+)
+def term(
+    folder: Path,
+    gradebook: Path | None,
+    column: str | None,
+    points: Literal["scaled", "raw"] | None,
+) -> None:
+    """Add a term up: its late days, its totals and its report.
+
+    DIR holds term.toml, roster.csv and each assignment's --out. No test runs.
+    """
+    from tensormark_tools._term.updating import update_term
+
+    click.echo(update_term(folder, gradebook, column, points))
 
 
 def _tell(message: str) -> None:

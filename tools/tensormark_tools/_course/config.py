@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from packaging.requirements import InvalidRequirement, Requirement
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from tensormark._intake.containers.junk import is_junk
 from tensormark._intake.names import module_of
@@ -173,12 +181,20 @@ class WrittenConfig(Table):
 
 
 class LateConfig(Table):
-    percent_per_day: Percent
+    percent_per_day: Percent | None = None
+    percent_per_hour: Percent | None = None
+    left_to_term: bool = False
     grace_minutes: Duration = 0
     max_percent: Percent = 100
     extension_hours: Annotated[dict[str, Duration], BeforeValidator(_quoted_names)] = {}
     # For grade-class alone: Gradescope has its own, so this is no part of the policy.
     due: Annotated[datetime | None, BeforeValidator(_moment), Field(exclude=True)] = None
+
+    @model_validator(mode="after")
+    def _has_one_price(self) -> LateConfig:
+        if (self.percent_per_day is None) == (self.percent_per_hour is None):
+            raise ValueError("should have either percent_per_day or percent_per_hour")
+        return self
 
 
 class AttemptsConfig(Table):

@@ -46,6 +46,7 @@ class Handin:
     upload: str = ""
     doubts: list[str] = field(default_factory=list)  # Why it may not be one student's work.
     is_added: bool = False  # Staff added it, so the platform does not know its id.
+    commit: str = ""  # Of a Git clone. Its time is whatever the student's machine said.
     # The rest is what tensormark's autograder noted on Gradescope.
     late_percent: float = 0
     late_days: int | None = None

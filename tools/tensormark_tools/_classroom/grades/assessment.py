@@ -46,11 +46,17 @@ class _Assessment:
 
     def grade(self) -> Grade:
         work, rules, student = self._work, self._rules, self._student
-        problems = list(map(self._problem, work.report.problems))
+        problems = self._better(list(map(self._problem, work.report.problems)))
         by_hand = list(map(self._by_hand, rules.by_hand))
         lateness = self._lateness()
         if work.handin.is_refused and not work.record.added:
             problems, lateness = [self._kept(problems, by_hand)], Lateness()
+        lateness = self._with_late_days(lateness, problems + by_hand)
+        if work.handin.commit and not work.record.added:
+            time = work.handin.attempts[0].submitted or "no time that could be read"
+            self._remarks.append(
+                f"Graded at commit {work.handin.commit[:12]}, which claims {time}."
+            )
         for comment in self._rulings.comments.get(student.id, ()):
             self._remarks.append(": ".join(filter(None, (comment.value, comment.reason))))
         grade = Grade(
@@ -165,6 +171,23 @@ class _Assessment:
                 return replace(part, earned=None)
         return part
 
+    def _better(self, problems: list[Part]) -> list[Part]:
+        """After a regrade, keep what the tests gave the same work before, if that was more."""
+        best = self._state.best.get(self._student.id)
+        if not (self._rules.folder.choices.keep_better and best and best.work == self._now.work):
+            return problems
+        kept = []
+        for part in problems:
+            if not part.is_set and part.cents not in (None, best.tests.get(part.id, part.cents)):
+                earned = min(Fraction(best.tests[part.id], 100), part.maximum or Fraction())
+                part = replace(part, earned=earned)
+            kept.append(part)
+        before, now = (sum(one.cents or 0 for one in parts) for parts in (kept, problems))
+        if before <= now:
+            return problems
+        self._remarks.append("The tests were corrected, and you keep your earlier, better score.")
+        return kept
+
     def _by_hand(self, part: Part) -> Part:
         work, mark = self._work, self._marks[part.id]
         # A problem may be called "manual", and then a row that names it means the problem.
@@ -239,7 +262,35 @@ class _Assessment:
             days = extension.value
             self._explain(f"An extension of {days} {'day' if days == 1 else 'days'}", extension)
         hours = max(rulings.extension_hours.get(id_, 0) for id_ in group)
-        return rules.clock.lateness(work.handin, work.record, self._worksheet(), given, hours, days)
+        taken_off = 24.0 * days
+        if term := rules.people.term:
+            enrolled = filter(None, map(self._directory.enrolled.get, group))
+            taken_off += max(
+                (term.accommodation(one).extension_hours for one in enrolled), default=0
+            )
+        rows = self._worksheet()
+        return rules.clock.lateness(work.handin, work.record, rows, given, hours, taken_off)
+
+    def _with_late_days(self, lateness: Lateness, parts: list[Part]) -> Lateness:
+        """Spend the term's late days first. Only what they do not cover has a price."""
+        rules, id_ = self._rules, self._student.id
+        if not (rules.late_days and (enrolled := rules.people.enrolled(id_))):
+            return lateness
+        most, least = rules.late_days.balance(enrolled)
+        is_total_set = TOTAL not in self._overrides and self._ruling(TOTAL)
+        if all(part.earned == 0 for part in parts) or is_total_set or rules.people.is_excused(id_):
+            return replace(lateness, late_days_left=most)  # There is nothing for them to save.
+        used, surely = (rules.late_days.spent(lateness.days or 0, left) for left in (most, least))
+        percent = rules.clock.percent(lateness, used) if used else lateness.percent
+        if rules.clock.percent(lateness, surely) != rules.clock.percent(lateness, used):
+            self._hold("late_days", "an earlier assignment may have used the days that this needs")
+        return replace(
+            lateness,
+            percent=percent,
+            spends_days=True,
+            late_days_used=used,
+            late_days_left=most - used,
+        )
 
     def _worksheet(self) -> list[WorksheetRow]:
         work, rules = self._work, self._rules

@@ -23,7 +23,8 @@ def about_the_work(grade: Grade, work: Work, rules: ClassRules) -> Iterator[Hold
         yield Hold("unclear", id_, handin.doubts[0])
     if record.replaced:
         yield Hold("tampered", id_, f"it replaced {listing(record.replaced)}")
-    if grade.lateness.doubt and grade.cents_before_penalty:
+    is_priced = rules.folder.terms.late or rules.late_days
+    if grade.lateness.doubt and is_priced and grade.cents_before_penalty:
         yield Hold("late", id_, grade.lateness.doubt)
     if grade.partner and rules.folder.record(grade.student).work not in ("", record.work):
         yield Hold("unclear", id_, f"is a partner of {grade.partner.id}, but handed in other work")
@@ -34,7 +35,15 @@ def about_the_work(grade: Grade, work: Work, rules: ClassRules) -> Iterator[Hold
 
 def about_the_person(grade: Grade, rules: ClassRules) -> Iterator[Hold]:
     id_, directory = grade.student.id, rules.people.directory
-    if directory.gradebook and id_ not in directory.rows:
+    term = rules.people.term
+    has_left = term and any(term.accommodation(one).left for one in rules.people.enrolled(id_))
+    if term and id_ not in directory.enrolled and id_ not in rules.members:
+        labels = sorted(term.roster.people[one].label for one in directory.rivals.get(id_, ()))
+        reason = f"it could be {' or '.join(labels)}" if labels else "it is not on the roster"
+        if len(labels) == 1:
+            reason = f"another hand-in also fits {labels[0]}"
+        yield Hold("unmatched", id_, reason)
+    elif directory.gradebook and id_ not in directory.rows and not has_left:
         yield Hold("unmatched", id_, directory.obstacles.get(id_, "the gradebook has no such row"))
     for former in rules.folder.stored.former:
         old_id = former.person.id

@@ -38,6 +38,9 @@ KINDS = {
     "late": HoldKind(
         "Late by an unknown time", "Give `days_late`, or 0 if the platform charges for it itself."
     ),
+    "late_days": HoldKind(
+        "Late days that are not known yet", "Give `days_late` in the earlier assignment."
+    ),
     "draft": HoldKind("A draft, never submitted", "Set the `points` of the problem `total`."),
     "limit": HoldKind("Past the attempt limit", "Set the `points` of the problem `total`."),
     "tampered": HoldKind(

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from tensormark._gradescope.lateness import percent_for
+from tensormark._gradescope.lateness import hours_late, percent_for
+from tensormark._model.policies import Late
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin
 from tensormark_tools._classroom.downloads.platforms import canvas, moodle
@@ -26,11 +27,21 @@ class Lateness:
     percent: float = 0
     doubt: str = ""  # Why it may be late, by a time that is not known.
     is_marked_late: bool = False  # By the platform.
+    # The rest is for a term that has late days.
+    spends_days: bool = False
+    late_days_used: int = 0
+    late_days_left: int | None = None
 
     @property
     def days(self) -> int | None:
         """A day that has begun counts whole."""
         return None if self.hours is None else math.ceil(self.hours / 24)
+
+    @property
+    def late_days_text(self) -> str:
+        if self.late_days_left is None:
+            return ""
+        return f"Late days: {self.late_days_used} used on this, and {self.late_days_left} left."
 
     @property
     def is_late(self) -> bool:
@@ -45,6 +56,7 @@ class Clock:
     ) -> None:
         self._late, self._due, self._download = terms.late, stored_time(terms.due), download
         self._worksheet = worksheet
+        self._has_times = any(one.submitted for each in download.handins for one in each.attempts)
         dues = [r.submitted - r.late_by[0] for r in worksheet.values() if r.submitted and r.late_by]
         self._moodles_due = min(dues, default=None)
         # Gradescope's due date is the earliest deadline, since extensions only add to it.
@@ -83,9 +95,12 @@ class Clock:
         rows: Sequence[WorksheetRow],
         given: Ruling[int] | None,
         extension_hours: float,
-        extension_days: int,
+        taken_off: float,
     ) -> Lateness:
-        """`rows` are the hand-in's rows of Moodle's worksheet."""
+        """`rows` are the hand-in's in Moodle's worksheet.
+
+        `extension_hours` move the deadline, and `taken_off` hours count against `given` too.
+        """
         is_marked = (handin.late and record.late) or any(row.late_by for row in rows)
         if given:
             found = Lateness(24 * given.value)
@@ -95,19 +110,26 @@ class Clock:
             found = self._by_gradescope(handin, record, extension_hours)
         elif rows:
             found = self._by_worksheet(rows[0], extension_hours)
-        elif self._due and record.submitted:
+        elif self._due and (record.submitted or (self._has_times and record.work)):
             found = self._by_time(stored_time(record.submitted), self._due, extension_hours)
         elif is_marked:
             found = Lateness(doubt=f"{self._download.platform} marks it late, and gives no time")
         else:
             found = Lateness()
-        found = replace(found, is_marked_late=is_marked, doubt=found.doubt if self._late else "")
+        if found.doubt and extension_hours:
+            found = replace(found, doubt=f"{found.doubt}. Count from the end of its extension")
+        found = replace(found, is_marked_late=is_marked)
         if found.hours is None:
             return found
-        found = replace(found, hours=max(found.hours - 24 * extension_days, 0))
+        found = replace(found, hours=max(found.hours - taken_off, 0))
         if self._late:
-            return replace(found, percent=percent_for(self._late, found.days or 0))
+            return replace(found, percent=self.percent(found, 0))
         return found if found.days == handin.late_days else replace(found, percent=0)
+
+    def percent(self, lateness: Lateness, late_days: int) -> float:
+        """Price the time that `late_days` do not cover."""
+        hours = max((lateness.hours or 0) - 24 * late_days, 0)
+        return percent_for(self._late, hours) if self._late else 0
 
     def _by_gradescope(self, handin: Handin, record: Record, extension: float) -> Lateness:
         """Start from what Gradescope charged. An extension may have been granted since."""
@@ -119,7 +141,7 @@ class Clock:
             deadline = max(filter(None, (own, due + extension * _HOUR if extension else None)))
             hours = self._by_time(time, deadline, 0).hours or 0
             return replace(charged, hours=min(hours, 24 * days))
-        if extension and charged.percent:
+        if extension and (days or charged.percent):
             return replace(charged, doubt="Gradescope may have charged it before its extension")
         return charged
 
@@ -142,12 +164,11 @@ class Clock:
 
     def _by_time(self, time: datetime | None, due: datetime, extension: float) -> Lateness:
         if time is None or (time.tzinfo and not due.tzinfo):
-            return Lateness(doubt="its time is not understood")
+            return Lateness(doubt="its time is missing, or is not understood")
         return self._past(time.replace(tzinfo=time.tzinfo or due.tzinfo) - due, extension)
 
     def _past(self, overdue: timedelta, extension: float) -> Lateness:
-        grace = timedelta(minutes=self._late.grace_minutes if self._late else 0)
-        return Lateness(max((overdue - grace) / _HOUR - extension, 0))
+        return Lateness(max(hours_late(self._late or Late(), overdue) - extension, 0))
 
 
 def _is_utc(time: datetime) -> bool:

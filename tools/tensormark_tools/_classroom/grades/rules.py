@@ -18,10 +18,12 @@ from tensormark_tools._classroom.gradebook.target import Target
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
 from tensormark_tools._classroom.grades.adjustments import read_rulings
 from tensormark_tools._classroom.grades.grade import Part
+from tensormark_tools._classroom.grades.late_days import late_days_for
 from tensormark_tools._classroom.grades.lateness import Clock
 from tensormark_tools._classroom.grades.voiding import without_voided
 from tensormark_tools._classroom.people.directory import AmbiguousName, Directory
 from tensormark_tools._classroom.people.matching import read_gradebook
+from tensormark_tools._classroom.people.term import term_above
 from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK, MANUAL, ClassFolder
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
 from tensormark_tools._classroom.store.marks.ledger import Rubric
@@ -49,10 +51,16 @@ class ClassPeople:
         self.folder = folder
         path = gradebook or folder.path / GIVEN_GRADEBOOK
         self.gradebook = read_gradebook(path, folder.download) if path.exists() else None
-        self.directory = Directory(folder.download, self.gradebook)
+        self.term = term_above(folder.path)
+        roster = self.term.roster if self.term else None
+        self.directory = Directory(folder.download, self.gradebook, roster)
         for former in folder.stored.former:
             self._follow(former.person)
         self.rulings = read_rulings(folder, self.directory)
+        self.members: dict[str, list[str]] = {}  # Of each team.
+        for member, team in self.directory.teams.items():
+            self.members.setdefault(team, []).append(member)
+        self.name = folder.path.resolve().name  # The assignment's, in its term.
 
     def _follow(self, former: Person) -> None:
         """Only an email is sure to be the same person's: platforms reuse their numbers."""
@@ -60,6 +68,15 @@ class ClassPeople:
         with suppress(AmbiguousName):
             if "@" in email and (now := self.directory.find(email)):
                 self.directory.add_former_id(former.id, now)
+
+    def enrolled(self, id_: str) -> list[str]:
+        """Return whom on the roster a grade counts for: one student, or the members of a team."""
+        members = (one for one in self.members.get(id_, ()) if one not in self.rulings.graded)
+        return list(filter(None, map(self.directory.enrolled.get, (id_, *members))))
+
+    def is_excused(self, id_: str) -> bool:
+        term, enrolled = self.term, self.enrolled(id_)
+        return bool(term and enrolled and all(term.is_excused(one, self.name) for one in enrolled))
 
     def owner_of(self, id_: str) -> str:
         """Return whose hand-in counts for a student."""
@@ -119,9 +136,8 @@ class ClassRules:
         for key, latest in self.marks.latest.items():
             if student_of(key) and any(change.value for change in latest):
                 self.overrides.setdefault(student_of(key), []).append(key)
-        self.members: dict[str, list[str]] = {}  # Of each team.
-        for member, team in people.directory.teams.items():
-            self.members.setdefault(team, []).append(member)
+        self.members = people.members
+        self.late_days = late_days_for(people.term, people.name) if people.term else None
 
     @property
     def maximum(self) -> Fraction:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,20 +16,35 @@ from tensormark_tools._classroom.downloads.handins import folder_names
 from tensormark_tools._classroom.gradebook.target import Target
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
+from tensormark_tools._classroom.grades.late_days import late_days_for
 from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules, Work
 from tensormark_tools._classroom.outputs.feedback import feedback_page
 from tensormark_tools._classroom.outputs.notices import Notice, class_notices, listed, moved_scores
 from tensormark_tools._classroom.outputs.report import class_report
 from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, PAGE, write_feedback_zip
+from tensormark_tools._classroom.outputs.standings import standing_of
 from tensormark_tools._classroom.outputs.summary import summary
 from tensormark_tools._classroom.outputs.table import grades_csv
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.outputs.upload import GRADEBOOK, make_upload
-from tensormark_tools._classroom.store.folder import CHOICES_PATH, ClassFolder, read_class
+from tensormark_tools._classroom.people.term import Term, term_above
+from tensormark_tools._classroom.store.folder import (
+    CHOICES_PATH,
+    HANDINS_PATH,
+    ClassFolder,
+    read_class,
+)
 from tensormark_tools._classroom.store.locking import locked, open_class, set_aside
 from tensormark_tools._classroom.store.marks.changes import MarkChange
 from tensormark_tools._classroom.store.marks.journal import Journal
+from tensormark_tools._classroom.store.standing import (
+    STANDING_FILE,
+    Standing,
+    inputs_digest,
+    outputs_digest,
+)
 from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, SeenMarks
+from tensormark_tools._classroom.store.upgrade import is_older
 from tensormark_tools._output.files import file_digest, refresh
 from tensormark_tools._similarity.findings import SIMILAR_TABLE, Similarities, stored_similar
 
@@ -82,6 +98,11 @@ def update_class(path: Path, final: bool | None = None) -> ClassResult:
     `final` says whether students' pages show their totals. With None, that stays as it is.
     """
     open_class(path)  # Refuses a folder that is no class's, before anything is written there.
+    with in_term_order(path):
+        return _update(path, final)
+
+
+def _update(path: Path, final: bool | None = None) -> ClassResult:
     with locked(path) as state:
         folder = read_class(path)  # A run may have ended while this waited for the lock.
         if final is not None:
@@ -90,11 +111,42 @@ def update_class(path: Path, final: bool | None = None) -> ClassResult:
         return publish(folder, state)
 
 
+@contextmanager
+def in_term_order(path: Path) -> Iterator[None]:
+    """Late days pass from one assignment to the next, so update the others before and after."""
+    if not ((term := term_above(path)) and term.config.late_days):
+        yield
+        return
+    place = term.names.index(path.resolve().name)
+    for name in term.names[:place]:
+        current_standing(term, name)
+    yield
+    for name in term.names[place + 1 :]:
+        current_standing(term, name)
+
+
+def current_standing(term: Term, name: str) -> Standing | None:
+    """Update an assignment if anything has changed. One that is not graded yet has no standing."""
+    out = term.path / name
+    if not ((out / HANDINS_PATH).exists() or is_older(out)):
+        (out / STANDING_FILE).unlink(missing_ok=True)
+        return None
+    with suppress(CourseError):
+        standing = Standing.read(out / STANDING_FILE)
+        now = inputs_digest(out, late_days_for(term, name)), outputs_digest(out)
+        if (standing.inputs, standing.outputs) == now:
+            return standing
+    _update(out)
+    return Standing.read(out / STANDING_FILE)
+
+
 def publish(
     folder: ClassFolder, state: ClassState, first: str = "", compare: Compare | None = None
 ) -> ClassResult:
     """`first` opens the summary. Without `compare`, the last comparison of code stands."""
     out = folder.path
+    term = term_above(out)  # Its hash is taken first, so that a change meanwhile is noticed later.
+    inputs = inputs_digest(out, late_days_for(term, out.resolve().name)) if term else ""
     rules = ClassRules(ClassPeople(folder), _all_marks(out))
     tally = _write_students(rules, state)
     names = [name for name in _OUTPUTS if compare or name != SIMILAR_TABLE]
@@ -109,6 +161,10 @@ def publish(
     _remember(out, state, tally, names)
     if rules.misfit:
         raise rules.misfit
+    if term:
+        standing = standing_of(rules, tally)
+        standing.inputs, standing.outputs = inputs, outputs_digest(out)
+        standing.write(out / STANDING_FILE)
     held = listed("Held", [f"{hold.student}: {hold.text}" for hold in tally.holds])
     return ClassResult(
         list(map(_as_row, tally.grades)),
@@ -168,7 +224,7 @@ def _write_upload(rules: ClassRules, tally: Tally, state: ClassState) -> list[No
         own = rows.get(grade.student.id, [])
         if _note_cells(grade, own, target, state):
             corrected += own
-        if grade.cents is not None:
+        if grade.cents is not None and not rules.people.is_excused(grade.student.id):
             cents |= dict.fromkeys(own, grade.cents)
     upload = make_upload(target, cents, set(corrected))
     refresh(path, upload.content)
@@ -199,6 +255,10 @@ def _note_cells(grade: Grade, rows: list[int], target: Target, state: ClassState
 def _remember(out: Path, state: ClassState, tally: Tally, names: list[str]) -> None:
     state.cents |= tally.cents
     state.sights |= {grade.student.id: grade.sight for grade in tally.grades}
+    for grade in (grade for grade in tally.grades if grade.status == "graded"):
+        best, now = state.best.get(grade.student.id, grade.sight), grade.sight
+        if best.work != now.work or sum(now.tests.values()) >= sum(best.tests.values()):
+            state.best[grade.student.id] = now
     state.decisions = {key: seen for one in tally.grades for key, seen in one.decisions.items()}
     written = (name for name in names if (out / name).exists())
     state.written |= {name: file_digest(out / name) for name in written}

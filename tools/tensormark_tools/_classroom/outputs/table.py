@@ -16,7 +16,8 @@ _SUMS = ("tests_score", "days_late", "late_penalty", "unmarked", "adjustments")
 def grades_csv(tally: Tally, rules: ClassRules) -> bytes:
     """Columns that itemise the score are there only if it is more than a sum of tests."""
     sums = _SUMS if any(map(_is_itemised, tally.grades)) else ()
-    taken = (*_BEFORE, *_AFTER, *sums, "held")
+    commit = ["commit"] if any(grade.handin.commit for grade in tally.grades) else []
+    taken = (*commit, *_BEFORE, *_AFTER, *sums, "held")
     problems = [problem.id for problem in rules.folder.assignment.problems]
     header = [
         *_BEFORE,
@@ -24,9 +25,16 @@ def grades_csv(tally: Tally, rules: ClassRules) -> bytes:
         *_AFTER,
         *(f"question {one.id}" if one.id in taken else one.id for one in rules.by_hand),
         *sums,
+        *commit,
         "held",
     ]
-    return table_bytes([header, *(_cells(row, problems, bool(sums)) for row in tally.rows)])
+    table = [header]
+    for row in tally.rows:
+        cells = _cells(row, problems, bool(sums))
+        if commit:
+            cells.append(row.grade.handin.commit)
+        table.append([*cells, " | ".join(hold.text for hold in row.grade.holds)])
+    return table_bytes(table)
 
 
 def _is_itemised(grade: Grade) -> bool:
@@ -45,7 +53,7 @@ def _cells(row: Row, problems: list[str], with_sums: bool) -> list[str]:
         days = "" if grade.lateness.days is None else str(grade.lateness.days)
         cells += [_number(grade.tests_cents), days, _number(grade.penalty_cents)]
         cells += [" ".join(grade.unmarked), " | ".join(grade.adjustments)]
-    return [*cells, " | ".join(hold.text for hold in grade.holds)]
+    return cells
 
 
 def _number(cents: int | None) -> str:

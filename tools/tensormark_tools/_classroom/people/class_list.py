@@ -12,7 +12,9 @@ from tensormark_tools._classroom.people.sheets import Cells, Sheet
 
 
 class ClassList:
-    def __init__(self, sheet: Sheet, known_ids: Collection[str] = ()) -> None:
+    def __init__(
+        self, sheet: Sheet, known_ids: Collection[str] = (), may_be_worksheet: bool = True
+    ) -> None:
         """`known_ids` tell a column of ids from the others, whatever its heading."""
         self.sheet = sheet
         self.participants: Cells = {}  # Their numbers, if this is a Moodle worksheet.
@@ -24,7 +26,7 @@ class ClassList:
         if untitled := self._untitled_ids(id_columns, set(map(bare_id, known_ids))):
             self.school_ids += untitled
             id_columns += untitled
-        else:
+        elif may_be_worksheet:
             id_columns = sorted({*id_columns, *self._read_worksheet()})
         name_columns = self._name_columns()
         self.id_columns, self.columns = id_columns, {*id_columns, *name_columns}

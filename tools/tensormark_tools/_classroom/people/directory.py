@@ -8,8 +8,14 @@ from dataclasses import replace
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
 from tensormark_tools._classroom.people.class_list import ClassList
-from tensormark_tools._classroom.people.matching import Matching, match_rows
+from tensormark_tools._classroom.people.matching import (
+    OWN_NUMBERS,
+    Matching,
+    match_rows,
+    refuse_gradebook,
+)
 from tensormark_tools._classroom.people.names import bare_id, letters, spellings
+from tensormark_tools._classroom.people.roster import Roster
 
 
 class AmbiguousName(CourseError):
@@ -17,14 +23,18 @@ class AmbiguousName(CourseError):
 
 
 class Directory:
-    """People come from the download, from the gradebook's rows, and from staff.
+    """People come from the download, from the gradebook's rows, from a roster, and from staff.
 
     The tables are by id. A team that the download knows only by its name is one person, with the
     rows of all its members.
     """
 
-    def __init__(self, download: Download, gradebook: ClassList | None) -> None:
+    def __init__(
+        self, download: Download, gradebook: ClassList | None, roster: Roster | None = None
+    ) -> None:
         self.gradebook = gradebook
+        self.enrolled: dict[str, str] = {}  # Each one's id on the roster.
+        self.rivals: dict[str, set[str]] = {}  # Whom on the roster one could be, if not one person.
         self.people: dict[str, Person] = {}
         self.handins: dict[str, Handin] = {}
         self.teams: dict[str, str] = {}  # Of each member.
@@ -41,6 +51,10 @@ class Directory:
                 self.handins[student.id] = handin
         if gradebook:
             self._add_rows(gradebook)
+        if roster:
+            self._add_roster(roster, own)
+        if gradebook and own.handins and not any(map(self.rows.get, self.handins)):
+            refuse_gradebook(gradebook.sheet.path, own, matching)
         self.has_teams = bool(self.teams)
         for handin in (one for one in download.handins if one.is_added):
             self._take_over(self.find_person(handin.students[0]), handin.students[0])
@@ -68,8 +82,8 @@ class Directory:
         return self._take_over(known, person)
 
     def join(self, person: Person, other: Person) -> None:
-        """Record that a hand-in is by somebody whom the gradebook lists under another name."""
-        self.rows[person.id] = self._remove(other, person.id)
+        """Record that a hand-in is by somebody who is listed under another name."""
+        self._pass_on(other, person.id)
         self.people[person.id] = replace(person, name=other.name or person.name)
         self.obstacles.pop(person.id, None)
 
@@ -91,6 +105,44 @@ class Directory:
                 self.teams |= {id_: owner} if owner else {}
             self._add(person, ids)
 
+    def _add_roster(self, roster: Roster, download: Download) -> None:
+        claims = self._claims(roster, download)
+        for own, person in roster.people.items():
+            ids = sorted(claims.get(own, ()), key=lambda id_: id_ not in self.handins)
+            if len(ids) > 1 and ids[1] in self.handins:
+                self.rivals |= {id_: {own} for id_ in ids if id_ in self.handins}
+                ids = [id_ for id_ in ids if id_ not in self.handins]
+            for other in ids[1:]:  # The roster ties a hand-in to a row of the gradebook.
+                self.join(self.people[ids[0]], self.people[other])
+            # A platform's number can be somebody else's id on the roster.
+            id_ = next(iter(ids), own if own not in self.people else f"{own} on the roster")
+            known = self.people.get(id_, person)
+            self._add(Person(id_, person.name or known.name, known.email or person.email))
+            self._add_ids(id_, roster.names[own])
+            self.enrolled[id_] = own
+        ids_by_own = {own: id_ for id_, own in self.enrolled.items()}
+        for handin in (one for one in download.handins if one.id not in self.enrolled):
+            name = handin.students[0].name or handin.id
+            members = map(ids_by_own.__getitem__, roster.groups.get(letters(name), ()))
+            self.teams |= {id_: handin.id for id_ in members if id_ not in self.handins}
+
+    def _claims(self, roster: Roster, download: Download) -> dict[str, list[str]]:
+        """Return who in the class fits each student of the roster."""
+        numbers = set(self.handins) if download.platform in OWN_NUMBERS else set()
+        numbers.update(self.gradebook.participants.values() if self.gradebook else ())
+        users, teams = roster.usernames(self.handins), set(self.teams.values())
+        claims: dict[str, list[str]] = {}
+        for id_, person in self.people.items():
+            if id_ in teams or letters(person.name or id_) in roster.groups:
+                continue
+            names = (self._spelt[id_] - ({id_} & numbers)) | {users.get(id_, "")}
+            found = roster.candidates(filter(None, names), person.name or users.get(id_, id_))
+            if len(found) == 1:
+                claims.setdefault(min(found), []).append(id_)
+            elif found:
+                self.rivals[id_] = found
+        return claims
+
     def _add(self, person: Person, ids: Iterable[str] = ()) -> None:
         self.people[person.id] = person
         self._add_ids(person.id, filter(None, (person.id, person.email, *ids)))
@@ -106,21 +158,24 @@ class Directory:
         if known and known.id not in self.handins:
             person = Person(person.id, known.name or person.name, known.email or person.email)
             team = self.teams.get(known.id)
-            self.rows[person.id] = self._remove(known, person.id)
+            self._pass_on(known, person.id)
             self.teams |= {person.id: team} if team else {}
         self._add(person)
         return person
 
-    def _remove(self, person: Person, heir: str) -> list[int]:
-        """Pass a person's names on to `heir`, and return their rows. A member leaves the team's."""
+    def _pass_on(self, person: Person, heir: str) -> None:
+        """Give a person's names and rows to `heir`. A member takes their row from the team."""
         del self.people[person.id]
         self._spelt.setdefault(heir, set()).update(self._spelt[person.id])
         _replace_in(self._by_id, bare_id, self._spelt[person.id], person.id, heir)
         _replace_in(self._by_name, str, spellings(person.name), person.id, heir)
         rows = self.rows.pop(person.id, [])
-        if team := self.teams.pop(person.id, None):
+        if rows:
+            self.rows[heir] = rows
+        if (team := self.teams.pop(person.id, "")) in self.rows:
             self.rows[team] = [row for row in self.rows[team] if row not in rows]
-        return rows
+        if person.id in self.enrolled:
+            self.enrolled[heir] = self.enrolled.pop(person.id)
 
 
 def _replace_in(

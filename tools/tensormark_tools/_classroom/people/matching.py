@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Person
@@ -17,7 +18,7 @@ from tensormark_tools._classroom.people.sheets import Cells, read_sheet
 
 Rows = dict[str, list[int]]  # By student id.
 # Their downloads number people and groups in a way that the course's gradebook does not know.
-_OWN_NUMBERS = (moodle.PLATFORM, brightspace.PLATFORM)
+OWN_NUMBERS = (moodle.PLATFORM, brightspace.PLATFORM)
 _ADVICE = {
     moodle.PLATFORM: "Pass this very assignment's grading worksheet, which also names the teams.",
     brightspace.PLATFORM: "Export it with first and last names, and for groups their membership.",
@@ -33,7 +34,7 @@ class Matching:
 
 def match_rows(people: ClassList, download: Download) -> Matching:
     teams = _by_group(people, download)
-    if teams and download.platform in _OWN_NUMBERS:
+    if teams and download.platform in OWN_NUMBERS:
         found = Matching(teams)  # The download's numbers are the groups', and no person's.
     else:
         found = _by_id(people, download, teams)
@@ -44,7 +45,6 @@ def match_rows(people: ClassList, download: Download) -> Matching:
             _add_by_name(found, people, download)
         found.rows = found.rows or teams
     _drop_contested(found, people)
-    _require_a_match(people.sheet.path, download, found)
     return found
 
 
@@ -56,13 +56,14 @@ def read_gradebook(path: Path, download: Download) -> ClassList:
             "anonymous grading off, and download again. Or leave out --gradebook, and enter the "
             "scores of grades.csv by anonymous id."
         )
-    has_ids = download.platform not in _OWN_NUMBERS
-    return ClassList(read_sheet(path), [one.id for one in download.students] if has_ids else ())
+    has_ids = download.platform not in OWN_NUMBERS
+    may_be_worksheet = download.platform in (moodle.PLATFORM, folders.PLATFORM)
+    return ClassList(
+        read_sheet(path), [one.id for one in download.students] if has_ids else (), may_be_worksheet
+    )
 
 
-def _require_a_match(path: Path, download: Download, found: Matching) -> None:
-    if found.rows or not download.students:
-        return
+def refuse_gradebook(path: Path, download: Download, found: Matching) -> NoReturn:
     student = min(download.students, key=lambda one: one.id not in found.obstacles)
     obstacle = found.obstacles.get(student.id)
     raise CourseError(
@@ -84,7 +85,7 @@ def _by_group(people: ClassList, download: Download) -> Rows:
     for column, heading in enumerate(sheet.headings):
         titled = headings.GROUP.fullmatch(plain(heading))
         # Moodle translates this heading, and in Brightspace the instructor chooses it.
-        untitled = download.platform in _OWN_NUMBERS
+        untitled = download.platform in OWN_NUMBERS
         if titled or (untitled and column not in people.columns):
             groups = {row: plain(text) for row, text in sheet.cells(column).items()}
             for keys in spelt:
@@ -139,7 +140,7 @@ def _checked(by_id: Rows, people: ClassList, download: Download, teams: Rows) ->
         else:
             found.obstacles[student.id] = f"that id is {people.describe(rows[0])}'s"
     blind = all(letters(one.name) == people.participant_word for one in download.students)
-    if not (people.names or blind) and download.platform in _OWN_NUMBERS:
+    if not (people.names or blind) and download.platform in OWN_NUMBERS:
         found.doubts += ["The gradebook has no names to check the numbers by"] if by_id else []
     return found
 

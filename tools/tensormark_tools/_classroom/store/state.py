@@ -15,6 +15,7 @@ class StaffChoices(Stored):
     FORMAT = 2
     final: bool = False
     unguarded: bool = False
+    keep_better: bool = False
     column: str | None = None  # The gradebook's heading.
     points: Points | None = None  # What to write in a column with another maximum.
     may_replace: bool = False  # Grades that the column held before we first filled it.
@@ -47,6 +48,17 @@ class ClassState(Stored):
     assignment: str
     cents: dict[str, int] = {}  # The grades when they were last written.
     sights: dict[str, Sight] = {}  # At that time too.
+    best: dict[str, Sight] = {}  # When the tests gave the present work the most.
     decisions: dict[str, Sight] = {}  # By each adjustment's or override's key.
     cells: dict[str, list[int]] = {}  # The cents that the platform may have from us.
     written: dict[str, str] = {}  # The hash of each output as we left it, by name.
+
+
+class TermState(Stored):
+    """A term's _grader/term.json. Its fields mean what they do for a class."""
+
+    FORMAT = 1
+    column: str | None = None
+    points: Points | None = None
+    cells: dict[str, list[int]] = {}
+    written: dict[str, str] = {}

@@ -72,7 +72,7 @@ def _upgrade_student(
         record.late = handin.late
         record.write(path)
     folder.stored.stamps.setdefault(student.id, record.stamp)
-    state.sights[student.id] = Sight(
+    state.best[student.id] = state.sights[student.id] = Sight(
         record.work,
         answers={id_: answer.hash for id_, answer in folder.answers(student).items()},
         tests={one.id: one.cents for one in folder.report(student).problems},

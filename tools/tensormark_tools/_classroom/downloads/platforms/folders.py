@@ -13,6 +13,7 @@ from tensormark._intake.names import is_named_for
 from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing
+from tensormark_tools._classroom.downloads.clones import note_commits
 from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item, contents, escapes
 
@@ -51,6 +52,7 @@ def read_class(items: list[Item], modules: Collection[str], assignment: str) -> 
         else:
             unassigned.append(item.shown)
     others = _leave_out_other_assignments(handins.values(), modules, assignment)
+    note_commits(handins.values())
     _doubt_merges(handins, modules)
     _doubt_splits(handins)
     return Download(PLATFORM, list(handins.values()), unassigned, left_out=others)

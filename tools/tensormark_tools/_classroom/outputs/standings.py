@@ -1,0 +1,42 @@
+"""Sum an assignment's grades up for its term."""
+
+from __future__ import annotations
+
+from tensormark._model.rounding import to_cents
+from tensormark_tools._classroom.grades.rules import ClassRules
+from tensormark_tools._classroom.outputs.tally import Tally
+from tensormark_tools._classroom.store.standing import Entry, Standing
+
+
+def standing_of(rules: ClassRules, tally: Tally) -> Standing:
+    people, entries = rules.people, dict[str, Entry]()
+    for row in tally.rows:
+        grade, lateness = row.grade, row.grade.lateness
+        is_unsure = any(hold.kind == "late" for hold in grade.holds)
+        days = (lateness.days or 0) if lateness.spends_days else 0
+        for id_ in people.enrolled(grade.student.id):
+            entries[id_] = Entry(
+                grade.cents,
+                " | ".join(hold.text for hold in grade.holds),
+                row.folder,
+                has_work=grade.status != "no_submission" or bool(grade.cents_so_far),
+                days_late=None if is_unsure else days,
+                late_days_used=lateness.late_days_used,
+                mistakes=row.mistakes,
+            )
+    if target := rules.target:
+        for id_, rows in people.directory.rows.items():
+            if len(rows) == 1 and target.is_excused(rows[0]):
+                entries |= dict.fromkeys(people.enrolled(id_), Entry(None, is_excused=True))
+    unmatched = {
+        hold.student
+        for hold in tally.holds
+        if hold.kind == "unmatched" and not people.enrolled(hold.student)
+    }
+    return Standing(
+        title=rules.folder.assignment.title,
+        max_cents=to_cents(rules.maximum),
+        entries=entries,
+        unmatched=sorted(unmatched),
+        hints={name: mistake.hint for name, mistake in tally.mistakes.items()},
+    )

@@ -1,0 +1,60 @@
+"""standing.json: what a term needs of one assignment. It is made again when anything changes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tensormark._model.assignment import GRADER_FOLDER
+from tensormark._support.digests import digest
+from tensormark_tools._classroom.people.term import ROSTER_FILE, TERM_FILE
+from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._classroom.store.marks.journal import MARKS
+from tensormark_tools._course.layout import own_digest
+
+STANDING_FILE = ".standing.json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's grade in one assignment."""
+
+    cents: int | None  # None while it is held.
+    held: str = ""
+    folder: str = ""  # Under students/.
+    has_work: bool = True
+    is_excused: bool = False  # On the platform.
+    days_late: int | None = 0  # None while that is not known.
+    late_days_used: int = 0
+    mistakes: list[str] = field(default_factory=list)
+
+
+class Standing(Stored):
+    FORMAT = 1
+    inputs: str = ""  # A hash of all that the grades were made from.
+    outputs: str = ""  # A hash of the files that were written then.
+    title: str = ""
+    max_cents: int = 0
+    entries: dict[str, Entry] = {}  # By the roster's id.
+    unmatched: list[str] = []  # Hand-ins that are held because they fit nobody, or two people.
+    hints: dict[str, str] = {}  # By the name of each mistake that was recognised.
+
+
+def inputs_digest(out: Path, balances: object) -> str:
+    term = out.resolve().parent
+    read = [term / TERM_FILE, term / ROSTER_FILE, *sorted((out / GRADER_FOLDER).glob("*.*"))]
+    read += sorted(
+        path for path in out.iterdir() if "adjust" in path.name.lower() and path.is_file()
+    )
+    marks = sorted(out.glob(f"{MARKS}*/**/*.jsonl*"))
+    contents = (part for path in read for part in (path.name, path.read_bytes()))
+    return digest([own_digest(), repr(balances), *contents, *map(_stat, marks)])
+
+
+def outputs_digest(out: Path) -> str:
+    return digest(_stat(path) for path in sorted(out.iterdir()) if path.name[0] != ".")
+
+
+def _stat(path: Path) -> str:
+    status = path.stat()
+    return f"{path.name} {status.st_size} {status.st_mtime_ns}"

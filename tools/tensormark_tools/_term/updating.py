@@ -1,0 +1,76 @@
+"""Bring every assignment of a term up to date, and write the term's own files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from tensormark._model.assignment import GRADER_FOLDER
+from tensormark._support.errors import CourseError
+from tensormark._support.text import listing, printable
+from tensormark_tools._classroom.outputs.notices import Notice, listed
+from tensormark_tools._classroom.outputs.publishing import current_standing
+from tensormark_tools._classroom.outputs.upload import GRADEBOOK
+from tensormark_tools._classroom.people.class_list import ClassList
+from tensormark_tools._classroom.people.sheets import read_sheet
+from tensormark_tools._classroom.people.term import Term, read_term, term_above
+from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK
+from tensormark_tools._classroom.store.locking import set_aside
+from tensormark_tools._classroom.store.state import STATE_FILE, Points, TermState
+from tensormark_tools._output.files import file_digest, refresh
+from tensormark_tools._term.report import term_csv, term_report
+from tensormark_tools._term.totals import TermGrade, term_grades
+from tensormark_tools._term.upload import TermUpload
+
+_STATE = f"{GRADER_FOLDER}/term.json"
+_NAMED = 3
+
+
+def update_term(
+    path: Path,
+    gradebook: Path | None = None,
+    column: str | None = None,
+    points: Points | None = None,
+) -> str:
+    """Return the summary. The gradebook and the choices about it are remembered."""
+    term = read_term(path)
+    for found in path.glob(f"*/{STATE_FILE}"):
+        term_above(found.parent)  # Refuses an assignment that term.toml does not list.
+    state = TermState.read(path / _STATE) if (path / _STATE).exists() else TermState()
+    state.column, state.points = column or state.column, points or state.points
+    if gradebook and file_digest(gradebook) == state.written.get(GRADEBOOK):
+        gradebook = None  # Our own upload lacks the rows that we did not fill.
+    given, upload = gradebook or path / GIVEN_GRADEBOOK, None
+    if given.exists():
+        upload = TermUpload.of(ClassList(read_sheet(given), may_be_worksheet=False), term, state)
+    elif column or points:
+        raise CourseError("--column and --points are about a gradebook. Pass --gradebook FILE too.")
+    standings = {name: one for name in term.names if (one := current_standing(term, name))}
+    grades = term_grades(term, standings)
+    strangers = [f"{name}: {id_}" for name, one in standings.items() for id_ in one.unmatched]
+    notices, files = listed("Hand-ins that fit no one student of the roster", strangers), {}
+    if waiting := [name for name in term.names if name not in standings]:
+        notices.insert(0, Notice(f"Not graded yet, so left out of the totals: {listing(waiting)}."))
+    if upload:
+        files[GRADEBOOK], about_upload = upload.fill(grades, state)
+        notices += about_upload
+        refresh(path / GIVEN_GRADEBOOK, given.read_bytes())
+    files["grades.csv"] = term_csv(term, grades)
+    files["report.html"] = term_report(term, standings, grades, notices)
+    kept = [str(place) for name in files for place in set_aside(path / name, state.written)]
+    for name, content in files.items():
+        refresh(path / name, content)
+        state.written[name] = file_digest(path / name)
+    state.write(path / _STATE)
+    return _summary(term, grades, notices + listed("Your own files, moved away", kept), list(files))
+
+
+def _summary(term: Term, grades: list[TermGrade], notices: list[Notice], files: list[str]) -> str:
+    held = [f"{grade.student.label}: {grade.holds[0]}" for grade in grades if grade.holds]
+    ready = sum(grade.cents is not None for grade in grades)
+    lines = [f"Students: {len(grades)}. Totals: {ready} ready, {len(held)} held."]
+    for notice in listed("Held", held) + notices:
+        lines.append(f"{notice.heading} ({len(notice.lines)}):" if notice.lines else notice.heading)
+        lines += [f"  {line}" for line in notice.lines[:_NAMED]]
+        if len(notice.lines) > _NAMED:
+            lines.append("  The rest are in report.html.")
+    return printable("\n".join([*lines, "Wrote:", *(f"  {term.path / name}" for name in files)]))
