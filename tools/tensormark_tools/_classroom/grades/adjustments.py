@@ -7,13 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
 from typing import TypeVar
 
 from tensormark._model.rounding import exact, to_cents, total
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing, points, printable
 from tensormark_tools._classroom.downloads.handins import Person
-from tensormark_tools._classroom.grades.adjustments_file import Cells, find_adjustments, read_rows
+from tensormark_tools._classroom.grades.adjustments_file import Cells, read_rows
 from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, TOTAL, Ruling, Rulings
 from tensormark_tools._classroom.people.directory import Directory
@@ -32,9 +33,8 @@ _Value = TypeVar("_Value")
 _Subject = TypeVar("_Subject")
 
 
-def read_rulings(folder: ClassFolder, directory: Directory) -> Rulings:
+def read_rulings(folder: ClassFolder, directory: Directory, path: Path) -> Rulings:
     """This also tells `directory` of the people whom staff name."""
-    path = find_adjustments(folder.path)
     rows, reader, errors = read_rows(path), _RowReader(folder, directory), dict[int, str]()
     # People come first, since any row may name one.
     for step in (reader.read_same_as, reader.read_newcomer, reader.read_sharing, reader.read_rest):

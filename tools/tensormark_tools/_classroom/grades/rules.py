@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,6 +17,7 @@ from tensormark_tools._classroom.gradebook.columns import choose_column, scale_o
 from tensormark_tools._classroom.gradebook.target import Target
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
 from tensormark_tools._classroom.grades.adjustments import read_rulings
+from tensormark_tools._classroom.grades.adjustments_file import find_adjustments
 from tensormark_tools._classroom.grades.grade import Part
 from tensormark_tools._classroom.grades.late_days import late_days_for
 from tensormark_tools._classroom.grades.lateness import Clock
@@ -46,8 +47,10 @@ class Work:
 class ClassPeople:
     """Who is in the class, and what staff have ruled about them."""
 
-    def __init__(self, folder: ClassFolder, gradebook: Path | None = None) -> None:
-        """`gradebook` takes the place of the one that is remembered."""
+    def __init__(
+        self, folder: ClassFolder, gradebook: Path | None = None, adjustments: Path | None = None
+    ) -> None:
+        """`gradebook` and `adjustments` take the place of the folder's own."""
         self.folder = folder
         path = gradebook or folder.path / GIVEN_GRADEBOOK
         self.gradebook = read_gradebook(path, folder.download) if path.exists() else None
@@ -56,7 +59,9 @@ class ClassPeople:
         self.directory = Directory(folder.download, self.gradebook, roster)
         for former in folder.stored.former:
             self._follow(former.person)
-        self.rulings = read_rulings(folder, self.directory)
+        self.rulings = read_rulings(
+            folder, self.directory, adjustments or find_adjustments(folder.path)
+        )
         self.members: dict[str, list[str]] = {}  # Of each team.
         for member, team in self.directory.teams.items():
             self.members.setdefault(team, []).append(member)
@@ -85,8 +90,8 @@ class ClassPeople:
         has_own = id_ in self.directory.handins or id_ in self.rulings.handins
         return id_ if has_own else self.directory.teams.get(id_, id_)
 
-    def works(self) -> Iterator[Work]:
-        """Read one at a time, in a fixed order."""
+    def works(self, only: Collection[str] = ()) -> Iterator[Work]:
+        """Read one at a time, in a fixed order. `only` narrows them to these students' work."""
         folder, directory = self.folder, self.directory
         groups: dict[Handin, list[Person]] = {one: [] for one in folder.download.handins}
         handins = dict(directory.handins)
@@ -95,7 +100,7 @@ class ClassPeople:
                 handins[owner] = Handin([directory.people[owner]], [Attempt()], is_added=True)
             groups.setdefault(handins[owner], []).append(directory.people[id_])
         for handin, students in groups.items():
-            if students:
+            if any(student.id in only or not only for student in students):
                 owner_, record = handin.students[0], folder.record(handin.students[0])
                 second = {one.test: one.credit for one in record.carried}
                 report = record.report(folder.assignment, folder.key)

@@ -9,24 +9,20 @@ from pathlib import Path
 from typing import Literal
 
 from tensormark._model.rounding import to_cents
-from tensormark._render.results import to_results
 from tensormark._support.errors import CourseError
-from tensormark._support.files import json_bytes
-from tensormark_tools._classroom.downloads.handins import folder_names
-from tensormark_tools._classroom.gradebook.target import Target
-from tensormark_tools._classroom.grades.assessment import assess
-from tensormark_tools._classroom.grades.grade import Grade, after_penalty
-from tensormark_tools._classroom.grades.late_days import late_days_for
-from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules, Work
-from tensormark_tools._classroom.outputs.feedback import feedback_page
-from tensormark_tools._classroom.outputs.notices import Notice, class_notices, listed, moved_scores
+from tensormark_tools._classroom.grades.grade import Grade
+from tensormark_tools._classroom.grades.late_days import LateDays, late_days_for
+from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
+from tensormark_tools._classroom.outputs.filling import write_upload
+from tensormark_tools._classroom.outputs.notices import class_notices, listed, moved_scores
 from tensormark_tools._classroom.outputs.report import class_report
-from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, PAGE, write_feedback_zip
+from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, write_feedback_zip
 from tensormark_tools._classroom.outputs.standings import standing_of
+from tensormark_tools._classroom.outputs.students import write_students
 from tensormark_tools._classroom.outputs.summary import summary
 from tensormark_tools._classroom.outputs.table import grades_csv
 from tensormark_tools._classroom.outputs.tally import Tally
-from tensormark_tools._classroom.outputs.upload import GRADEBOOK, make_upload
+from tensormark_tools._classroom.outputs.upload import GRADEBOOK
 from tensormark_tools._classroom.people.term import Term, term_above
 from tensormark_tools._classroom.store.folder import (
     CHOICES_PATH,
@@ -133,11 +129,31 @@ def current_standing(term: Term, name: str) -> Standing | None:
         return None
     with suppress(CourseError):
         standing = Standing.read(out / STANDING_FILE)
-        now = inputs_digest(out, late_days_for(term, name)), outputs_digest(out)
-        if (standing.inputs, standing.outputs) == now:
+        is_same = (standing.inputs, standing.outputs) == (inputs_digest(out), outputs_digest(out))
+        if is_same and _update_days_left(out, standing, late_days_for(term, name)):
             return standing
     _update(out)
     return Standing.read(out / STANDING_FILE)
+
+
+def _update_days_left(out: Path, standing: Standing, late_days: LateDays | None) -> bool:
+    """Redraw the pages of those whose late days changed. Tell whether that was all that did."""
+    balances = late_days.balances if late_days else {}
+    if not (changed := {id_ for id_ in balances if balances[id_] != standing.balances.get(id_)}):
+        return True
+    with locked(out) as state:
+        rules = ClassRules(people := ClassPeople(read_class(out)), _all_marks(out))
+        ids = [id_ for id_ in people.directory.people if changed.intersection(people.enrolled(id_))]
+        tally = write_students(rules, state, ids)
+        entries = standing_of(rules, tally).entries
+        if any(entry != standing.entries.get(id_) for id_, entry in entries.items()):
+            return False
+        write_feedback_zip(people, tally.rows, keep_others=True)
+        state.written[FEEDBACK_ZIP] = file_digest(out / FEEDBACK_ZIP)
+        state.write(out / STATE_FILE)
+        standing.balances, standing.outputs = dict(balances), outputs_digest(out)
+        standing.write(out / STANDING_FILE)
+    return True
 
 
 def publish(
@@ -145,15 +161,14 @@ def publish(
 ) -> ClassResult:
     """`first` opens the summary. Without `compare`, the last comparison of code stands."""
     out = folder.path
-    term = term_above(out)  # Its hash is taken first, so that a change meanwhile is noticed later.
-    inputs = inputs_digest(out, late_days_for(term, out.resolve().name)) if term else ""
+    inputs = inputs_digest(out)  # First, so that a change meanwhile is noticed later.
     rules = ClassRules(ClassPeople(folder), _all_marks(out))
-    tally = _write_students(rules, state)
+    tally = write_students(rules, state)
     names = [name for name in _OUTPUTS if compare or name != SIMILAR_TABLE]
     kept = [str(place) for name in names for place in set_aside(out / name, state.written)]
     changes = moved_scores(tally, state) + listed("Your own files, moved out of the way", kept)
     similar = compare(tally) if compare else stored_similar(out)
-    notices = _write_upload(rules, tally, state) + class_notices(tally, rules)
+    notices = write_upload(rules, tally, state) + class_notices(tally, rules)
     notices += listed("Not wholly compared for similar.csv", similar.unread if similar else ())
     notices += write_feedback_zip(rules.people, tally.rows)
     refresh(out / "grades.csv", grades_csv(tally, rules))
@@ -161,7 +176,7 @@ def publish(
     _remember(out, state, tally, names)
     if rules.misfit:
         raise rules.misfit
-    if term:
+    if rules.people.term:
         standing = standing_of(rules, tally)
         standing.inputs, standing.outputs = inputs, outputs_digest(out)
         standing.write(out / STANDING_FILE)
@@ -187,69 +202,6 @@ def _all_marks(out: Path) -> list[MarkChange]:
     if changes:
         SeenMarks(files=journal.last_changes()).write(path)
     return changes
-
-
-def _write_students(rules: ClassRules, state: ClassState) -> Tally:
-    folder, tally = rules.folder, Tally()
-    folders = folder_names(rules.people.directory.people) | folder.names
-    for work in rules.people.works():
-        grades = [assess(student, work, rules, state) for student in work.students]
-        for grade in grades:
-            own, results = (
-                folder.path / "students" / folders[grade.student.id],
-                _results(grade, work),
-            )
-            page = feedback_page(grade, work, results, rules.rulings.voided, folder.choices.final)
-            refresh(own / "results.json", json_bytes(results))
-            refresh(own / PAGE, page)
-        tally.add(work, grades, folders)
-    return tally
-
-
-def _results(grade: Grade, work: Work) -> dict[str, object]:
-    results, report = to_results(work.report), work.report
-    if percent := grade.lateness.percent:
-        results["extra_data"]["late"] = {"percent": percent, "score_before": results["score"]}
-        results["score"] = after_penalty(report.earned, report.possible, percent) / 100
-    return results
-
-
-def _write_upload(rules: ClassRules, tally: Tally, state: ClassState) -> list[Notice]:
-    path, target, rows = rules.folder.path / GRADEBOOK, rules.target, rules.people.directory.rows
-    if target is None:
-        path.unlink(missing_ok=True)  # It is ours, and out of date.
-        return []
-    cents, corrected = dict[int, int](), list[int]()
-    for grade in tally.grades:
-        own = rows.get(grade.student.id, [])
-        if _note_cells(grade, own, target, state):
-            corrected += own
-        if grade.cents is not None and not rules.people.is_excused(grade.student.id):
-            cents |= dict.fromkeys(own, grade.cents)
-    upload = make_upload(target, cents, set(corrected))
-    refresh(path, upload.content)
-    graded = {row for grade in tally.grades for row in rows.get(grade.student.id, ())}
-    absent = [target.gradebook.describe(row) for row in target.gradebook.rows if row not in graded]
-    count = f"{upload.count} of {len(target.gradebook.rows)} rows"
-    filled = Notice(f'Gradebook: filled {count} of "{target.column.heading}".')
-    return [filled, *upload.notices, *listed("In the gradebook, with no hand-in", absent)]
-
-
-def _note_cells(grade: Grade, rows: list[int], target: Target, state: ClassState) -> bool:
-    """Remember what the platform may have from us. Tell whether we have since changed it."""
-    id_ = grade.student.id
-    theirs = [cents for row in rows if (cents := target.cents_in(row)) is not None]
-    if grade.cents is None:
-        if not theirs:
-            state.cells.setdefault(id_, [])
-        return False
-    if not state.cells.get(id_) or (
-        id_ in state.sights and state.sights[id_].cell != grade.sight.cell
-    ):
-        state.cells[id_] = theirs.copy()  # A new export says which of our grades went up.
-    if (ours := target.uploaded(grade.cents)) not in state.cells[id_]:
-        state.cells[id_].append(ours)
-    return bool(set(state.cells[id_]) - {ours, *theirs})
 
 
 def _remember(out: Path, state: ClassState, tally: Tally, names: list[str]) -> None:

@@ -20,8 +20,13 @@ FEEDBACK_ZIP = "feedback.zip"
 PAGE = "feedback.html"
 
 
-def write_feedback_zip(people: ClassPeople, rows: list[Row]) -> list[Notice]:
-    """Pages are read back one at a time, since they can hold photographs."""
+def write_feedback_zip(
+    people: ClassPeople, rows: list[Row], keep_others: bool = False
+) -> list[Notice]:
+    """Pages are read back one at a time, since they can hold photographs.
+
+    With `keep_others`, the zip keeps the pages that it has of students who are not in `rows`.
+    """
     out, platform = people.folder.path, people.folder.download.platform
     draft, unplaced = out / f".{FEEDBACK_ZIP}.tmp", []
     try:
@@ -32,6 +37,10 @@ def write_feedback_zip(people: ClassPeople, rows: list[Row]) -> list[Notice]:
                 else:
                     page = (out / "students" / row.folder / PAGE).read_bytes()
                     _add(archive, name, _as_kind(PurePosixPath(name).suffix, page))
+            if keep_others:
+                with zipfile.ZipFile(out / FEEDBACK_ZIP) as old:
+                    for name in sorted(set(old.namelist()) - set(archive.namelist())):
+                        _add(archive, name, old.read(name))
         _replace(out / FEEDBACK_ZIP, draft)
     finally:
         draft.unlink(missing_ok=True)

@@ -37,6 +37,7 @@ def standing_of(rules: ClassRules, tally: Tally) -> Standing:
         title=rules.folder.assignment.title,
         max_cents=to_cents(rules.maximum),
         entries=entries,
+        balances=dict(rules.late_days.balances) if rules.late_days else {},
         unmatched=sorted(unmatched),
         hints={name: mistake.hint for name, mistake in tally.mistakes.items()},
     )

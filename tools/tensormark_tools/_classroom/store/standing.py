@@ -31,24 +31,29 @@ class Entry:
 
 class Standing(Stored):
     FORMAT = 1
-    inputs: str = ""  # A hash of all that the grades were made from.
+    inputs: str = ""  # A hash of all that the grades were made from, but for late days.
     outputs: str = ""  # A hash of the files that were written then.
     title: str = ""
     max_cents: int = 0
     entries: dict[str, Entry] = {}  # By the roster's id.
+    balances: dict[str, tuple[int, int]] = {}  # The late days that the grades were made with.
     unmatched: list[str] = []  # Hand-ins that are held because they fit nobody, or two people.
     hints: dict[str, str] = {}  # By the name of each mistake that was recognised.
 
 
-def inputs_digest(out: Path, balances: object) -> str:
+def inputs_digest(out: Path) -> str:
     term = out.resolve().parent
-    read = [term / TERM_FILE, term / ROSTER_FILE, *sorted((out / GRADER_FOLDER).glob("*.*"))]
+    read = [
+        *term.glob(TERM_FILE),
+        *term.glob(ROSTER_FILE),
+        *sorted((out / GRADER_FOLDER).glob("*.*")),
+    ]
     read += sorted(
         path for path in out.iterdir() if "adjust" in path.name.lower() and path.is_file()
     )
     marks = sorted(out.glob(f"{MARKS}*/**/*.jsonl*"))
     contents = (part for path in read for part in (path.name, path.read_bytes()))
-    return digest([own_digest(), repr(balances), *contents, *map(_stat, marks)])
+    return digest([own_digest(), *contents, *map(_stat, marks)])
 
 
 def outputs_digest(out: Path) -> str:

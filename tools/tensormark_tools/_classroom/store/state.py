@@ -51,6 +51,7 @@ class ClassState(Stored):
     best: dict[str, Sight] = {}  # When the tests gave the present work the most.
     decisions: dict[str, Sight] = {}  # By each adjustment's or override's key.
     cells: dict[str, list[int]] = {}  # The cents that the platform may have from us.
+    pages: dict[str, str] = {}  # A hash of what each student's page was drawn from.
     written: dict[str, str] = {}  # The hash of each output as we left it, by name.
 
 
