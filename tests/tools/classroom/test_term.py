@@ -245,6 +245,7 @@ def test_clones_are_matched_and_timed_without_their_hooks_or_settings(class_cour
         ("term.toml", "\n\n", '\nstudents = [{ id = "zed" }]\n', 'line 2: "zed" is not on the'),
         ("roster.csv", "1002", "01001", 'line 3: "01001" is on line 2 too'),
         ("roster.csv", "1001", "", 'line 2: its "id" is empty'),
+        ("roster.csv", "di-gh", "di-gh\n4 students", 'line 6: "4 students" is no student'),
         ("roster.csv", "1002", "1.2E+11", "line 3: a spreadsheet rounded"),
     ],
 )

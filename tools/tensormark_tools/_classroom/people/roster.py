@@ -96,6 +96,10 @@ def _students_rows(sheet: Sheet, listed: ClassList, own: int) -> list[int]:
     if lacking := [row for row in rows if not sheet.text(row, own)]:
         heading = sheet.headings[own]
         raise CourseError(f'{sheet.path}, line {lacking[0] + 1}: its "{heading}" is empty.')
+    for row in rows:  # Such as a count of students, at the foot.
+        text = sheet.text(row, own)
+        if sum(map(bool, sheet.rows[row])) == 1 and not re.fullmatch(r"\S*\w\S*", text):
+            raise CourseError(f'{sheet.path}, line {row + 1}: "{text}" is no student. Delete it.')
     return rows
 
 
