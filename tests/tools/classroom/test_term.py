@@ -157,6 +157,14 @@ def test_a_stranger_is_held_and_so_is_whoever_it_could_be(graded, term):
     assert "it could be Ann X (1001) or Di X (1004)" in update_class(term / "a").students[0].held[0]
 
 
+def test_a_download_that_lacks_an_earlier_hand_in_gives_nobody_0(course, graded, term, tmp_path):
+    shutil.copytree(graded, term / "a")
+    files = {"ann.py": course.right, "di.py": course.right}
+    course.grade_class(write_files(tmp_path / "in", files), term / "a")
+    write_files(term, {"a/adjustments.csv": "id,absent\ncy,yes\n"})
+    assert [row["total"] for row in totals(term).values()] == ["100", "", "0", "100"]
+
+
 def test_students_join_and_leave_and_an_accommodation_holds_all_term(graded, term):
     students = (
         '[[students]]\nid = "cy"\nleft = true\n[[students]]\nid = "di"\njoined = "b"\n'

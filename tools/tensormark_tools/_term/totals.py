@@ -9,9 +9,8 @@ from fractions import Fraction
 from tensormark._model.rounding import exact, score_cents
 from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.people.term import Term
-from tensormark_tools._classroom.store.standing import Entry, Standing
+from tensormark_tools._classroom.store.standing import ABSENT, Entry, Standing
 
-_ABSENT = Entry(0, has_work=False)
 _LOW_SHARE = Fraction(3, 5)
 _FALL = Fraction(1, 5)
 
@@ -80,9 +79,9 @@ def _term_grade(student: Person, term: Term, standings: Mapping[str, Standing]) 
 
 
 def _entry(student: Person, term: Term, name: str, standing: Standing) -> Entry:
-    entry = standing.entries.get(student.id, _ABSENT)
+    entry = standing.entries.get(student.id, ABSENT)
     if term.is_excused(student.id, name):
         return replace(entry, is_excused=True)
-    if entry is _ABSENT and standing.unmatched:
+    if student.id not in standing.entries and standing.unmatched:
         return Entry(None, f"unmatched: the hand-in of {standing.unmatched[0]} may be theirs")
     return entry

@@ -126,6 +126,8 @@ class _RowReader:
         if not (cells["id"] or cells["problem"] or is_for_one):
             return
         id_, problem = self.student(cells["id"]).id, self._problem(cells)
+        if cells["absent"]:
+            found.absent.add(id_)
         if cells["points"]:
             id_, given = self._graded(cells), self._points(cells["points"], problem)
             self._rule(found.points, (id_, problem), given, row, cells, f"points for {problem}")

@@ -23,6 +23,7 @@ from tensormark_tools._classroom.store.marks.ledger import HandMark
 from tensormark_tools._classroom.store.state import ClassState, Sight
 
 _UNMARKED = HandMark("unmarked")
+_PERSONAL = ("unmatched", "gradebook", "late_days")  # Holds that a partner does not share.
 
 
 def assess(student: Person, work: Work, rules: ClassRules, state: ClassState) -> Grade:
@@ -90,6 +91,8 @@ class _Assessment:
         """Leave out the holds of which staff have said that the score stands."""
         for ruling in (one for id_ in self._ids for one in self._rulings.stands.get(id_, ())):
             (kind, part), seen = ruling.value, self._seen(ruling.key, ruling.student)
+            if kind in _PERSONAL and ruling.student != self._student.id:
+                continue
             if all(getattr(seen, one) == getattr(self._now, one) for one in KINDS[kind].about):
                 holds = [one for one in holds if one.kind != kind or part not in ("", one.part)]
         return holds

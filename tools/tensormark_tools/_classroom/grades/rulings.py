@@ -31,4 +31,5 @@ class Rulings:
     stands: dict[str, list[Ruling[tuple[str, str]]]] = field(default_factory=dict)  # Kind and part.
     comments: dict[str, list[Ruling[str]]] = field(default_factory=dict)  # With their problems.
     voided: dict[str, str] = field(default_factory=dict)  # The reason, by test id.
+    absent: set[str] = field(default_factory=set)  # Staff know that they handed in nothing.
     graded: set[str] = field(default_factory=set)  # Who gets a grade, with a hand-in or without.

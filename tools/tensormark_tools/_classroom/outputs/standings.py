@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from tensormark._model.rounding import to_cents
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.tally import Tally
-from tensormark_tools._classroom.store.standing import Entry, Standing
+from tensormark_tools._classroom.people.matching import OWN_NUMBERS
+from tensormark_tools._classroom.store.standing import ABSENT, Entry, Standing
+
+_GONE = Entry(None, "their hand-in is no longer in the download. Restore it, or give `absent`")
 
 
 def standing_of(rules: ClassRules, tally: Tally) -> Standing:
@@ -24,6 +28,10 @@ def standing_of(rules: ClassRules, tally: Tally) -> Standing:
                 late_days_used=lateness.late_days_used,
                 mistakes=row.mistakes,
             )
+    for id_ in people.rulings.absent:
+        entries = dict.fromkeys(people.enrolled(id_), ABSENT) | entries
+    for former in rules.folder.stored.former:  # The latest download may be only a part.
+        entries = dict.fromkeys(_on_the_roster(former.person, rules), _GONE) | entries
     if target := rules.target:
         for id_, rows in people.directory.rows.items():
             if len(rows) == 1 and target.is_excused(rows[0]):
@@ -41,3 +49,12 @@ def standing_of(rules: ClassRules, tally: Tally) -> Standing:
         unmatched=sorted(unmatched),
         hints={name: mistake.hint for name, mistake in tally.mistakes.items()},
     )
+
+
+def _on_the_roster(person: Person, rules: ClassRules) -> set[str]:
+    assert rules.people.term
+    roster = rules.people.term.roster
+    ids = [person.email]
+    if rules.folder.download.platform not in OWN_NUMBERS:
+        ids += [person.id, *roster.usernames([person.id]).values()]
+    return roster.candidates(filter(None, ids), person.name)

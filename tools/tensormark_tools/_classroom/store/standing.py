@@ -29,6 +29,9 @@ class Entry:
     mistakes: list[str] = field(default_factory=list)
 
 
+ABSENT = Entry(0, has_work=False)
+
+
 class Standing(Stored):
     FORMAT = 1
     inputs: str = ""  # A hash of all that the grades were made from, but for late days.
