@@ -45,33 +45,32 @@ class Launcher:
         self.route = setup.route
         self.device = setup.device
         self.user, self._user_claim = _claim_user(setup)
-        self._control: socket.socket | None = None
+        self.sessions = 0  # How many submissions it has served.
+        self._templates: dict[int, socket.socket] = {}  # The socket to each, by its hash seed.
         self._ordering = threading.Lock()
         self._ready = False
         self._children: list[subprocess.Popen[bytes]] = []
         self._forked: set[int] = set()
         if self.route == "fork":
             adopt_orphans()  # If the template is killed, its workers become ours to end.
-            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                self._first = self._start(setup.assignment.preload, control=theirs.fileno())
+            self._first = self._start_template(setup.assignment.preload, hash_seed=0)
         else:
             self._first = self._start(setup.assignment.preload)
-        self._unused = None if self._control else self._first
+        self._unused = None if self._templates else self._first
 
     def wait_until_ready(self) -> None:
         if self._ready:
             return
         self._greet(self._first)
         self._ready = True
-        if self._control and self.device != "cpu":  # A GPU cannot be used after a fork.
+        if self._templates and self.device != "cpu":  # A GPU cannot be used after a fork.
             self.close()
-            self._control, self.route = None, "spawn"
+            self._templates, self.route = {}, "spawn"
 
     def launch(self) -> Process:
         self.wait_until_ready()
-        if self._control:
-            return self._fork(self._control)
+        if self._templates:
+            return self._fork(self._templates[0])
         if self._unused:
             process, self._unused = self._unused, None
             return process
@@ -79,21 +78,30 @@ class Launcher:
 
     def launch_unrelated(self) -> Process:
         """Start a worker that shares no state with the others, not even the order of a set."""
-        packages = {name.partition(".")[0] for name in self.setup.assignment.preload}
-        return self._greet(self._start(sorted(packages), hash_seed=1))
+        packages = sorted({name.partition(".")[0] for name in self.setup.assignment.preload})
+        # A second template saves a class time, but would only take memory from one submission.
+        if not self._templates or self.sessions < 2:
+            return self._greet(self._start(packages, hash_seed=1))
+        if 1 not in self._templates:
+            self._greet(self._start_template(packages, hash_seed=1))
+        return self._fork(self._templates[1])
 
     def close(self) -> None:
-        if self._control and self._ready:
+        for control in list(self._templates.values()) if self._ready else ():
             with contextlib.suppress(OSError):
-                self._control.settimeout(2)
-                # The template then ends its workers, and hangs up.
-                self._control.shutdown(socket.SHUT_WR)
-                while self._control.recv(256):
+                control.settimeout(2)
+                control.shutdown(socket.SHUT_WR)  # The template ends its workers, and hangs up.
+                while control.recv(256):
                     pass
         for child in self._children:
             _end(child)
         while self._forked:
             _end_orphan(self._forked.pop())
+
+    def _start_template(self, preload: list[str], hash_seed: int) -> Process:
+        self._templates[hash_seed], theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            return self._start(preload, hash_seed, theirs.fileno())
 
     def _start(self, preload: list[str], hash_seed: int = 0, control: int | None = None) -> Process:
         child = subprocess.Popen(

@@ -133,12 +133,13 @@ class Scorer:
         if error is not None and not isinstance(error, TestEnded):
             account_for(error, state, self.assignment.folder)
         outcome = decide(state.outcome, *take_scores(item))
-        if call := outcome.failures and state.failing_calls.get(outcome.failures[0]):
+        is_final = outcome.passed or not connection.is_reused
+        if call := is_final and outcome.failures and state.failing_calls.get(outcome.failures[0]):
             outcome.call = call.shown(self.assignment.folder / "adapters.py")
             outcome.call_number = call.number
         outcome.output = "" if outcome.passed else connection.output()
         outcome.reached = connection.reached()
         session.rule_out_a_full_disk("\n".join(outcome.failures))
-        connection.close(may_stay=outcome.passed or not connection.is_reused)
+        connection.close(may_stay=is_final)
         outcome.left_state = not self.modules.are_as_imported()
         return outcome

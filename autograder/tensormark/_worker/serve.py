@@ -220,7 +220,10 @@ class _Server:
         if self.seed is None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
             sources = [source for _, source in self.loader.compiled]
-            self.leftovers = Leftovers(self.settings.root, [*sources, str(self.settings.swaps)])
+            sources.append(str(self.settings.swaps))
+            self.leftovers = Leftovers(
+                self.settings.root, [*self.loader.executed.values()], sources
+            )
             gc.freeze()
         else:
             state.seed_generators(self.seed, self.device)

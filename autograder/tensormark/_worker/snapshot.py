@@ -16,7 +16,6 @@ from typing import Any
 _UNCHANGING = (
     *(str, bytes, int, float, complex, range, type(None), type(...), PurePath, types.CodeType),
     *(types.GetSetDescriptorType, types.MemberDescriptorType, types.GenericAlias, types.UnionType),
-    types.ModuleType,  # A module is looked into only if it was asked for.
 )
 # The garbage collector sees all that these hold, although they are written in C.
 _CONTAINERS = (
@@ -91,6 +90,9 @@ class Snapshot:
                 continue
             if is_exempt(value):
                 self.exempt.append(value)
+            elif issubclass(type(value), types.ModuleType):
+                self._containers.append(vars(value))
+                pending += _own_values(vars(value))
             elif type(value) is types.FunctionType:
                 self._containers.append(value)
                 pending += _held_by_function(value)
@@ -109,10 +111,11 @@ class Snapshot:
             return True
         if kind is types.GeneratorType:
             return value.gi_frame is None  # It is used up.
-        is_definition = issubclass(kind, (type, types.FunctionType))
-        return is_definition and not (
-            value.__module__ in self._names or "<locals>" in value.__qualname__
-        )
+        if issubclass(kind, types.ModuleType):  # It is ours if it was loaded by its path.
+            return vars(value).get("__name__") in sys.modules
+        if not issubclass(kind, (type, types.FunctionType)) or "<locals>" in value.__qualname__:
+            return False
+        return value.__module__ not in self._names and value.__module__ in sys.modules
 
 
 def _own_values(namespace: dict[str, Any]) -> list[object]:

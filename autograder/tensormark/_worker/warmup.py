@@ -13,6 +13,7 @@ import numpy as np
 from tensormark._protocol.codec import decode, encode
 from tensormark._protocol.messages import Begin, Call, Finish, Load, Returned, pack, unpack
 from tensormark._worker.calling.calls import perform
+from tensormark._worker.leftovers import Leftovers
 from tensormark._worker.loading.statements import compile_statements
 from tensormark._worker.state import seed_generators
 
@@ -31,6 +32,7 @@ def _take_first_steps() -> None:
     request = {"module": "builtins", "name": "list", "args": [[np.ones((2, 2))]], "kwargs": {}}
     for _ in range(_ROUNDS):
         seed_generators(0, "cpu")
+        Leftovers("warm-up", [sys.modules[__name__]], ["import numpy"]).are_none()
         compile_statements("import a\ndef f(x): return a.b(x)", "warm-up")
         for message in (Load([]), Begin(0, [], []), Finish(), Call(encode(request))):
             unpack(pack(message), type(message))

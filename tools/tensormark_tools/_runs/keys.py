@@ -6,7 +6,6 @@ import contextlib
 from pathlib import Path
 
 from tensormark._grading.grader import Grader
-from tensormark._grading.scoring import grade
 from tensormark._model.assignment import Assignment, dump_assignment, load_assignment
 from tensormark._model.key import Key, dump_key, load_key
 from tensormark._model.report import Report
@@ -51,4 +50,6 @@ def _stamp(sources: str, manifest: bytes, key: bytes) -> bytes:
 def grade_in_course(layout: Layout, submission: Path, device: str) -> Report:
     assignment, key = load_current(layout)
     with Grader(assignment, device, secrets=[*layout.secrets, submission]) as grader:
+        from tensormark._grading.scoring import grade  # Late, while the grader starts.
+
         return grade(grader, key, submission)

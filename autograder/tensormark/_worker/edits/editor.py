@@ -126,9 +126,9 @@ def _loaded_functions(path: str, definition: SourceFunction) -> list[FunctionTyp
         for value in level:
             code = value.__code__ if isinstance(value, FunctionType) else None
             if code and (code.co_filename, code.co_firstlineno, code.co_name) == wanted:
-                found += [value] * (value not in found)
+                found.append(value)
         level = list({id(inner): inner for value in level for inner in _inside(value)}.values())
-    return found
+    return list(dict.fromkeys(found))
 
 
 def _inside(value: Any) -> Iterator[Any]:

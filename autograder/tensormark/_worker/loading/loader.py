@@ -51,6 +51,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             for name, path in self.paths.items()
         }
         self.originals: dict[str, str] = {}  # The name that tracebacks give a file, if another.
+        self.executed: dict[str, ModuleType] = {}
         self.skipped: set[Place] = set()
         self.incidents: list[Incident] = []
         self.running = [Running("", 0)]
@@ -111,6 +112,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             for statement in self.statements_of(filename):
                 exec(statement.code, vars(module))
             return
+        self.executed[name] = module
         file, handed_in = self.relative(filename), os.path.exists(filename)
         swaps = Swaps(self.swaps[file], vars(module)) if file in self.swaps else None
         for statement in self.statements_of(filename) if handed_in else ():
