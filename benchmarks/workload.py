@@ -118,7 +118,7 @@ class Workload:
 
     @property
     def imports(self) -> str:
-        return "import numpy as np\n" + "import torch\n" * bool(self.preload)
+        return "import numpy as np\nimport torch\n" if self.preload else "import numpy as np\n"
 
 
 WORKLOADS = {

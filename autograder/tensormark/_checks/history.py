@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,8 @@ class _PastCall:
 
     @cached_property
     def inputs(self) -> Fingerprint:
-        return fingerprint(_asked(self.request), self.precision)
+        is_small = len(self.request) <= 4 * _SMALL_BYTES
+        return (_remembered_inputs if is_small else _inputs)(self.request, self.precision)
 
 
 class History:
@@ -193,6 +194,13 @@ def _summary(result: Any) -> Fingerprint | tuple[Any]:
     if isinstance(result, np.ndarray) and result.nbytes <= _SMALL_BYTES:
         return (result.copy(),)  # The test may write to its own.
     return (result,) if result is None or isinstance(result, (int, float)) else fingerprint(result)
+
+
+def _inputs(request: bytes, precision: str) -> Fingerprint:
+    return fingerprint(_asked(request), precision)
+
+
+_remembered_inputs = lru_cache(2048)(_inputs)  # Every student gets the same inputs.
 
 
 def _asked(request: bytes) -> dict[str, Any]:

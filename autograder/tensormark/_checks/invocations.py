@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 import textwrap
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,6 +75,7 @@ def _on_its_own_lines(argument: str) -> str:
     return "      " + "\n          ".join(lines) + ",\n"
 
 
+@cache
 def _parameters(file: Path, function: str) -> list[str]:
     found = dict(functions(ast.parse(file.read_bytes()))).get(function)
     return [one.arg for one in found.args.posonlyargs + found.args.args] if found else []

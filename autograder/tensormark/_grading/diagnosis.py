@@ -169,10 +169,7 @@ def same_observations(found: Observations, recorded: Observations) -> bool:
 def _same(found: Any, recorded: Any) -> bool:
     """Tell whether the check would have passed, had it expected the mistake's value."""
     if not (isinstance(found, dict) and isinstance(recorded, dict)):
-        # Older keys have False in place of the signatures that have a kind.
-        return found is recorded or (
-            recorded is False and isinstance(found, dict) and "kind" in found
-        )
+        return found is recorded
     return found["size"] == recorded["size"] and all(
         abs(a - b) <= recorded["atol"] + recorded["rtol"] * abs(b)
         for a, b in zip(found["values"], recorded["values"], strict=True)

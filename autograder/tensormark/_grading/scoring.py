@@ -34,12 +34,9 @@ def grade(grader: Grader, key: Key, path: Path, seconds: float | None = None) ->
 
 
 def run_tests(
-    grader: Grader, key: Key, submission: Submission | Path, seconds: float | None = None
+    grader: Grader, key: Key, submission: Submission, seconds: float | None = None
 ) -> Run:
     """Return all that a report is made from."""
-    if isinstance(submission, Path):
-        with read_submission(grader.assignment, submission) as taken:
-            return run_tests(grader, key, taken, seconds)
     job = Job([case.id for case in key.cases], key.recordings, seconds)
     start = time.monotonic()
     with grader.session(submission) as run_job:

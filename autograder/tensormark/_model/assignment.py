@@ -35,7 +35,6 @@ RELEASE_NAMES = (
     "submission.zip",
     "tests",
 )
-_OLD_RUNNER = "tensormark._suites.runner"  # Where format 1 has the runner of existing suites.
 
 
 @dataclass(frozen=True)
@@ -164,8 +163,6 @@ def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assi
     if only := stored.pop("notebook", ""):  # From when there could be no more than one.
         stored["notebooks"] = [only]
     stored["limits"] = Limits(**stored["limits"])
-    if _OLD_RUNNER in stored["preload"]:
-        stored["preload"][stored["preload"].index(_OLD_RUNNER)] = "tensormark._worker.suites.runner"
     return Assignment(folder=folder, supplied_folder=supplied_folder, **stored)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -142,7 +141,7 @@ def load_key(path: Path) -> Key:
     stored = read_versioned(path, FORMAT)
     return Key(
         stored["sources"],
-        [case_from_json(case) for case in stored["cases"]],
+        [Case(**case | {"points": Fraction(case["points"])}) for case in stored["cases"]],
         {test: Recording(**recording) for test, recording in stored["recordings"].items()},
         [KnownMistake(**signature) for signature in stored["signatures"]],
         {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
@@ -156,22 +155,6 @@ def carry_files(key: Key) -> dict[str, bytes]:
     """In `autograder.zip` the definitions lie apart from the key."""
     stored = json.dumps({"format": _CARRY_FORMAT, "definitions": key.carry}, indent=1)
     return {_CARRY_PATH: stored.encode()} if key.carry else {}
-
-
-def points_as_text(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON has no fractions, so points are stored as text such as "10/3"."""
-    return {name: str(value) if isinstance(value, Fraction) else value for name, value in items}
-
-
-def case_from_json(stored: dict[str, Any]) -> Case:
-    return replace(Case(**stored), points=Fraction(stored["points"]))
-
-
-def cents_to_points(stored: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Replace format 1's `cents`, whole hundredths, by `points`."""
-    migrated = dict(stored)
-    migrated[f"{prefix}points"] = f"{migrated.pop(f'{prefix}cents')}/100"
-    return migrated
 
 
 def load_release(folder: Path) -> tuple[Assignment, Key]:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 from tensormark._model.assignment import Problem
 from tensormark._model.jobs import Suspect
 from tensormark._model.key import (
     Case,
     Observations,
-    case_from_json,
-    cents_to_points,
-    points_as_text,
 )
 from tensormark._model.rounding import score_cents, to_cents, total
-
-FORMAT = 2
 
 
 class _Scored:
@@ -174,45 +169,3 @@ class Report(_Scored):
     def conditions(self) -> str:
         guards = ", ".join(self.guards) or "process separation only"
         return f"Device: {self.device}. Guards: {guards}."
-
-
-def report_to_json(report: Report) -> dict[str, Any]:
-    return {"format": FORMAT, **asdict(report, dict_factory=points_as_text)}
-
-
-def report_from_json(stored: dict[str, Any]) -> Report:
-    """Read a stored report of any format. Format 1 did not state its number."""
-    stored = dict(stored if "format" in stored else _from_format_1(stored))
-    if (found := stored.pop("format")) != FORMAT:
-        raise ValueError(f"the report has format {found}; this tensormark reads format {FORMAT}")
-    stored["problems"] = [_problem_from_json(problem) for problem in stored["problems"]]
-    stored["leaderboard"] = [tuple(row) for row in stored["leaderboard"]]
-    return Report(**stored)
-
-
-def _problem_from_json(stored: dict[str, Any]) -> ProblemResult:
-    results = [
-        CaseResult(**one | {"case": case_from_json(one["case"]), "points": Fraction(one["points"])})
-        for one in stored["results"]
-    ]
-    carried, suspect = stored.get("carried"), stored.get("suspect")
-    return replace(
-        ProblemResult(**stored),
-        carried=carried and CarriedCredit(**carried | {"points": Fraction(carried["points"])}),
-        suspect=suspect and Suspect(**suspect),
-        problem=Problem(**stored["problem"]),
-        results=results,
-        withheld_points=Fraction(stored["withheld_points"]),
-    )
-
-
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 held whole hundredths, as `cents`."""
-    problems = []
-    for problem in stored["problems"]:
-        results = [
-            cents_to_points(one) | {"case": cents_to_points(one["case"])}
-            for one in problem["results"]
-        ]
-        problems.append(cents_to_points(problem, prefix="withheld_") | {"results": results})
-    return stored | {"format": 2, "problems": problems}

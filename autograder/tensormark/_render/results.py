@@ -92,7 +92,8 @@ def _test(
         named = problem.mistake and f"Recognised mistake: {problem.mistake}\n{problem.hint}"
         output = without_repeats(result.output, seen)
         printed = output and f"Your code printed:\n{output}"
-        message, call = without_repeats(result.message, set()), result.call * case.public
+        message = without_repeats(result.message, set())
+        call = result.call if case.public else ""
         advice = "" if result.cause == "unimplemented" else problem.advice
         suspect = problem.suspect
         if suspect:

@@ -11,6 +11,7 @@ import pytest
 from helpers import bench, edit, run, tensormark, unzip, valid_results, write_files
 from tensormark._grading.carry import second_chances
 from tensormark._grading.scoring import make_report, run_tests
+from tensormark._intake.pipeline import read_submission
 from tensormark._render.results import to_results
 
 BASE = """
@@ -239,7 +240,8 @@ def test_without_the_setting_nothing_ships_and_nothing_is_carried(tmp_path):
 def test_no_text_of_the_second_run_is_kept(carry, tmp_path):
     bugs = f"{WRONG_DOUBLE}\ndef tally(x): raise ValueError(double.__code__.co_names)"
     folder = write_files(tmp_path, carry.with_definitions(bugs))
-    second = run_tests(carry.grader, carry.key, folder)
+    with read_submission(carry.grader.assignment, folder) as submission:
+        second = run_tests(carry.grader, carry.key, submission)
     assert second.carried and "_secret_rounding" not in repr(second)
     report = make_report(carry.source.assignment, carry.key, second)
     assert "Still fails" in report.problems[3].carried.explanation

@@ -10,6 +10,7 @@ import pytest
 from helpers import REPOSITORY, bench, write_files
 from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import grade, run_tests
+from tensormark._intake.pipeline import read_submission
 from tensormark._model.jobs import Suspect
 from tensormark._protocol.messages import ListEdits
 from tensormark._render.results import to_results
@@ -170,7 +171,8 @@ def test_no_line_is_pointed_at_without_good_reason(small, old, new):
 def test_the_pointer_is_shown_and_stored_and_changes_nothing_else(small, tmp_path):
     text, line = planted("self.gain * x + self.bias", "self.gain * x - self.bias")
     work, assignment = write_files(tmp_path, {"work.py": text}), small.grader.assignment
-    run = run_tests(small.grader, small.key, work)
+    with read_submission(assignment, work) as submission:
+        run = run_tests(small.grader, small.key, submission)
     Record.of(run).write(tmp_path / "record.json")
     report = Record.read(tmp_path / "record.json").report(assignment, small.key)
     results = to_results(report)["tests"]

@@ -1,8 +1,6 @@
 """Points are exact, and are rounded once."""
 
-import json
 import random
-from dataclasses import asdict, replace
 from fractions import Fraction
 
 import pytest
@@ -13,8 +11,6 @@ from tensormark._model.report import (
     CaseResult,
     ProblemResult,
     Report,
-    report_from_json,
-    report_to_json,
 )
 from tensormark._model.rounding import exact
 from tensormark._render.results import to_results
@@ -121,29 +117,8 @@ def test_a_float_stands_for_a_simple_fraction():
     ]
 
 
-def test_keys_and_reports_are_stored_exactly(tmp_path):
+def test_keys_are_stored_exactly(tmp_path):
     cases = sixths_and_thirds()
     key = Key("", cases, {"a0": Recording()}, [], {"a": Fraction(1, 3)})
     (tmp_path / "key.json").write_bytes(dump_key(key))
     assert load_key(tmp_path / "key.json") == key
-    report = report_of(cases, [Fraction(1, 7)] * 9)
-    assert report_from_json(json.loads(json.dumps(report_to_json(report)))) == report
-
-
-def test_keys_and_reports_of_format_1_still_load(tmp_path):
-    case = replace(sixths_and_thirds()[0], points=Fraction("8.34"))
-    old_case = {name: value for name, value in asdict(case).items() if name != "points"}
-    old_case["cents"] = 834
-    old_key = {"format": 1, "sources": "", "cases": [old_case], "signatures": []}
-    old_key |= {"recordings": {"a0": {"values": {}, "forms": {}, "omitted": None}}}
-    (tmp_path / "key.json").write_text(json.dumps(old_key | {"withheld_cents": {"a": 166}}))
-    key = load_key(tmp_path / "key.json")
-    assert (key.cases, key.withheld_points) == ([case], {"a": Fraction("1.66")})
-
-    report = report_of([case], [Fraction(1, 2)])
-    old = report_to_json(report)
-    (problem,) = old["problems"]
-    del old["format"], problem["withheld_points"], problem["results"][0]["points"]
-    problem["withheld_cents"] = 0
-    problem["results"][0] |= {"cents": 417, "case": old_case}
-    assert report_from_json(old) == report

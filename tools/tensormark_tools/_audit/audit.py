@@ -131,7 +131,7 @@ def _less_protected(source: AssignmentSource, key: Key) -> Iterator[str]:
     if lines := sorted(node.lineno for node in nodes if isinstance(node, ast.Assert)):
         yield (
             "Each `assert` in adapters.py runs beside student code, so its verdict is less "
-            f"protected: line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}."
+            f"protected: {'lines' if len(lines) > 1 else 'line'} {', '.join(map(str, lines))}."
         )
 
 

@@ -31,8 +31,10 @@ def show(audit: Audit) -> Iterator[RenderableType]:
     for claim in audit.claims:
         word = ("FAIL  ", "bold red") if claim.failures else ("PASS  ", "bold green")
         yield Text.assemble(word, claim.text)
-        more = len(claim.failures) - _SHOWN_FAILURES
-        for failure in claim.failures[:_SHOWN_FAILURES] + [f"... and {more} more."] * (more > 0):
+        shown = claim.failures[:_SHOWN_FAILURES]
+        if more := len(claim.failures) - len(shown):
+            shown.append(f"... and {more} more.")
+        for failure in shown:
             yield Padding(Text(failure), (0, 0, 0, 6), expand=False)
     yield from (Text(f"Note: {remark}", "yellow") for remark in audit.remarks)
     if total := len(audit.mutants) + audit.waived:

@@ -1,10 +1,8 @@
 """Find the written answers in a submission. docs/reference/written-answers.md states the rules."""
 
 import uuid
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tensormark._intake.choice import Choice
 from tensormark._intake.files import File, shared_depth
@@ -12,8 +10,6 @@ from tensormark._intake.limits import MAX_ANSWER_LENGTH, Refusal
 from tensormark._intake.listing import Listing
 from tensormark._intake.names import copy_number
 from tensormark._intake.notes import listed
-from tensormark._intake.pipeline import search
-from tensormark._intake.sources import CodeReader
 from tensormark._intake.written.extras import find_extras, is_released
 from tensormark._intake.written.figures import Attachments, file_hash
 from tensormark._intake.written.readings import AnswerState, Asked, Reading, read_files
@@ -40,30 +36,6 @@ class Answer:
     @property
     def is_empty(self) -> bool:
         return self.state in ("untouched", "blank", "missing")
-
-
-def find_answers(
-    submission: Path,
-    questions: Sequence[Asked],
-    wanted: Mapping[str, Sequence[str]],
-    reserved: Collection[str] = (),
-    assignment: str = "",
-    released: Collection[str] = (),
-) -> dict[str, Answer]:
-    """Return each question's answer, by id.
-
-    `wanted`, `reserved` and `assignment` are as for `take_in`. `released` are the paths of other
-    files that the course gave out, which are therefore not the student's answers.
-    """
-    if not questions:
-        return {}
-    with ExitStack() as streams:
-        try:
-            listing = Listing(submission, streams)
-            choice = search(listing, wanted, reserved, CodeReader(), assignment)
-        except Refusal as refusal:
-            return unread_answers(questions, str(refusal))
-        return read_answers(listing, choice, questions, {*reserved, *released})
 
 
 def read_answers(

@@ -153,8 +153,9 @@ def _parts(statement: ast.stmt, function: ast.FunctionDef) -> Iterator[tuple[ast
             yield node, parent
         for child in ast.iter_child_nodes(node):
             is_text = isinstance(node, ast.JoinedStr) and isinstance(child, ast.Constant)
-            if not (isinstance(child, ast.stmt) or is_text):
-                pending += [(child, node)] * (child is not getattr(node, "annotation", None))
+            is_annotation = child is getattr(node, "annotation", None)
+            if not (isinstance(child, ast.stmt) or is_text or is_annotation):
+                pending.append((child, node))
 
 
 def _changes(
