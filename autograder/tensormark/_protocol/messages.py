@@ -27,6 +27,9 @@ OUT_OF_TIME = 97  # The exit statuses with which a worker's own watchdog ends it
 OUT_OF_MEMORY = 98
 SUITE_RUNNER = "tensormark._worker.suites.runner"
 UNSURE = "?"  # In `Screened`: an edit that must be tried, whatever others did.
+# Nearly all messages are a `Call` or a `Returned` whose value is encoded already. Such a value
+# travels bare, after these bytes, with which no encoded message starts.
+_BARE = bytes(4)
 
 Place = tuple[str, int]  # A file, relative to the submission, and a line.
 Message = TypeVar("Message", bound=tuple[Any, ...])
@@ -224,11 +227,18 @@ class Raised(NamedTuple):
 
 
 def pack(message: tuple[Any, ...]) -> bytes:
+    if isinstance(message, Call) or (isinstance(message, Returned) and not message.changed):
+        return _BARE + message[0]
     return encode([type(message).__name__, *message])
 
 
 def unpack(packed: bytes, *kinds: type[Message], limit: float = float("inf")) -> Message:
     """Return a message of one of these kinds, each field of its type, or raise CodecError."""
+    if packed.startswith(_BARE) and len(packed) <= limit:
+        value = packed[len(_BARE) :]
+        bare: Any = Call(value) if Call in kinds else Returned(value, [])
+        if isinstance(bare, kinds):
+            return bare
     parts = decode(packed, limit)
     if isinstance(parts, list) and parts and isinstance(parts[0], str):
         for kind in kinds:

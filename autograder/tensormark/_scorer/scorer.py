@@ -41,6 +41,7 @@ class Scorer:
         sys.dont_write_bytecode = True  # Zips carry fixed dates, so a cached test could go stale.
         self.modules = TestModules(self.assignment, launcher.setup.workspace)
         gc.freeze()
+        gc.set_threshold(20_000)  # Tests make many small objects, and few cycles.
         gc.enable()
 
     def serve(self, requests: Iterator[object]) -> None:

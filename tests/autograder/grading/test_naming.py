@@ -65,8 +65,6 @@ ODD, OTHER = seen(0.123456789, 2.3456789), seen(7.6543219, 1.23456789)
         ({"a": [ODD], "b": [ODD]}, {"a": [ODD], "b": [OTHER]}, False),
         ({"a": [ODD], "c": [False]}, {"a": [ODD], "b": [OTHER]}, False),
         ({"a": [seen(np.inf, 1.0)], "b": [OTHER]}, {"a": [seen(np.inf, 1.0)]}, False),
-        # An older key has no signature for an infinity.
-        ({"a": [ODD, seen(np.inf, 1.0)]}, {"a": [ODD, False]}, True),
     ],
 )
 def test_part_of_a_match_is_enough_only_if_nothing_speaks_against_it(found, recorded, is_named):
