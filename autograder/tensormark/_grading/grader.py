@@ -56,12 +56,14 @@ class Grader:
         route: Route | None = None,
         confinement: Confinement | None = None,
         required: Iterable[Guard] = (),
+        core: int | None = None,
     ) -> None:
         """Workers read only Python's and the system's folders. `secrets` are denied even there.
 
         Where a `required` guard is missing, a job raises UnguardedError before student code runs.
         """
         self._required = tuple(required)
+        self._core = core
         self.assignment = assignment
         self._device = device
         self._confinement = confinement
@@ -157,6 +159,7 @@ class Grader:
                 make_workspace(),
                 self._secrets,
                 self._required,
+                self._core,
             )
             self._scorer = _ScorerProcess(setup, self._confinement)
         return self._scorer

@@ -23,6 +23,7 @@ class Setup:
     workspace: Path
     secrets: tuple[Path, ...]  # Kept from workers even where they lie inside Python's folders.
     required: tuple[Guard, ...] = ()  # No student code runs without these.
+    core: int | None = None  # A core that no other grader of the same pool has.
 
 
 @dataclass(frozen=True)

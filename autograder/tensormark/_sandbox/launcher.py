@@ -45,7 +45,7 @@ class Launcher:
         self.route = setup.route
         self.device = setup.device
         self.user, self._user_claim = _claim_user(setup)
-        self.sessions = 0  # How many submissions it has served.
+        self._sessions = 0
         self._templates: dict[int, socket.socket] = {}  # The socket to each, by its hash seed.
         self._ordering = threading.Lock()
         self._ready = False
@@ -67,6 +67,17 @@ class Launcher:
             self.close()
             self._templates, self.route = {}, "spawn"
 
+    def count_session(self) -> None:
+        """Once it is clear that submissions keep coming, keep to one core if the pool gave one.
+
+        The scorer and a worker take turns, so on one core neither has to wake another core.
+        """
+        self._sessions += 1
+        if self._sessions == 2 and self._templates and self.setup.core is not None:
+            with contextlib.suppress(OSError):
+                for pid in (0, self._first.pid):
+                    os.sched_setaffinity(pid, [self.setup.core])
+
     def launch(self) -> Process:
         self.wait_until_ready()
         if self._templates:
@@ -80,7 +91,7 @@ class Launcher:
         """Start a worker that shares no state with the others, not even the order of a set."""
         packages = sorted({name.partition(".")[0] for name in self.setup.assignment.preload})
         # A second template saves a class time, but would only take memory from one submission.
-        if not self._templates or self.sessions < 2:
+        if not self._templates or self._sessions < 2:
             return self._greet(self._start(packages, hash_seed=1))
         if 1 not in self._templates:
             self._greet(self._start_template(packages, hash_seed=1))
@@ -190,6 +201,7 @@ def _environment(setup: Setup, hash_seed: int) -> dict[str, str]:
         **dict.fromkeys(("USER", "USERNAME"), "student"),
         "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # For conda's DLLs.
         "PYTHONHASHSEED": str(hash_seed),
+        "OMP_WAIT_POLICY": "passive",  # Threads that spin as they wait would use up the limit.
         "MPLBACKEND": "Agg",
         "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A heap of huge pages is quicker to fork.
         "TORCH_COMPILE_DISABLE": "1",  # `torch.compile` would need a compiler, and minutes.

@@ -41,7 +41,7 @@ class GradingSession:
         """`heartbeat` is called many times a second while student code runs."""
         self.assignment = launcher.setup.assignment
         self.launcher = launcher
-        launcher.sessions += 1
+        launcher.count_session()
         self.submission = submission
         self.job = Job([], {})
         self.limits = self.assignment.limits

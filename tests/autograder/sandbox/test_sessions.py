@@ -176,7 +176,7 @@ def test_the_total_counts_the_codes_time_and_not_the_clock():
 def test_a_failure_on_a_full_disk_is_the_hosts(forked, tmp_path, monkeypatch):
     setup = Setup(forked.grader.assignment, "cpu", "fork", tmp_path, ())
     session = GradingSession(
-        SimpleNamespace(setup=setup, sessions=0), Submission(forked.layout.solution)
+        SimpleNamespace(setup=setup, count_session=list), Submission(forked.layout.solution)
     )
     session.rule_out_a_full_disk("OSError: [Errno 28] No space left on device")
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))

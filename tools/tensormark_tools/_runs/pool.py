@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,9 +21,11 @@ Result = TypeVar("Result")
 
 def usable_cores() -> int:
     """Count the cores that this process may use, which can be fewer than the host has."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return len(_own_cores()) or os.cpu_count() or 1
+
+
+def _own_cores() -> list[int]:
+    return list(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
 class GraderPool:
@@ -45,6 +48,9 @@ class GraderPool:
         self._graders: dict[int, Grader] = {}
         self._lock = threading.Lock()
         self._closed = False
+        # Graders that fill the machine get a core each. Another pool's should not start alike.
+        self._free_cores = _own_cores() if self.jobs == usable_cores() else []
+        random.Random().shuffle(self._free_cores)
 
     def __enter__(self) -> GraderPool:
         return self
@@ -65,7 +71,11 @@ class GraderPool:
                 raise CourseError("Grading was stopped.")
             if thread not in self._graders:
                 self._graders[thread] = Grader(
-                    self._assignment, self._device, secrets=self._secrets, required=self._required
+                    self._assignment,
+                    self._device,
+                    secrets=self._secrets,
+                    required=self._required,
+                    core=self._free_cores.pop() if self._free_cores else None,
                 )
             return self._graders[thread]
 
