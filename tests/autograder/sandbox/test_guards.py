@@ -308,6 +308,7 @@ def test_folders_of_any_depth_are_removed(small):
         report = opened.grade({"work.py": f"{nesting}\n    print(__file__[::-1])"})
         assert "is None" in feedback(report)
         top = Path(report.results[0].output[::-1]).parents[2]  # Reversed, or it would be shortened.
+        opened.grader.collect()  # The scorer cleans up before it answers its next request.
         assert (top.parent.exists(), top.exists()) == (True, False)
 
 
