@@ -15,7 +15,7 @@ from tensormark._support.graphs import reachable
 _FOUND_BY_A_RUNNER = re.compile(r"(?i)test|setup|teardown|load_tests")
 
 
-class _Part(NamedTuple):
+class _SuiteStatement(NamedTuple):
     """A statement of a module, or of a class that has a hidden test."""
 
     file: str
@@ -43,7 +43,7 @@ def without_hidden(modules: dict[str, str], omitted: list[str], functions: bool)
     def needed_for(name: str) -> list[str]:
         return [used for one in others if name in one.defines for used in one.uses]
 
-    def used_by(starts: list[_Part]) -> set[str]:
+    def used_by(starts: list[_SuiteStatement]) -> set[str]:
         return set(reachable((name for one in starts for name in one.uses), needed_for))
 
     secret = used_by([one for one in statements if one.is_hidden])
@@ -55,17 +55,19 @@ def without_hidden(modules: dict[str, str], omitted: list[str], functions: bool)
     return {file: "\n".join(text) for file, text in lines.items()}
 
 
-def _statements(file: str, body: list[ast.stmt], prefix: str, hidden: set[str]) -> Iterator[_Part]:
+def _statements(
+    file: str, body: list[ast.stmt], prefix: str, hidden: set[str]
+) -> Iterator[_SuiteStatement]:
     for node in body:
         name = f"{prefix}.{getattr(node, 'name', '')}"
         if isinstance(node, ast.ClassDef) and any(one.startswith(f"{name}.") for one in hidden):
             members = list(_statements(file, node.body, name, hidden))
             if _has_only_hidden_tests(node, members):  # Its `setUp` is as secret as they are.
                 yield from (one._replace(uses={node.name}) for one in members if one.is_hidden)
-                yield _Part(file, node, False, {node.name}, _words(node))
+                yield _SuiteStatement(file, node, False, {node.name}, _words(node))
             else:
                 heading = _words(*node.bases, *node.keywords, *node.decorator_list)
-                yield from [*members, _Part(file, node, False, set(), heading)]
+                yield from [*members, _SuiteStatement(file, node, False, set(), heading)]
         elif isinstance(node, ast.If | ast.Try | ast.With) and not bound_names(node).isdisjoint(
             one.removeprefix(f"{prefix}.").partition(".")[0] for one in hidden
         ):
@@ -74,12 +76,12 @@ def _statements(file: str, body: list[ast.stmt], prefix: str, hidden: set[str]) 
                     inner = [child] if isinstance(child, ast.stmt) else child.body
                     yield from _statements(file, inner, prefix, hidden)
                 else:
-                    yield _Part(file, node, False, set(), _words(child))
+                    yield _SuiteStatement(file, node, False, set(), _words(child))
         else:
-            yield _Part(file, node, name in hidden, _defined_by(node), _words(node))
+            yield _SuiteStatement(file, node, name in hidden, _defined_by(node), _words(node))
 
 
-def _has_only_hidden_tests(node: ast.ClassDef, members: list[_Part]) -> bool:
+def _has_only_hidden_tests(node: ast.ClassDef, members: list[_SuiteStatement]) -> bool:
     inherits_tests = not _words(*node.bases) <= {"unittest", "TestCase", "object"}
     shown = [name for one in members if not one.is_hidden for name in bound_names(one.node)]
     return not inherits_tests and not any(name.lower().startswith("test") for name in shown)
