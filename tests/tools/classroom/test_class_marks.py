@@ -141,7 +141,7 @@ def test_copies_and_other_line_ends_change_nothing_and_damage_is_named(tmp_path)
     shutil.copy(path, path.with_name("ta1 (conflicted copy).jsonl"))
     path.write_bytes(content.replace(b"\n", b"\r\n"))
     assert manual(tmp_path, "s1").comment == "a\u2028b\nc"
-    for first, message in ((b"{oops", "Line 1 of"), (b'{"format": 2}', "in format 2")):
+    for first, message in ((b"{oops", "Line 1 of"), (b'{"format": 3}', "in format 3")):
         path.write_bytes(first + b"\n" + content)
         with pytest.raises(CourseError, match=message):
             Journal(tmp_path).read()

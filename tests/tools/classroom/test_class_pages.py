@@ -2,13 +2,16 @@
 
 import html
 import json
-import os
 import re
 import shutil
+from decimal import Decimal
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from helpers import run, write_files
+from helpers import write_files
+from tensormark_tools._classroom.outputs.publishing import update_class
 
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=1"
 HIDDEN_TEST = '''
@@ -21,33 +24,6 @@ def test_board(student, rng, set_leaderboard_value=None):
     """The secret test."""
     set_leaderboard_value(student.losses.squared_error(*rng.normal(size=(2, 64))))
 '''
-# Appended to a copy of the report, to use it as a reader would.
-READER = """<script>
-const ids = () => [...document.querySelectorAll("#students tbody tr")]
-  .filter((row) => row.offsetParent).map((row) => row.cells[0].innerText).join(" ");
-const sort = (name) => {
-  [...document.querySelectorAll("th button")].find((one) => one.innerText == name).click();
-  return ids();
-};
-const find = (text) => {
-  const box = document.querySelector("input");
-  box.value = text;
-  box.dispatchEvent(new Event("input"));
-  return ids();
-};
-const all = (selector, get) => [...document.querySelectorAll(selector)].map(get);
-const words = (selector) => all(selector, (one) => one.textContent.trim().replace(/\\s+/g, " "));
-const score = document.querySelector("#students th.number");
-document.body.textContent = JSON.stringify({
-  scoreInView: score.getBoundingClientRect().right < innerWidth,
-  up: sort("Score"), down: sort("Score"),
-  found: ["zoe", "sum_for", "nobody"].map(find),
-  title: document.title, images: document.images.length,
-  names: words("#students bdi"), bins: words(".bin b"), rates: words("#pass-rates p .number"),
-  mistakes: words("#mistakes summary"), shared: words("#shared summary"),
-  ranks: words(".leaderboard td:first-child"), links: all("a", (a) => a.getAttribute("href")),
-});
-</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -95,27 +71,72 @@ def test_feedback_names_the_mistake_and_keeps_text_as_text(out):
     assert html.unescape(feedback(out, 7)).count(MARKUP) >= 4  # Title, name, error and print.
 
 
-def test_report_in_a_browser(out, tmp_path):
-    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium")
-    page = tmp_path / "report.html"  # Away from the other files, since it should need none.
-    page.write_bytes((out / "report.html").read_bytes() + READER.encode())
-    options = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    options += ["--disable-background-networking", "--disable-component-update"]
-    options += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
-    options += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    dom = run(browser, *options, "--dump-dom", page.as_uri()).stdout
-    seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
+def test_a_page_says_where_to_look_and_what_may_come(out):
+    page = feedback(out, 3)
+    assert re.search(r"Look in squared_error \(losses\.py, line \d+\)", page)
+    assert "may give its points back" in page and "points back" not in feedback(out, 4)
 
-    assert seen["scoreInView"]
-    assert seen["up"] == "#7 #4 #5 #6 #3 #2 #1"
-    assert seen["down"] == "#1 #2 #3 #4 #5 #6 #7"
-    assert seen["found"] == ["#1", "#3", ""]
-    assert (seen["title"], seen["images"]) == ("hw: class report", 0) and MARKUP in seen["names"]
-    assert seen["bins"] == ["1", "", "", "", "", "4", "", "", "1", "", "1"]
-    assert seen["rates"][0] == "71%"
-    assert seen["mistakes"] == ["sum_for_mean Mean squared error 1"]
-    assert seen["shared"] == ["Its gradient 2"]
-    assert seen["ranks"] == ["1", "1", "1", "1", "5"]
-    assert "students/%231/feedback.html" in seen["links"]
-    assert all((out / link.replace("%23", "#")).is_file() for link in seen["links"])
+
+def test_a_final_page_leads_with_what_was_lost_and_its_tests_add_up(out, tmp_path):
+    out = shutil.copytree(out, tmp_path / "out")
+    assert "They are not final" in (out / "report.html").read_text("utf-8")
+    update_class(out, final=True)
+    assert "ready to upload" in (out / "report.html").read_text("utf-8")
+    page = feedback(out, 4)
+    assert re.findall(r'<section id="(\w+)"', page) == ["total", "gradient", "loss"]
+    for section in page.split("<section")[2:]:
+        heading, *tests = re.findall(r'class="number \w+">([\d.]+) / ([\d.]+)<', section)
+        for side in (0, 1):
+            assert sum(Decimal(test[side]) for test in tests) == Decimal(heading[side])
+
+
+def test_both_pages_show_a_terms_late_days(class_course, tmp_path):
+    files = {
+        "in/ann/losses.py": class_course.right,
+        "term/term.toml": 'format = 1\n[late_days]\nbudget = 3\n[[assignments]]\nname = "hw"\n',
+        "term/roster.csv": "id,name\nann,Ann X\n",
+        "term/hw/adjustments.csv": "id,days_late\nann,1\n",
+    }
+    out = write_files(tmp_path, files) / "term/hw"
+    for options in ((), ("--final",)):
+        class_course.grade_class(tmp_path / "in", out, *options)
+        page = (out / "students/ann/feedback.html").read_text("utf-8")
+        assert "Late days: 1 used on this, and 2 left." in page
+
+
+@pytest.mark.slow
+def test_report_in_a_browser(out, page):
+    def words(selector):
+        return [" ".join(text.split()) for text in page.locator(selector).all_text_contents()]
+
+    def ids():
+        return " ".join(words("#students tbody tr:visible td:nth-child(2)"))
+
+    page.goto((out / "report.html").as_uri())
+    assert page.title() == "hw: class report" and page.locator("img").count() == 0
+    assert MARKUP in words("#students bdi")
+    assert words(".bin b") == ["1", "", "", "", "", "4", "", "", "1", "", "1"]
+    assert words("#pass-rates p .number")[0] == "71%"
+    assert words("#mistakes summary") == ["sum_for_mean Mean squared error 1"]
+    assert words("#shared summary") == ["Its gradient 2"]
+    assert words(".leaderboard td:first-child") == ["1", "1", "1", "1", "5"]
+    links = page.locator("a:not([data-tests])").evaluate_all("(all) => all.map((a) => a.href)")
+    assert all(Path(unquote(urlsplit(link).path)).is_file() for link in links)
+
+    for order in ("#7 #4 #5 #6 #3 #2 #1", "#1 #2 #3 #4 #5 #6 #7"):
+        page.locator("#students").get_by_role("button", name="Score").click()
+        assert ids() == order
+    for text, found in (("zoe", "#1"), ("sum_for", "#3"), ("nobody", ""), ("Too, Half", "#5")):
+        page.locator("#search").fill(text)
+        assert ids() == found
+    page.get_by_role("link", name="squared_error is the mean").first.click()
+    assert ids() == "#3 #7"
+    page.locator("#search").fill("sum")
+    page.locator("#students").get_by_role("link", name="Sum").click()
+    page.get_by_text("Recognised mistake").wait_for()
+    page.go_back()
+    assert (ids(), page.locator("#search").input_value()) == ("#3", "sum")
+
+    page.set_viewport_size({"width": 400, "height": 700})
+    page.locator("#roll .scroll").evaluate("(box) => box.scrollTo(999, 0)")
+    assert page.locator("#students tbody tr:visible td").first.bounding_box()["x"] > 0

@@ -96,6 +96,11 @@ def graded_once(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def graded_class():
+    return GradedClass
+
+
 @pytest.fixture
 def graded(graded_once, tmp_path):
     return GradedClass(Path(shutil.copytree(graded_once, tmp_path / "class")))
@@ -153,31 +158,3 @@ def serve():
     yield start
     for server in servers:
         server.kill()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    options = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=options)
-
-
-@pytest.fixture
-def page(browser):
-    """A page at a laptop's width, on which a script's error or a dialog fails the test."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    page, errors = context.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error.stack))
-
-    def on_dialog(dialog):
-        errors.extend([] if dialog.type == "beforeunload" else [dialog.message])
-        dialog.accept()
-
-    page.on("dialog", on_dialog)
-    yield page
-    context.close()
-    assert errors == []

@@ -5,51 +5,17 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from browsing import agree, fill_form, find, go_to, open_tab, press, says, shows, visit
 from helpers import REPOSITORY, edit, unzip
 
-expect.set_options(timeout=30_000)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def fill_form(page, *values):
-    expect(page.locator("form input").first).to_be_focused()
-    for at, value in enumerate(values):
-        if at:
-            press(page, "Tab")
-        page.keyboard.type(value)
-    press(page, "Control+Enter")
-
-
-def visit(page, address):
-    page.goto(address)
-    expect(page.locator("#saved")).to_have_text("Saved")
-
-
-def go_to(page, text):
-    """Step from the first answer to the one that has this text."""
-    press(page, *"kkkk")
-    for _ in range(5):
-        expect(page.locator("#answer > *").first).to_be_visible()
-        if text in page.locator("#answer").inner_html():
-            return
-        press(page, "j")
-    pytest.fail(f"No answer has {text}.")
-
-
-def shows(page, points):
-    expect(page.locator("#score b")).to_have_text(points)
-    expect(page.locator("#saved")).to_have_text("Saved")
+pytestmark = pytest.mark.slow
 
 
 def test_a_class_is_marked_repriced_restarted_and_regraded(graded, serve, page):
     server = serve(graded.out, "--marker", "ta1")
     visit(page, server.address)
     expect(page.locator("#model")).to_contain_text("one learning rate serves")
-    expect(page.locator(".tab").first).to_contain_text("0 / 4")
+    expect(page.locator(".tab").nth(1)).to_contain_text("0 / 4")
     go_to(page, "The sum grows")
     expect(page.locator("#authors h2")).to_contain_text("Student ")
     press(page, "h")
@@ -92,6 +58,7 @@ def test_a_class_is_marked_repriced_restarted_and_regraded(graded, serve, page):
     shows(page, "0")
     press(page, "[", "e", "2")
     fill_form(page, "-1")
+    agree(page, "3 students")
     expect(page.locator("#rubric")).not_to_contain_text("1.5")
     expect(page.locator("#saved")).to_have_text("Saved")
     assert page.title() == "hw: marking"
@@ -100,11 +67,11 @@ def test_a_class_is_marked_repriced_restarted_and_regraded(graded, serve, page):
     assert graded.column() == graded.column("hw", "gradebook.csv") == totals
 
     visit(page, serve(graded.out, "--marker", "ta1").address)
-    expect(page.locator(".tab").first).to_contain_text("4 / 4")
+    expect(page.locator(".tab").nth(1)).to_contain_text("4 / 4")
     edit(graded.folder / "download/s3/answers.md", "It is smaller.", "Batch size matters.")
     graded.grade(regrade=True)
     assert graded.column() == totals | {"s3": ""}
-    expect(page.locator(".tab").first).to_contain_text("3 / 4")
+    expect(page.locator(".tab").nth(1)).to_contain_text("3 / 4")
     press(page, "n")
     expect(page.locator("#answer")).to_have_text("Batch size matters.")
     press(page, "2")
@@ -123,6 +90,7 @@ def test_undoing_a_change_to_one_of_the_courses_items_brings_it_back(graded, ser
 
     press(page, "e", "1")
     fill_form(page, "-3", "Reworded")
+    agree(page, "1 student.")
     shows(page, "1.5")
     press(page, "u")
     shows(page, "2.5")
@@ -133,6 +101,7 @@ def test_undoing_a_change_to_one_of_the_courses_items_brings_it_back(graded, ser
 
     press(page, "e", "2")
     page.get_by_role("button", name="Remove").click()
+    agree(page, "1 student.")
     shows(page, "4")
     press(page, "u")
     shows(page, "2.5")
@@ -146,6 +115,7 @@ def test_enter_in_a_comment_or_a_reason_starts_a_new_line(graded, serve, page):
     press(page, "f", "m")
     page.keyboard.type("Good.\nExplain u and x.")
     press(page, "Escape", "u", "y")
+    says(page, "Redone.")
     shows(page, "6")
     assert server.ask("sheet", question="why")["comments"] == [["Good.\nExplain u and x.", 1]]
 
@@ -183,6 +153,7 @@ def test_another_markers_mark_is_a_conflict_until_one_is_kept(graded, serve, pag
     expect(page.locator("#conflicts")).to_contain_text("Typed meanwhile")
     page.locator(".side-of-conflict", has_text="ta2").get_by_role("button").click()
     shows(page, "6")
+    expect(page.locator("#comment")).to_have_value("Typed meanwhile")
     press(page, "u")
     expect(page.locator("#score")).to_contain_text("In conflict")
     press(page, "v", "Enter")
@@ -198,13 +169,9 @@ def test_another_markers_mark_is_a_conflict_until_one_is_kept(graded, serve, pag
 def test_results_of_format_1_can_be_marked(tmp_path, serve, page):
     out = unzip(REPOSITORY / "tests/released/format_1.zip", tmp_path) / "results"
     server = serve(out)
-    visit(page, server.address)
-    press(page, "h")
-    expect(page.locator("#code")).to_contain_text("These results hold no code")
-    for _ in range(2):
-        if page.locator("#code h2").inner_text() != "bo":
-            press(page, "j")
-    expect(page.locator("#code h2")).to_have_text("bo")
+    visit(page, server.address, "To do")
+    find(page, "bo")
+    expect(page.locator("#who")).to_contain_text("These results hold no code")
     press(page, "3")
     fill_form(page, "10", "Appeal upheld")
     press(page, "m")
@@ -214,3 +181,113 @@ def test_results_of_format_1_can_be_marked(tmp_path, serve, page):
     server.stop()
     grades = (out / "grades.csv").read_text(encoding="utf-8-sig").splitlines()
     assert {row["id"]: row["score"] for row in csv.DictReader(grades)}["bo"] == "120.5"
+
+
+def test_slips_of_the_hand_lose_nothing(graded, serve, page):
+    server = serve(graded.out)
+    visit(page, server.address)
+    go_to(page, "The sum grows")
+    page.get_by_role("button", name="Full marks").first.dblclick()
+    shows(page, "6")
+    page.locator(".tick", has_text="learning rate").dblclick()
+    shows(page, "4.5")
+
+    page.locator("#adjustment").fill("1/2")
+    page.get_by_role("button", name="Next", exact=False).first.click()
+    says(page, "Finish what you typed")
+    page.locator("#adjustment").fill("0.5")
+    press(page, "Enter")
+    shows(page, "5")
+    assert server.entry("why", "s1")["points"] == 5
+
+    press(page, "c", "1")
+    page.locator("#problems input.points").fill("4")
+    page.locator(".tab", has_text="To do").click()
+    expect(page.locator("#problems input.points")).to_be_focused()
+    expect(page.locator("#problems input.points")).to_have_value("4")
+    press(page, "Escape")
+    says(page, "dropped")
+
+    open_tab(page, "The loss curve")  # It counts from zero once it has an item that adds.
+    for item in (("3", "Falls"), ("-0.5", "No axes")):
+        press(page, "r")
+        fill_form(page, *item)
+    go_to(page, "It falls.")
+    press(page, "f", "2")
+    shows(page, "3.5")
+    press(page, "Delete", "1")
+    shows(page, "3")
+    page.locator("#start").click()
+    expect(page.locator("#confirm")).to_contain_text("the points of 2 students")
+    press(page, "Escape")
+    expect(page.locator("#start")).to_have_text("Items count from zero")
+
+    page.locator("#filter").select_option(label="With: Falls")
+    press(page, "n")
+    says(page, "hides 2 more to mark")
+    page.wait_for_function("() => history.state.filter")
+    page.reload()
+    expect(page.locator("#answer")).to_have_text("It falls.")
+    expect(page.locator("#filter option:checked")).to_have_text("With: Falls")
+
+
+def test_every_kind_of_change_is_undone_and_redone(graded, serve, page):
+    config = graded.folder / "course/assignments/hw/assignment.toml"
+    config.write_text(config.read_text() + "\n[manual]\npoints = 5\n")
+    graded.grade()
+    server = serve(graded.out)
+    visit(page, server.address)
+    go_to(page, "It is smaller.")
+
+    def stored():
+        expect(page.locator("#saved")).to_have_text("Saved")
+        why, students = (server.ask("sheet", question=tab) for tab in ("why", ""))
+        values = {str(key): last[0]["value"] for key, last in students["changes"]}
+        adjustments = graded.out / "adjustments.csv"
+        return (
+            [(one["students"], one["points"], one["ticked"]) for one in why["entries"]],
+            (why["rubric"], why["comments"]),
+            {key: value for key, value in values.items() if value},
+            adjustments.read_text().splitlines()[1:] if adjustments.exists() else [],
+        )
+
+    def changes():
+        for keys in ("1", "mVague.", "p-1\n", "a", "f", "x", "a"):
+            page.keyboard.type(keys)
+            yield press(page, "Escape")
+        press(page, "r")
+        yield fill_form(page, "-1", "New")
+        page.keyboard.type("e1-3\n")
+        yield agree(page, "2 students")
+        page.locator("#start").click()
+        yield agree(page, "2 students")
+        press(page, "e", "2")
+        page.get_by_role("button", name="Remove").click()
+        yield expect(page.locator("#rubric")).not_to_contain_text("learning rate")
+        find(page, "s4")
+        press(page, "2")
+        yield fill_form(page, "40", "Nearly")
+        press(page, "m")
+        yield fill_form(page, "3")
+        page.locator(".line button").nth(2).click()
+        page.keyboard.type("Why this?")
+        yield press(page, "Control+Enter")
+        page.get_by_text("Grant an extension").click()
+        page.locator("[name=extension_days]").fill("2")
+        page.get_by_role("button", name="Grant").click()
+        yield says(page, "Saved in adjustments.csv")
+        page.locator("#summary").get_by_role("button", name="Remove").click()
+        yield says(page, "Removed from adjustments.csv")
+
+    states = [stored()]
+    for _ in changes():
+        expect(page.locator("main:visible form:not(.decision), dialog[open]")).to_have_count(0)
+        page.evaluate("() => new Promise(setTimeout)")  # A dialog's answer comes a moment later.
+        states.append(stored())
+        assert states[-1] != states[-2]
+    for key, word, wanted in (("u", "Undone.", states[-2::-1]), ("y", "Redone.", states[1:])):
+        for state in wanted:
+            page.locator("#toast").evaluate("(toast) => (toast.textContent = '')")
+            press(page, key)
+            says(page, word)
+            assert stored() == state

@@ -71,7 +71,7 @@ def test_manual_points_count_and_wait_for_a_look_at_changed_work(graded, serve):
     server = serve(graded.out)
     code = server.ask("work", student="s5")["hash"]
     server.save(["manual", "s5"], {"points": "4.5", "code": code})
-    assert "Code and tests: 1 of 5 marked." in server.stop()
+    assert "Students: 1 of 5 marked." in server.stop()
     assert graded.column()["s5"] == "104.5"
     edit(graded.folder / "download/s5/losses.py", "np.mean", "np.average")
     graded.grade()

@@ -19,7 +19,7 @@ from tensormark_tools._cli.options import FOLDER
     help="The port on 127.0.0.1; 0 takes any that is free.  [default: the same each time for DIR]",
 )
 def mark(folder: Path, marker: str | None, port: int | None) -> None:
-    """Mark written answers and override scores, in a browser.
+    """Finish a class in a browser: mark, settle held grades, and make them final.
 
     DIR is the --out of grade-class. Every change is saved there at once, and the grades follow.
     """

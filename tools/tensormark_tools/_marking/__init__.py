@@ -1,1 +1,1 @@
-"""The page on which staff mark answers by hand, and its server."""
+"""The page on which staff finish a class, and its server."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,16 +12,19 @@ from tensormark._model.rounding import exact, total
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.rules import ClassPeople
-from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, Rulings
+from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS
+from tensormark_tools._classroom.people.term import ROSTER_FILE, TERM_FILE
 from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._classroom.store.marks.changes import MarkChange
 from tensormark_tools._classroom.store.marks.ledger import Marks, Rubric
 
 
 def class_version(folder: Path) -> str:
-    """A hash that changes with a regrade, or with adjustments.csv."""
-    stamps = []
-    for path in [*sorted((folder / GRADER_FOLDER).glob("*.json")), folder / ADJUSTMENTS]:
+    """A hash that changes with a regrade, with adjustments.csv, or with the term's files."""
+    stamps, term = [], folder.resolve().parent
+    typed = [path for path in folder.iterdir() if path.name.lower() == ADJUSTMENTS]
+    typed += [term / TERM_FILE, term / ROSTER_FILE]
+    for path in [*sorted((folder / GRADER_FOLDER).glob("*.json")), *typed]:
         with suppress(FileNotFoundError):
             status = path.stat()
             stamps.append(f"{path.name} {status.st_size} {status.st_mtime_ns}")
@@ -31,10 +35,13 @@ class Cohort:
     def __init__(self, path: Path) -> None:
         self.version = class_version(path)  # First, so that a change while reading is noticed.
         self.folder = folder = open_class(path)
-        self.rulings, self._former_ids = Rulings(), dict[str, str]()
-        with suppress(CourseError):  # Marking can go on, and updating the totals reports it.
-            people = ClassPeople(folder)
-            self.rulings, self._former_ids = people.rulings, people.directory.former_ids
+        self.trouble = ""  # Why adjustments.csv cannot be read. Marking goes on without it.
+        try:
+            self.people = ClassPeople(folder)
+        except CourseError as error:
+            self.trouble = str(error)
+            self.people = ClassPeople(folder, adjustments=Path(os.devnull))
+        self.rulings = self.people.rulings
         self.guides = {guide.id: guide for guide in folder.terms.questions}
         self.problems = {
             problem.id: total(
@@ -63,7 +70,7 @@ class Cohort:
                 self.blank |= {answer.hash} if answer.is_empty else set()
 
     def marks(self, changes: list[MarkChange]) -> Marks:
-        return self.folder.marks(changes, self._former_ids)
+        return self.folder.marks(changes, self.people.directory.former_ids)
 
     def rubric(self, question: str, marks: Marks) -> Rubric:
         guide = self.guides[question]

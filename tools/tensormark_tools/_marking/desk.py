@@ -11,16 +11,23 @@ from pydantic import ValidationError
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
+from tensormark_tools._classroom.grades.adjustments_file import COLUMNS
+from tensormark_tools._classroom.grades.assessment import assess
+from tensormark_tools._classroom.grades.grade import Grade
+from tensormark_tools._classroom.grades.rules import ClassRules, Work
 from tensormark_tools._classroom.store.marks.changes import ManualValue, MarkChange, OverrideValue
 from tensormark_tools._classroom.store.marks.journal import Journal
+from tensormark_tools._classroom.store.state import STATE_FILE, ClassState
 from tensormark_tools._marking.cohort import Cohort, class_version
+from tensormark_tools._marking.decisions import FROM_THE_PAGE, add_row
 from tensormark_tools._marking.sheets import CODE, Sheets
+from tensormark_tools._marking.todo import seen_of
 from tensormark_tools._marking.totals import TotalsUpdater
 
 
 class Desk:
     def __init__(self, folder: Path, marker: str, totals: TotalsUpdater) -> None:
-        self.folder, self.marker, self._totals = folder, marker, totals
+        self.folder, self.marker, self.totals = folder, marker, totals
         self.cohort = Cohort(folder)
         self._journal = Journal(folder)
         self._lock = threading.Lock()
@@ -46,13 +53,55 @@ class Desk:
     def _fold(self) -> None:
         self._sheets = Sheets(self.cohort, self.cohort.marks(self._changes))
         self._version = digest([self.cohort.version, "".join(one.id for one in self._changes)])
-        if self._changes:  # Results that nobody has marked are left as they are.
-            self._totals.request()
+        self.totals.request()
+
+    def rules(self) -> ClassRules:
+        self.refresh()
+        return ClassRules(self.cohort.people, self._changes)
+
+    def grades(self, rules: ClassRules) -> list[Grade]:
+        """Everybody's, as the next update will write them."""
+        if self.cohort.trouble:
+            raise CourseError(self.cohort.trouble)
+        state, works = self._state(), rules.people.works()
+        return [assess(one, work, rules, state) for work in works for one in work.students]
+
+    def graded(self, rules: ClassRules, id_: str) -> tuple[Work | None, Grade | None]:
+        """A student who handed in nothing has neither. A team's member has the team's."""
+        for wanted in (id_, rules.people.owner_of(id_)):
+            for work in rules.people.works(only=[wanted]):
+                student = next(one for one in work.students if one.id == wanted)
+                return work, assess(student, work, rules, self._state())
+        return None, None
+
+    def _state(self) -> ClassState:
+        return ClassState.read(self.folder / STATE_FILE)
+
+    def decide(self, cells: dict[str, str], seen: str) -> dict[str, str]:
+        """Add a row to adjustments.csv, and return it. `seen` is what staff saw of its student."""
+        grade = self.graded(self.rules(), cells["id"])[1] if cells.get("id") else None
+        if grade and seen and seen != seen_of(grade):
+            raise CourseError("This student's work or marks have just changed. Look again.")
+        # A decision is taken to be about the grades as they were last written.
+        if grade and self._state().sights.get(grade.student.id) != grade.sight:
+            self.totals.request()
+            self.totals.require_current()
+        now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+        notes = " ".join(f"{FROM_THE_PAGE} by {self.marker} at {now}".split())
+        row = {"notes": notes} | cells  # A row that is put back keeps its notes.
+        add_row(self.cohort.folder, {name: row[name] for name in COLUMNS if row.get(name)})
+        return row
+
+    def marks_moved(self, question: str, sent: list[dict[str, Any]]) -> int:
+        """Count the students whose points for a question these changes would move."""
+        sheets, cohort = self.refresh()[0], self.cohort
+        after = Sheets(cohort, cohort.marks(self._changes + self._sound(sent)[0]))
+        return len(after.points(question).items() - sheets.points(question).items())
 
     def sheet(self, tab: str, known: str = "") -> dict[str, Any] | None:
         """Return a tab, or None if the page knows this version of it."""
         sheets, version = self.refresh()
-        warning = self._trouble or self._totals.failure
+        warning = self._trouble or self.totals.failure
         if (version := digest([version, warning])) == known:
             return None
         # A regrade may have dropped the question.
@@ -65,11 +114,18 @@ class Desk:
         for tab, counts in self.refresh()[0].progress().items():
             parts = [f"{counts['done']} of {counts['total']} marked"] if counts["total"] else []
             parts += [f"{counts['conflicts']} in conflict"] if counts["conflicts"] else []
-            lines += [f"{tab or 'Code and tests'}: {', '.join(parts)}."] if parts else []
+            lines += [f"{tab or 'Students'}: {', '.join(parts)}."] if parts else []
         return "\n".join(lines)
 
     def save(self, sent: list[dict[str, Any]]) -> list[str]:
         """Store the changes that are sound, and return why each of the others is not."""
+        changes, refusals = self._sound(sent)
+        with self._lock:
+            marks = self.cohort.marks(self._changes + changes)
+            self._journal.append(changes + marks.missing_starts(self.cohort.guides.values()))
+        return refusals
+
+    def _sound(self, sent: list[dict[str, Any]]) -> tuple[list[MarkChange], list[str]]:
         changes, refusals = [], []
         for one in sent:
             fields = {name: one.get(name) for name in ("id", "key", "value", "replaces")}
@@ -85,10 +141,7 @@ class Desk:
                 refusals.append(f"{'.'.join(map(str, first['loc'])) or 'change'}: {first['msg']}.")
             except ValueError as error:
                 refusals.append(str(error))
-        with self._lock:
-            marks = self.cohort.marks(self._changes + changes)
-            self._journal.append(changes + marks.missing_starts(self.cohort.guides.values()))
-        return refusals
+        return changes, refusals
 
     def _check(self, change: MarkChange) -> None:
         """A mark is stored even if its answer has just gone, since that may come back."""

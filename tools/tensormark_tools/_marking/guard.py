@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import hmac
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 
+from tensormark_tools._output.pages import report_script
+
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
 )
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -18,6 +23,15 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # The page's address holds the token.
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def _output_policy() -> str:
+    """The report is shown in a frame, and no script but its own may run there."""
+    script = base64.b64encode(hashlib.sha256(report_script().encode()).digest()).decode()
+    return (
+        f"default-src 'none'; script-src 'sha256-{script}'; style-src 'unsafe-inline'; "
+        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+    )
 
 
 def guard(app: Flask, token: str) -> None:
@@ -32,7 +46,8 @@ def guard(app: Flask, token: str) -> None:
             is_foreign and not follows_link
         ):
             abort(403, "This server refuses requests from other sites.")
-        given = request.args.get("token", "")
+        # The report's links are relative, so its token is in the path.
+        given = (request.view_args or {}).get("token") or request.args.get("token", "")
         # The page's scripts and styles are the same for everybody, and hold nothing of a class.
         if request.endpoint != "static" and not hmac.compare_digest(given.encode(), token.encode()):
             abort(403, "Open the address that tensormark mark printed. It changes with each start.")
@@ -40,10 +55,12 @@ def guard(app: Flask, token: str) -> None:
     @app.after_request
     def restrict(response: Response) -> Response:
         response.headers.update(_HEADERS)
-        if request.endpoint == "figure":
+        if request.endpoint in ("figure", "download"):
             # An <img> runs no script. These keep an SVG from being opened as a page that could.
             response.headers["Content-Security-Policy"] = (
                 "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
             )
-            response.headers["Content-Disposition"] = "attachment"
+            response.headers.setdefault("Content-Disposition", "attachment")
+        if request.endpoint == "output":
+            response.headers["Content-Security-Policy"] = _output_policy()
         return response

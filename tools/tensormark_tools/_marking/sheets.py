@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from tensormark._model.rounding import exact
@@ -48,6 +49,10 @@ class Sheets:
             }
         return progress
 
+    def points(self, tab: str) -> dict[str, Fraction | None]:
+        """By student."""
+        return {id_: one.mark.points for one in self._entries[tab] for id_ in one.students}
+
     def as_json(self, tab: str) -> dict[str, Any]:
         entries = self._entries[tab]
         comments = Counter(one.mark.comment for one in entries if one.mark.comment.strip())
@@ -60,7 +65,7 @@ class Sheets:
             "changes": [
                 (key, [c.model_dump(mode="json", include={"id", "marker", "value"}) for c in last])
                 for key, last in self._marks.latest.items()
-                if tab == (CODE if key[0] in ("override", "manual") else key[1])
+                if tab == (CODE if key[0] in ("override", "manual", "line") else key[1])
             ],
         }
 

@@ -19,6 +19,7 @@ class TotalsUpdater:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._is_due = False
+        self._lock = threading.Lock()
         self.failure = ""  # Why the last update failed, if it did. It is tried again.
 
     def request(self) -> None:
@@ -35,22 +36,29 @@ class TotalsUpdater:
         finally:
             stop.set()
             thread.join()
-        self._update()
+        self.update()
 
     def _keep_up(self, stop: threading.Event) -> None:
         seconds = 0.0
         while not stop.wait(max(_REST_SECONDS, _REST_FACTOR * seconds)):
             started = time.monotonic()
-            self._update()
+            self.update()
             seconds = time.monotonic() - started
 
-    def _update(self) -> None:
-        if not self._is_due:
-            return
-        self._is_due = False
-        try:
-            update_class(self._folder)
-            self.failure = ""
-        except (CourseError, OSError) as error:  # Such as grades.csv being open in Excel.
-            self._is_due = True
-            self.failure = f"The marks are saved, but the grades are not up to date: {error}"
+    def update(self, final: bool | None = None) -> None:
+        """Update now, if anything has changed. `final` is as for `update_class`."""
+        with self._lock:
+            if not self._is_due and final is None:
+                return
+            self._is_due = False
+            try:
+                update_class(self._folder, final)
+                self.failure = ""
+            except (CourseError, OSError) as error:  # Such as grades.csv being open in Excel.
+                self._is_due = True
+                self.failure = f"The marks are saved, but the grades are not up to date: {error}"
+
+    def require_current(self, final: bool | None = None) -> None:
+        self.update(final)
+        if self.failure:
+            raise CourseError(self.failure)

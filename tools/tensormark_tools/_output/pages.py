@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -14,7 +15,25 @@ if TYPE_CHECKING:
 
 
 def render_page(page: str, **values: object) -> bytes:
-    return printable(_environment().get_template(f"{page}.html.jinja").render(values)).encode()
+    return render_html(page, **values).encode()
+
+
+def render_html(template: str, **values: object) -> str:
+    return printable(_environment().get_template(f"{template}.html.jinja").render(values))
+
+
+@cache
+def report_script() -> str:
+    """The report carries its script, and finds names as the marking page does."""
+    files = ("marking/names.js", "report/report.js")
+    return "".join((TOOLS_FOLDER / "templates" / file).read_text("utf-8") for file in files)
+
+
+def _code_spans(text: str) -> str:
+    """Our messages put names of options and columns in backticks."""
+    from markupsafe import Markup, escape
+
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache
@@ -32,4 +51,6 @@ def _environment() -> jinja2.Environment:
     environment.filters["points"] = lambda cents: "" if cents is None else points(cents)
     environment.filters["url_part"] = lambda name: quote(name, safe="")
     environment.filters["shorten"] = shorten
+    environment.filters["code_spans"] = _code_spans
+    environment.globals["script"] = report_script
     return environment

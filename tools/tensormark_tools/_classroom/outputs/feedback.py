@@ -4,30 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from tensormark._intake.written.answers import Answer
-from tensormark._model.report import Report
 from tensormark_tools._classroom.grades.grade import Grade
-from tensormark_tools._classroom.grades.rules import Work
+from tensormark_tools._classroom.grades.rules import ClassRules, Work
+from tensormark_tools._classroom.outputs.problems import GradedCode, shown_problems
 from tensormark_tools._classroom.store.answers import as_addresses
 from tensormark_tools._output.pages import render_page
 
+# A hold's own reason is for staff: it may describe hidden tests, or a suspicion.
+_WHY_HELD = {
+    "unmarked": "Some of it is not marked yet.",
+    "conflict": "Some of it is not marked yet.",
+    "changed": "It is being checked again after a change.",
+    "error": "The grader failed on it, through no fault of yours.",
+    "unreadable": "Some of your files could not be read.",
+    "unclear": "It is not clear which files should count.",
+    "unmatched": "It has to be matched with your entry in the gradebook.",
+    "late": "Staff have to check when it was handed in.",
+    "late_days": "Your late days depend on an earlier assignment, which staff have to check.",
+    "draft": "It was saved as a draft, and never submitted.",
+    "limit": "It came after your last allowed attempt.",
+    "ungraded": "Files that staff added for you are not graded yet.",
+}
 
-def feedback_page(
-    grade: Grade, work: Work, results: Mapping[str, Any], voided: Mapping[str, str], is_final: bool
-) -> bytes:
+
+def student_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     if work.handin.is_refused and not work.record.added:  # Its results would be one more attempt.
         work = replace(work, report=replace(work.report, problems=[]))
-    if is_final and grade.cents is not None:
-        return _final_page(grade, work.report, results, work.answers, voided)
-    return _provisional_page(grade, work.report, work.answers, is_final)
+    if rules.folder.choices.final and grade.cents is not None:
+        return _final_page(grade, work, rules)
+    return _provisional_page(grade, work, rules)
 
 
-def _provisional_page(
-    grade: Grade, report: Report, answers: Mapping[str, Answer], is_held: bool
-) -> bytes:
+def _provisional_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     """The visible tests alone: no total, no mark, and no adjustment but lateness."""
+    report, answers, folder = work.report, work.answers, rules.folder
     problems = [
         replace(
             one, results=[r for r in one.results if r.case.visibility == "visible"], carried=None
@@ -35,53 +46,26 @@ def _provisional_page(
         for one in report.problems
     ]
     visible = replace(report, problems=problems, faults=[], leaderboard=[], doubts=[])
+    builds_on_an_error = any(one.advice and one.problem.covers for one in problems)
     return render_page(
         "feedback",
         student=grade.student,
         lateness=grade.lateness,
-        is_held=is_held,
+        is_held=folder.choices.final,
+        why_held=list(dict.fromkeys(_WHY_HELD.get(hold.kind, "") for hold in grade.holds)),
         report=visible,
+        problems=shown_problems(visible, GradedCode(folder, work.owner)),
+        voided=dict.fromkeys(rules.rulings.voided, ""),
         withheld=report.max_cents - visible.max_cents,
+        credit_may_come=folder.assignment.carry_forward and builds_on_an_error,
         answer_notes=[f"Question {id_}: {note}" for id_ in answers for note in answers[id_].notes],
     )
 
 
-def _final_page(
-    grade: Grade,
-    report: Report,
-    results: Mapping[str, Any],
-    answers: Mapping[str, Answer],
-    voided: Mapping[str, str],
-) -> bytes:
+def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     """All that Gradescope shows once grades are published, and what staff did by hand."""
-    numbers = {result.case.number for result in report.results}
-    # Entries of results.json that are no test, such as credit that was carried forward.
-    others = [
-        entry
-        for entry in results["tests"]
-        if entry["visibility"] != "hidden" and entry.get("number") not in numbers
-    ]
-    problems = [
-        {
-            "result": replace(
-                one, results=[r for r in one.results if r.case.visibility != "hidden"]
-            ),
-            "tests_cents": one.cents,
-            "unshown": sum(result.case.visibility == "hidden" for result in one.results),
-            "others": [entry for entry in others if one.id in entry.get("tags", ())],
-            "part": part,
-        }
-        for one, part in zip(report.problems, grade.problems, strict=False)
-    ]
-    by_hand = [
-        {
-            "part": part,
-            "answer": (answer := answers.get(part.id)),
-            "text": _html(answer.text, answer.figures) if answer else "",
-            "comment": _html(part.comment, {}),
-        }
-        for part in grade.by_hand
-    ]
+    report, code = work.report, GradedCode(rules.folder, work.owner)
+    answers = {id_: _html(one.text, one.figures) for id_, one in work.answers.items()}
     return render_page(
         "final",
         student=grade.student,
@@ -89,9 +73,12 @@ def _final_page(
         status=report.status,
         notes=report.notes,
         total=grade,
-        problems=problems,
-        by_hand=by_hand,
-        voided=voided,
+        problems={one.result.id: one for one in shown_problems(report, code)},
+        answers=work.answers,
+        rendered=answers,
+        comments={part.id: _html(part.comment, {}) for part in grade.by_hand},
+        excerpts=list(map(code.excerpt, rules.marks.line_comments.get(work.owner.id, ()))),
+        voided=rules.rulings.voided,
     )
 
 

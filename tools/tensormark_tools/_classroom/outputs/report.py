@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tensormark._model.rounding import to_cents
 from tensormark._support.text import points
+from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.notices import Notice
@@ -24,6 +25,24 @@ class _Bin:
     count: int
 
 
+@dataclass(frozen=True)
+class Readiness:
+    """How near a class is to being uploaded."""
+
+    ready: int
+    held: int
+    is_final: bool
+    platform: str
+    column: str | None  # Of the gradebook, if one was given.
+
+
+def readiness(rules: ClassRules, grades: list[Grade]) -> Readiness:
+    folder, held = rules.folder, sum(bool(grade.holds) for grade in grades)
+    column = rules.target.column.heading if rules.target else None
+    final, platform = folder.choices.final, folder.download.platform
+    return Readiness(len(grades) - held, held, final, platform, column)
+
+
 def class_report(
     rules: ClassRules, tally: Tally, notices: list[Notice], similar: Similarities | None
 ) -> bytes:
@@ -36,6 +55,10 @@ def class_report(
         cases=cases,
         platform=rules.folder.download.platform,
         kinds=KINDS,
+        readiness=readiness(rules, tally.grades),
+        has_late_policy=rules.folder.terms.late is not None,
+        numbers={case.id: number for number, case in enumerate(cases)},
+        address_of=str,
         tally=tally,
         notices=notices,
         similar=similar,

@@ -13,7 +13,7 @@ from tensormark_tools._classroom.downloads.handins import folder_names
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
-from tensormark_tools._classroom.outputs.feedback import feedback_page
+from tensormark_tools._classroom.outputs.feedback import student_page
 from tensormark_tools._classroom.outputs.returning import PAGE
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.store.state import ClassState
@@ -37,9 +37,7 @@ def write_students(rules: ClassRules, state: ClassState, only: Collection[str] =
             inputs = digest([shared, ascii((work.record.stamp, work.record.seconds, grade))])
             if state.pages.get(grade.student.id) != _stamp(inputs, own):
                 results = _results(grade, work)
-                page = feedback_page(
-                    grade, work, results, rules.rulings.voided, folder.choices.final
-                )
+                page = student_page(grade, work, rules)
                 refresh(own / _RESULTS, json_bytes(results))
                 refresh(own / PAGE, page)
                 state.pages[grade.student.id] = _stamp(inputs, own)

@@ -18,6 +18,7 @@ class Row:
     folder: str  # Under students/.
     mistakes: list[str]
     remark: str  # Why there is nothing to grade.
+    failed: list[str] = field(default_factory=list)  # The ids of tests.
 
 
 def _by_mistake(work: Work) -> dict[str, ProblemResult]:
@@ -55,7 +56,9 @@ class Tally:
         report, ids = work.report, [grade.student.id for grade in grades]
         remark = report.notes[0][:300] if report.status == "no_submission" and report.notes else ""
         mistakes = list(_by_mistake(work))
-        self.rows += [Row(one, folders[one.student.id], mistakes, remark) for one in grades]
+        results = report.results if report.status == "graded" else []
+        failed = [result.case.id for result in results if not result.passed]
+        self.rows += [Row(one, folders[one.student.id], mistakes, remark, failed) for one in grades]
         self.left_out += [f"{ids[0]}: {note}" for note in work.record.left_out]
         if empty := [id_ for id_, answer in work.answers.items() if answer.is_empty]:
             self.unanswered.append(f"{ids[0]}: {', '.join(empty)}")

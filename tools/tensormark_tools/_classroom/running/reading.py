@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tensormark._intake.files import ARCHIVE_SUFFIXES
+from tensormark._intake.files import ARCHIVE_SUFFIXES, File
 from tensormark._intake.limits import MB, Refusal
+from tensormark._intake.listing import Listing
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.result import Submission
 from tensormark._intake.written.answers import Answer, unread_answers
+from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.digests import digest
 from tensormark._support.files import remove_tree
 from tensormark_tools._classroom.downloads.handins import Attempt
@@ -41,6 +43,7 @@ class HandinReading:
     left_out: list[str] = field(default_factory=list)  # Notes on what the download did not give.
     unread: list[str] = field(default_factory=list)  # What may hold the work.
     submitted: str = ""
+    path: Path | None = None  # Of the files as they were handed in.
 
 
 def read_handin(batch: Batch, attempts: Sequence[Attempt], cleanup: ExitStack) -> HandinReading:
@@ -55,6 +58,19 @@ def read_handin(batch: Batch, attempts: Sequence[Attempt], cleanup: ExitStack) -
                 break
         submitted = attempts[start].submitted
     return replace(reading, submitted=submitted)
+
+
+def files_handed_in(reading: HandinReading, cleanup: ExitStack) -> list[File]:
+    """List the files, with archives as folders. They can be read until `cleanup` closes."""
+    if reading.path is None or reading.submission.failure == "refused":
+        return []
+    with suppress(Refusal):
+        listing = Listing(reading.path, cleanup)
+        for file in listing.files():
+            if file.is_archive and set(file.folder).isdisjoint(RELEASE_NAMES):  # Not given data.
+                listing.open_archive(file, may_refuse=False)
+        return listing.files()
+    return []
 
 
 def _counted(batch: Batch, reading: HandinReading) -> object:
@@ -128,7 +144,8 @@ def _read(batch: Batch, attempt: Attempt, cleanup: ExitStack) -> HandinReading:
         lost = [one for one in batch.assignment.questions if not answers[one.id].file]
         answers = answers | unread_answers(lost, left_out[0])
     artifacts = digest(file_digest(submission.folder / name) for name in submission.artifacts)
-    return HandinReading(submission, _code(submission), artifacts, answers, left_out, unread)
+    code = _code(submission)
+    return HandinReading(submission, code, artifacts, answers, left_out, unread, path=path)
 
 
 def _refused(batch: Batch, folder: Path, reason: str) -> HandinReading:

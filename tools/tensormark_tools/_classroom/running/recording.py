@@ -17,8 +17,9 @@ from tensormark_tools._classroom.downloads.items import DiskItem
 from tensormark_tools._classroom.downloads.times import stored_time
 from tensormark_tools._classroom.downloads.unpacking import HandinFiles
 from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
-from tensormark_tools._classroom.running.reading import HandinReading, read_handin
+from tensormark_tools._classroom.running.reading import HandinReading, files_handed_in, read_handin
 from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswers
+from tensormark_tools._classroom.store.files import keep_files
 from tensormark_tools._classroom.store.folder import ClassFolder
 from tensormark_tools._classroom.store.formats import Stored
 from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
@@ -89,11 +90,20 @@ class RecordKeeper:
         with ExitStack() as cleanup, closing(run(submissions(), len(handins))) as finished:
             for submission, observed in finished:
                 handin, reading, own = pending.pop(submission.folder)
+                self._keep_files(handin, reading, own)
                 own.close()
                 is_current = self._snapshots[handin].is_current()
                 self._save(handin, reading, observed if is_current else Run(fault=_CHANGED))
                 done()
         return all(self.records[handin].is_final for handin in handins)
+
+    def _keep_files(self, handin: Handin, reading: HandinReading, cleanup: ExitStack) -> None:
+        files = files_handed_in(reading, cleanup)
+        origins = {
+            name: one for name, one in reading.submission.origins.items() if name in reading.code
+        }
+        for student in handin.students:
+            keep_files(self._folder.folder_of(student), files, origins)
 
     def _stamp(self, handin: Handin, left_out: list[str]) -> str:
         """A file that could not be read may be whole in the next copy of the download."""

@@ -3,6 +3,9 @@
 // Shared by this server's tabs, so that an old tab works again once a restarted server is opened.
 localStorage.token = new URLSearchParams(location.search).get("token");
 
+// These two are sent in turn, so one that hangs would stop all saving. Others may take minutes.
+const TIMEOUTS_MS = { sheet: 20_000, changes: 20_000 };
+
 /** The reply's data, or null if there is nothing new. A failure says why, as a sentence. */
 export async function request(path, query = {}, body = undefined) {
   const address = `api/${path}?${new URLSearchParams({ ...query, token: localStorage.token })}`;
@@ -13,7 +16,7 @@ export async function request(path, query = {}, body = undefined) {
   };
   let response;
   try {
-    response = await fetch(address, { ...post, signal: AbortSignal.timeout(20000) });
+    response = await fetch(address, { ...post, signal: AbortSignal.timeout(TIMEOUTS_MS[path] ?? 600_000) });
   } catch {
     throw new Error("The server does not answer. If it has stopped, run tensormark mark again.");
   }

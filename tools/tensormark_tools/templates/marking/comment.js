@@ -1,9 +1,10 @@
 // The comment, with earlier ones to reuse, and the adjustment of points.
 
 import { byId, draw, h } from "./dom.js";
-import { mark, markKey, rivals, update } from "./mark.js";
+import { isDisputed, mark, markKey, update } from "./mark.js";
 import { readPoints, shown } from "./points.js";
 import { changed, question, state } from "./state.js";
+import { isEdited } from "./unfinished.js";
 
 const PAUSE_MS = 300;
 const OFFERED = 5;
@@ -56,6 +57,7 @@ function saveAdjustment() {
   const isEmpty = !adjustment.value.trim();
   const points = isEmpty ? null : readPoints(adjustment, -question().points, question().points);
   if (points === null && !isEmpty) return false;
+  adjustment.defaultValue = adjustment.value;
   if (points !== shownAdjustment()) update({ adjustment: points });
   return true;
 }
@@ -77,14 +79,17 @@ box.addEventListener("blur", () => {
 addEventListener("pagehide", () => document.activeElement === box && saveComment());
 adjustment.addEventListener("blur", saveAdjustment);
 adjustment.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") adjustment.value = shownAdjustment() ?? "";
+  if (event.key === "Escape") adjustment.value = adjustment.defaultValue;
   if (event.key === "Enter" && saveAdjustment()) adjustment.blur();
 });
 
 export function drawComment() {
   if (document.activeElement !== box) box.value = mark().comment;
-  if (document.activeElement !== adjustment) adjustment.value = shownAdjustment() ?? "";
-  box.disabled = adjustment.disabled = rivals(markKey()).length > 0;
+  if (document.activeElement !== adjustment && !isEdited(adjustment)) {
+    adjustment.value = adjustment.defaultValue = shownAdjustment() ?? "";
+    adjustment.setCustomValidity("");
+  }
+  box.disabled = adjustment.disabled = isDisputed();
   const texts = box.value && document.activeElement !== box ? [] : offers();
   const offer = (text, at) =>
     h("button.offer", {

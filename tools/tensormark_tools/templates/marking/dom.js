@@ -33,7 +33,7 @@ export function prose(html) {
 }
 
 export const key = (name) => h("kbd", {}, name);
-export const isTyping = () => document.activeElement?.matches("input, textarea, .side form *") ?? false;
+export const isTyping = () => document.activeElement?.matches("input:not([type=checkbox]), textarea, main form *") ?? false;
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 let toastTimer;
@@ -42,6 +42,15 @@ export function toast(text) {
   Object.assign(byId("toast"), { textContent: text, hidden: false });
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (byId("toast").hidden = true), 4000);
+}
+
+/** Resolves to whether the marker agrees. Enter does, and Escape does not. */
+export function confirmed(text) {
+  const dialog = byId("confirm");
+  dialog.querySelector("p").textContent = text;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
 /** A small form that Enter submits (Ctrl+Enter in a text area) and Escape cancels. */

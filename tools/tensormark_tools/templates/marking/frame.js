@@ -1,19 +1,25 @@
 // What surrounds the panes: tabs with progress, the state of saving, and the strip of entries.
 
 import { byId, count, draw, fill, h } from "./dom.js";
-import { goTo, listed, openTab, settle } from "./moving.js";
+import { goTo, listed, settle, sheetTabs, show } from "./moving.js";
 import { CODE, changed, entry, state } from "./state.js";
+import { mayLeave } from "./unfinished.js";
 
 const MOST_SHARES = 8;
 const MOST_CELLS = 400; // Past this, the strip shows those around the entry in view.
 
+function viewTab(view, title) {
+  return h("button.tab.short", { ariaCurrent: String(state.view === view), onclick: () => show({ view }) }, h("span.name", {}, title));
+}
+
 function tab({ id, title }) {
   const { done, total, conflicts } = state.sheet.progress[id];
-  return h("button.tab", { ariaCurrent: String(id === state.sheet.question), title, onclick: () => openTab(id) },
+  const isCurrent = state.view === "mark" && id === state.sheet.question;
+  return h(`button.tab.${id === CODE ? "short" : ""}`, { ariaCurrent: String(isCurrent), title, onclick: () => show({ question: id }) },
     h("span.name", {}, title),
     h("span.counts", {},
       total && h("progress", { value: done, max: total }),
-      total ? `${done} / ${total}` : id === CODE ? "Overrides" : "No answers",
+      total ? `${done} / ${total}` : id !== CODE && "No answers",
       conflicts && h("span.pill.conflict", {}, count(conflicts, "conflict"))));
 }
 
@@ -47,7 +53,7 @@ function drawStrip() {
     if (strip.children[place].className !== look) strip.children[place].className = look;
   });
   const blank = state.sheet.entries.flatMap((one) => (one.blank ? one.students : [])).length;
-  fill(byId("position"), h("b", {}, `${at + 1} of ${entries.length}`),
+  fill(byId("position"), at >= 0 && h("b", {}, `${at + 1} of ${entries.length}`),
     blank && h("span.faint", { title: "They score 0 without marking" }, ` · ${blank} blank`));
 }
 
@@ -65,25 +71,28 @@ function drawChoices() {
 }
 
 function choose(name, value) {
-  state[name] = value;
-  settle(true);
+  if (mayLeave()) {
+    state[name] = value;
+    sessionStorage.share = JSON.stringify(state.share);
+    settle(true);
+  }
   changed();
 }
 
 state.share = JSON.parse(sessionStorage.share ?? "[0, 1]");
 byId("filter").onchange = (event) => choose("filter", event.target.value);
-byId("share").onchange = (event) => {
-  sessionStorage.share = `[${event.target.value}]`;
-  choose("share", JSON.parse(sessionStorage.share));
-};
+byId("share").onchange = (event) => choose("share", event.target.value.split(",").map(Number));
 
 export function drawFrame() {
   const { course, sheet } = state;
   document.title = `${course.title}: marking`;
   byId("title").textContent = course.title;
   byId("marker").textContent = course.marker;
-  const tabs = [...course.questions, { id: CODE, title: "Code and tests" }];
-  draw(byId("tabs"), [course.version, sheet.question, sheet.progress], () => tabs.map(tab));
+  draw(byId("tabs"), [course.version, state.view, sheet.question, sheet.progress], () => [
+    viewTab("todo", "To do"),
+    sheetTabs().map(tab),
+    viewTab("class", "Class"),
+  ]);
   drawStatus();
   drawStrip();
   drawChoices();

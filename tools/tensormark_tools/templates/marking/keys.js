@@ -2,14 +2,17 @@
 
 import { focusConflict } from "./conflicts.js";
 import { byId, fill, h, isTyping, key, toast } from "./dom.js";
-import { award, rubric, tick, toggleApart } from "./mark.js";
+import { award, rubric, tickByKey, toggleApart } from "./mark.js";
 import { nextAuthor, nextUnmarked, step, stepTab, toggleCode } from "./moving.js";
 import { NEW, edit } from "./rubric.js";
 import { CODE, changed, entry, state } from "./state.js";
-import { redo, undo } from "./store.js";
-import { MANUAL, pendingWork, problems } from "./work.js";
+import { focusSearch } from "./search.js";
+import { redo, undo } from "./undo.js";
+import { MANUAL, pendingWork, problemAt, showFiles } from "./work.js";
+import { toggleShowing } from "./written.js";
 
-const inCode = () => state.sheet.question === CODE;
+const inCode = () => state.view === "mark" && state.sheet.question === CODE;
+const IN_EVERY_VIEW = ["u", "y", "/", "[", "]", "?"];
 const onAnswer = (action) => () => !inCode() && entry() && action();
 let choosingItem = false; // After "e", a digit opens its item.
 let busy = null; // A change of tab that later keys wait for.
@@ -45,32 +48,37 @@ const COMMANDS = [
   [["y"], "Redo (also Ctrl+Shift+Z)", redo, "Redo"],
   [["f"], "Full marks", onAnswer(() => award("full"))],
   [["x"], "No marks", onAnswer(() => award("zero"))],
+  [["Delete", "Backspace"], "Leave it unmarked", onAnswer(() => award(null))],
   [["m"], "Comment or, beside the code, give the points marked by hand", comment],
   [["p"], "Adjust this answer's points", onAnswer(() => byId("adjustment").select() ?? byId("adjustment").focus())],
   [["r"], "Add a rubric item", onAnswer(() => edit(NEW))],
   [["e"], "Then a digit: reword, reprice or remove that item", onAnswer(chooseItem)],
   [["s"], "Next student who gave this same answer", onAnswer(nextAuthor)],
   [["a"], "Mark this student apart from identical answers", onAnswer(toggleApart)],
-  [["c"], "To the student's code and tests, and back", toggleCode],
+  [["t"], "The answer as it was typed, and back", onAnswer(() => toggleShowing("typed"))],
+  [["o"], "The student's files, and back", () => (inCode() ? showFiles() : toggleShowing("files"))],
+  [["/"], "Find a student", focusSearch],
+  [["c"], "To the student's own view, and back", toggleCode],
   [["v"], "To a conflict's choices: Tab moves and Enter keeps", focusConflict],
-  [["["], "Previous question", () => stepTab(-1)],
-  [["]"], "Next question", () => stepTab(1)],
+  [["["], "Previous tab", () => stepTab(-1)],
+  [["]"], "Next tab", () => stepTab(1)],
   [["h"], "Show or hide names", toggleNames, "Names"],
   [["?"], "These keys", () => byId("help").showModal(), "Keys"],
 ];
 
 function onDigit(at, opensItem) {
-  const chosen = inCode() ? problems()[at] : entry() && rubric().items[at];
+  const chosen = inCode() ? problemAt(at) : entry() && rubric().items[at];
   if (!chosen) return;
   if (inCode() || opensItem) edit(chosen.id);
-  else tick(chosen);
+  else tickByKey(chosen);
 }
 
 function actionFor(event) {
   const name = event.key.length === 1 ? event.key.toLowerCase() : event.key; // Caps Lock.
   if (event.metaKey || (event.ctrlKey && !event.altKey)) return name === "z" && (event.shiftKey ? redo : undo);
   const command = COMMANDS.find(([keys]) => keys.includes(name));
-  if (event.altKey && !"[]".includes(name)) return null; // Some keyboards need Alt for these.
+  if (state.view !== "mark" && !IN_EVERY_VIEW.includes(name)) return null;
+  if (event.altKey && !"[]/".includes(name)) return null; // Some keyboards need Alt for these.
   // By its place, since Shift and the keyboard's layout change what a digit's key types.
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
   if (!command && !digit) {
@@ -97,8 +105,9 @@ function perform(action) {
 }
 
 function onKey(event) {
+  if (document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") return document.activeElement.blur();
-  if (isTyping() || event.defaultPrevented || byId("help").open) return;
+  if (isTyping() || event.defaultPrevented) return;
   if (event.target.matches("select") && /^Arrow(Up|Down)/.test(event.key)) return;
   const action = actionFor(event);
   if (!action) return;
@@ -111,7 +120,7 @@ export function listenToKeys() {
   const label = (name) => key({ ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" }[name] ?? name);
   const line = (keys, text) => h("tr", {}, h("td", {}, keys), h("td", {}, text));
   fill(byId("commands"), COMMANDS.filter((command) => command[3]).map(([keys, , action, name]) =>
-    h("button.quiet", { onclick: () => perform(action) }, label(keys[0]), name)));
+    h(`button.quiet.${IN_EVERY_VIEW.includes(keys[0]) ? "" : "marking"}`, { onclick: () => perform(action) }, label(keys[0]), name)));
   fill(byId("help"),
     h("form.spread", { method: "dialog" }, h("h2", {}, "Keys"), h("button.quiet", {}, key("Esc"), "Close")),
     h("table", {},

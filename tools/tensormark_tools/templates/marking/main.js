@@ -1,26 +1,35 @@
 // Starts the page, and draws it again whenever the state changes.
 
+import "./decisions.js";
 import { byId, fill, h } from "./dom.js";
 import { drawFrame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
-import { settle } from "./moving.js";
+import { rememberPlace, settle } from "./moving.js";
 import { CODE, onChange, state } from "./state.js";
-import { start } from "./store.js";
+import { start, unpin } from "./store.js";
+import { drawReport, drawTodo } from "./todo.js";
 import { drawWork } from "./work.js";
 import { drawWritten } from "./written.js";
 
+const VIEWS = { todo: drawTodo, class: drawReport, written: drawWritten, work: drawWork };
+
 function drawPage() {
   settle();
-  const inCode = state.sheet.question === CODE;
-  byId("written").hidden = inCode;
-  byId("work").hidden = !inCode;
+  let shown = state.view;
+  if (shown === "mark") shown = state.sheet.question === CODE ? "work" : "written";
+  if (shown !== "written") unpin();
+  const hasJustOpened = byId(shown).hidden;
+  for (const id of Object.keys(VIEWS)) byId(id).hidden = id !== shown;
+  document.body.dataset.view = state.view;
   drawFrame();
-  if (inCode) drawWork();
-  else drawWritten();
+  VIEWS[shown](hasJustOpened);
+  rememberPlace();
 }
 
 try {
-  await start();
+  const { question, ...rest } = history.state ?? {};
+  Object.assign(state, rest);
+  await start(question);
   onChange(drawPage);
   listenToKeys();
   drawPage();

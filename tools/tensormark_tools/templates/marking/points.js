@@ -22,4 +22,4 @@ export function complain(field, message) {
 }
 
 export const pointsField = (value, placeholder) =>
-  h("input.points", { name: "points", value, placeholder, ariaLabel: "Points", required: true });
+  h("input.points", { name: "points", defaultValue: value, placeholder, ariaLabel: "Points", required: true });

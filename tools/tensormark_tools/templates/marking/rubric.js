@@ -1,26 +1,49 @@
 // The rubric: ticking its items, and adding, changing and removing them.
 
-import { byId, count, draw, form, h, key } from "./dom.js";
+import { request } from "./api.js";
+import { byId, confirmed, count, draw, form, h, key, toast } from "./dom.js";
 import { award, mark, rubric, tick } from "./mark.js";
 import { complain, pointsField, readPoints, signed } from "./points.js";
 import { changed, question, state } from "./state.js";
-import { save } from "./store.js";
+import { latest, sync } from "./store.js";
+import { save } from "./undo.js";
+import { mayLeave } from "./unfinished.js";
 
 export const NEW = "new";
+let isAsking = false; // A second click must not make the change twice.
 export const itemKey = (id) => ["item", state.sheet.question, id];
 export const startKey = () => ["start", state.sheet.question];
 
 /** Items 1 to 10 have the digits, and the next ten the digits with Shift. */
 export const digitOf = (at) => (at < 20 ? `${at < 10 ? "" : "⇧"}${(at + 1) % 10}` : "·");
 
-/** Open the form of a rubric item or a problem, or with null close it. */
+/** Open the form of a rubric item, a problem or a line, or with null close it. */
 export function edit(id) {
+  if (id !== null && !mayLeave()) return;
   state.editing = id;
   if (id === null) document.activeElement.blur();
   changed();
-  const field = document.querySelector("main:not([hidden]) form input");
+  const field = document.querySelector("main:not([hidden]) form:not(.decision) :is(input, textarea)");
   field?.focus();
   field?.select();
+}
+
+/** Change the rubric, after saying how many marks that moves. */
+async function saveForAll(...pairs) {
+  if (isAsking) return;
+  isAsking = true;
+  try {
+    await sync();
+    const changes = pairs.map(([key, value]) => ({ id: crypto.randomUUID(), key, value, replaces: latest(key).map(({ id }) => id) }));
+    const { moved } = await request("preview", { question: state.sheet.question }, changes);
+    if (moved && !(await confirmed(`This changes the points of ${count(moved, "student")}.`))) return;
+    edit(null);
+    save(...pairs);
+  } catch (error) {
+    toast(error.message);
+  } finally {
+    isAsking = false;
+  }
 }
 
 function submit(id, fields) {
@@ -38,20 +61,18 @@ function submit(id, fields) {
   const start = Number(points) > 0 ? "zero" : "full";
   const isUnused = state.sheet.entries.every((one) => !["marked", "conflict"].includes(one.state));
   if (isFirst && isUnused && Number(points)) changes.unshift([startKey(), { start }]);
+  if (id !== NEW) return saveForAll(...changes);
   edit(null);
   save(...changes);
 }
 
 function itemForm(item, start) {
   const { id = NEW, text = "", points, uses } = item ?? {};
-  const remove = () => {
-    edit(null);
-    save([itemKey(id), null]);
-  };
+  const remove = () => saveForAll([itemKey(id), null]);
   return form((fields) => submit(id, fields), () => edit(null),
     h("div.row", {},
       pointsField(item ? signed(points) : "", start === "full" ? "−1" : "+1"),
-      h("input.wide", { name: "text", value: text, placeholder: "What the student will read",
+      h("input.wide", { name: "text", defaultValue: text, placeholder: "What the student will read",
         ariaLabel: "Rubric item", required: true, maxLength: 2000 })),
     h("div.row", {},
       h("button.primary", {}, item ? "Save" : "Add"),
@@ -63,7 +84,7 @@ function itemForm(item, start) {
 function itemRow(item, at, isTicked) {
   const sign = ["bad", "faint", "good"][Math.sign(item.points) + 1];
   return h("div.item", {},
-    h("button.tick", { ariaPressed: String(isTicked), onclick: () => tick(item) },
+    h("button.tick", { ariaPressed: String(isTicked), onclick: (event) => event.detail < 2 && tick(item) },
       key(digitOf(at)),
       h(`b.${sign}`, {}, signed(item.points)),
       h("span.text", {}, item.text),
@@ -74,13 +95,14 @@ function itemRow(item, at, isTicked) {
 export function drawRubric() {
   const { items, start } = rubric();
   const { ticked, award: awarded } = mark();
-  const flip = () => save([startKey(), { start: start === "full" ? "zero" : "full" }]);
+  const flip = () => mayLeave() && saveForAll([startKey(), { start: start === "full" ? "zero" : "full" }]);
   const quick = (which, letter, text) =>
     h("button.tick", { ariaPressed: String(awarded === which), onclick: () => award(which) }, key(letter), text);
   // An open form is left alone, so that what was typed stays.
   const data = [state.sheet.question, state.editing ?? [items, start, ticked, awarded]];
   draw(byId("rubric"), data, () => [
-    h("div.item", {}, quick("full", "f", "Full marks"), quick("zero", "x", "No marks")),
+    h("div.item", {}, quick("full", "f", "Full marks"), quick("zero", "x", "No marks"),
+      h("button.quiet", { title: "Leave it unmarked (Delete)", onclick: () => award(null) }, "Clear")),
     items.map((item, at) =>
       item.id === state.editing ? itemForm(item, start) : itemRow(item, at, item.id in ticked)),
     state.editing === NEW ? itemForm(null, start) : h("div.spread", {},

@@ -1,11 +1,12 @@
-// Saving changes, undoing them, and following what other markers do.
+// Saving changes, and following what other markers do.
 //
 // A change goes into the browser's storage first and leaves it when the server has it on disk, so
 // it outlives both the server and the tab. The server ignores one that it gets twice.
 
 import { request } from "./api.js";
 import { isTyping, toast } from "./dom.js";
-import { CODE, changed, entry, nameOf, state } from "./state.js";
+import { CODE, changed, isSame, nameOf, state } from "./state.js";
+import { unfinished } from "./unfinished.js";
 
 const POLL_MS = 1500;
 const BATCH = 100;
@@ -14,8 +15,8 @@ let stored = new Map(); // The latest changes to each key, as of the last sheet 
 let since = []; // This page's changes that `stored` may lack.
 let lastOrder = 0;
 let queue = Promise.resolve();
-const undoable = [];
-const redoable = [];
+let held = null; // See `pin`.
+const ownIds = new Set(); // Of the changes that this page has made.
 
 /** The changes to a key that stand. Several with different values are a conflict. */
 export function latest(key) {
@@ -30,64 +31,43 @@ export function latest(key) {
 
 export const valueOf = (key) => latest(key).at(-1)?.value ?? null;
 
-/** What a key holds before any change: an item from assignment.toml, or else nothing. */
-function startingValue([kind, , id]) {
-  const item = kind === "item" && state.sheet.rubric.items.find((one) => one.id === id);
-  return item ? { text: item.text, points: String(item.points) } : null;
+export const isOwn = (change) => ownIds.has(change.id);
+export const disagree = (changes) => changes.some((change) => !isSame(change.value, changes[0].value));
+
+/** Every key that begins with these parts, and has been set. */
+export function keysUnder(start) {
+  const names = new Set([...stored.keys(), ...since.map((change) => nameOf(change.key))]);
+  const prefix = `${nameOf(start).slice(0, -1)},`;
+  return [...names].filter((name) => name.startsWith(prefix)).map((name) => JSON.parse(name));
 }
 
-/** Set keys to values, as one step for undo. */
-export function save(...pairs) {
-  const steps = pairs.map(([key, value]) => {
-    const before = latest(key).map((change) => change.value);
-    write(key, [value]);
-    return { key, before: before.length ? before : [startingValue(key)], after: [value] };
-  });
-  redoable.length = 0;
-  undoable.push({ steps, question: state.sheet.question, student: state.student });
-  changed();
-  sync();
+/**
+ * Hold on to a mark as it is when its answer comes into view. This marker's changes build on that
+ * and replace only that, so one that another marker saves meanwhile agrees with them or conflicts.
+ */
+export function pin(key) {
+  if (held?.name === nameOf(key) && !disagree(held.changes)) return;
+  held = { name: nameOf(key), arrival: latest(key), changes: latest(key), warned: new Set() };
 }
 
-/** Like `save`, but part of the last step if that set the same key, as typing on does. */
-export function amend(key, value) {
-  const last = undoable.at(-1)?.steps.at(-1);
-  save([key, value]);
-  if (!last || nameOf(last.key) !== nameOf(key)) return;
-  undoable.pop();
-  last.after = [value];
-}
+export const pinned = () => held;
+export const unpin = () => (held = null);
+export const seen = (key) => (held?.name === nameOf(key) ? held.changes : latest(key));
 
-const ownLast = new Map(); // The ids of this page's last changes to each key.
-
-function write(key, values, replaces = latest(key).map((change) => change.id)) {
-  const changes = values.map((value) => {
+/** Store a change for each side. A side that undo brings back keeps its marker's name. */
+export function write(key, sides, replaced) {
+  const replaces = replaced.map((change) => change.id);
+  const changes = sides.map(({ value, marker = state.course.marker }) => {
     lastOrder = Math.max(lastOrder + 1, Date.now());
-    const { marker } = state.course;
     return { id: crypto.randomUUID(), key, value, replaces, marker, order: lastOrder };
   });
-  ownLast.set(nameOf(key), changes.map((change) => change.id));
+  if (held?.name === nameOf(key)) held.changes = changes;
   for (const change of changes) {
+    ownIds.add(change.id);
     state.unsaved.push(change);
     since.push(change);
     localStorage.setItem(state.course.storage + change.id, JSON.stringify(change));
   }
-}
-
-export const undo = () => (undoable.length ? restore(undoable, redoable, "before", "Undone.") : toast("Nothing to undo."));
-export const redo = () => (redoable.length ? restore(redoable, undoable, "after", "Redone.") : toast("Nothing to redo."));
-
-/** Move the last step from one stack to the other, and write its values from `side`. */
-async function restore(from, to, side, message) {
-  const last = from.at(-1);
-  if (last.question !== state.sheet.question && !(await open(last.question))) return;
-  to.push(from.pop());
-  state.student = last.student;
-  // It replaces only this page's own change, so another marker's later one shows as a conflict.
-  for (const step of last.steps) write(step.key, step[side], ownLast.get(nameOf(step.key)));
-  toast(message);
-  changed();
-  sync();
 }
 
 /** Run requests one at a time, so that an old reply never follows a new one. */
@@ -107,6 +87,7 @@ async function exchange(question) {
     state.unsaved.splice(0, changes.length);
     for (const change of changes) localStorage.removeItem(state.course.storage + change.id);
     state.refusals.push(...reply.refusals);
+    if (reply.refusals.length) unpin();
     sheet = reply.sheet;
   }
   // While something is held back, the sheet has to come again even if it has not changed.
@@ -115,26 +96,23 @@ async function exchange(question) {
   if (sheet) await receive(sheet);
 }
 
+const isTypingAMark = () => Boolean(document.activeElement.closest("#marking") && isTyping()) || unfinished()?.id === "adjustment";
+
 async function receive(sheet) {
   const sameTab = sheet.question === state.sheet?.question;
   const regraded = sheet.course !== state.course.version;
   const course = regraded ? await request("course") : state.course;
   // What is being typed replaces only what the marker saw, of the answer that they saw.
-  const heldBack = sameTab && (isTyping() || state.editing !== null);
+  const heldBack = sameTab && state.view === "mark" && (state.editing !== null || isTypingAMark());
   if (heldBack && regraded) return void (state.sheet.heldBack = true);
   if (regraded) {
     state.course = course;
     toast("The results or adjustments have changed, and the page shows the new ones.");
   }
-  const before = sameTab && entry();
   state.sheet = { ...sheet, heldBack };
   if (heldBack) return;
   stored = new Map(sheet.changes.map(([key, changes]) => [nameOf(key), changes]));
   since = [...state.unsaved];
-  const marker = entry()?.marker;
-  if (before && marker && ![before.marker, course.marker].includes(marker)) {
-    toast(`${marker} has just marked this.`);
-  }
 }
 
 export const sync = () => inTurn(() => exchange(state.sheet.question));
@@ -142,13 +120,13 @@ export const sync = () => inTurn(() => exchange(state.sheet.question));
 /** Show another tab. Resolves to whether that worked. */
 export const open = (question) => inTurn(() => exchange(question));
 
-export async function start() {
+export async function start(question) {
   state.course = await request("course");
   state.unsaved = Object.keys(localStorage)
     .filter((name) => name.startsWith(state.course.storage))
     .map((name) => JSON.parse(localStorage[name]))
     .sort((one, other) => one.order - other.order);
-  await exchange(state.course.questions[0]?.id ?? CODE);
+  await exchange(question ?? state.course.questions[0]?.id ?? CODE);
   const poll = () => sync().finally(() => setTimeout(poll, POLL_MS));
   setTimeout(poll, POLL_MS);
   addEventListener("beforeunload", (event) => state.unsaved.length && event.preventDefault());

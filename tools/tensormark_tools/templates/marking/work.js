@@ -1,59 +1,58 @@
-// The tab of one student's code and test results, with overrides and the points of [manual].
+// One student's view: their grade, answers, code and files, with overrides and [manual]'s points.
 
 import { request } from "./api.js";
+import { drawCode } from "./code.js";
 import { conflictBox } from "./conflicts.js";
-import { byId, count, draw, form, h, key } from "./dom.js";
+import { byId, draw, form, h, key } from "./dom.js";
+import { fileList, openFirstFile } from "./files.js";
 import { rivals } from "./mark.js";
 import { pointsField, readPoints, shown } from "./points.js";
 import { digitOf, edit } from "./rubric.js";
-import { changed, labelOf, nameOf, ruling, state } from "./state.js";
-import { save, valueOf } from "./store.js";
+import { changed, labelOf, nameOf, state } from "./state.js";
+import { valueOf } from "./store.js";
+import { save } from "./undo.js";
+import { drawHtml } from "./unfinished.js";
 
 export const MANUAL = "[manual]";
-let work = null; // The student's files and results, once they have come.
+const NO_WORK = { summary: "", answers: "", notes: [], files: [], problems: [] };
+let work = null; // What the server says of the student in view, once it has come.
+let failure = "";
 let asked;
-
 let loading;
 
-export const problems = () => work?.problems ?? [];
+export const problemAt = (place) => work?.owner && work.problems.find((problem) => problem.place === place);
 
 /** A promise while the work is on its way, so that keys can wait for it. */
 export const pendingWork = () => (work ? null : loading);
 
+/** The same student stays in view while their total is fetched again. */
 function load() {
-  const wanted = nameOf([state.course.version, state.student]);
+  const { student } = state;
+  const wanted = nameOf([state.sheet.version, student]);
   if (wanted === asked) return;
-  [asked, work] = [wanted, null];
-  loading = request("work", { student: state.student }).then(
+  asked = wanted;
+  if (work?.student !== student) work = null;
+  loading = request("work", { student }).then(
     (reply) => {
       if (asked !== wanted) return;
-      work = reply;
+      [work, failure] = [{ ...NO_WORK, ...reply, student }, ""];
       changed();
-      byId("code").scrollTop = 0;
     },
     (error) => {
       if (asked !== wanted) return;
-      asked = null; // So that the next drawing tries again.
-      draw(byId("code"), error.message, () => h("p.bad", {}, error.message));
+      [asked, failure] = [null, error.message]; // So that the next drawing tries again.
     },
   );
 }
 
-const listing = ({ name, text }) =>
-  h("details.file", { open: true },
-    h("summary", {}, name),
-    h("pre", {}, text.replace(/\n$/, "").split("\n").map((line) => h("span", {}, `${line}\n`))));
-
-const testLine = ({ title, passed, points, maximum, message }) =>
-  h("div.test", {},
-    h("div.spread", {},
-      h(`span.${passed ? "good" : "bad"}`, {}, `${passed ? "✓" : "✗"} ${title}`),
-      h("span.number", {}, `${shown(points)} / ${shown(maximum)}`)),
-    !passed && message && h("pre", {}, message));
+export function showFiles() {
+  openFirstFile(byId("files"));
+  byId("files").scrollIntoView();
+}
 
 function pointsForm(part, given) {
   const together = h("input", { type: "checkbox", checked: true });
-  const chosenKeys = () => (together.checked ? work.group : [state.student]).map((id) => part.key.with(1, id));
+  const chosenKeys = () => (together.checked ? work.group : [work.owner]).map((id) => part.key.with(1, id));
   const submit = (fields) => {
     const points = readPoints(fields.points, 0, part.maximum ?? 1000);
     if (points === null || (part.words === "reason" && !fields.text.value.trim())) return;
@@ -69,7 +68,7 @@ function pointsForm(part, given) {
   return form(submit, () => edit(null),
     h("div.row", {},
       pointsField(given ? shown(given.points) : "", part.maximum === null ? "" : `0–${shown(part.maximum)}`),
-      h("textarea.wide", { name: "text", rows: 2, value: given?.[part.words] ?? "", ariaLabel: part.words,
+      h("textarea.wide", { name: "text", rows: 2, defaultValue: given?.[part.words] ?? "", ariaLabel: part.words,
         placeholder: `A ${part.words}, which the student will read`, required: part.words === "reason", maxLength: 2000 })),
     h("div.row", {},
       h("button.primary", { title: "Ctrl+Enter" }, "Save"),
@@ -92,46 +91,50 @@ function conflict(part, given) {
 
 function card(part) {
   const given = valueOf(part.key);
-  const failed = part.tests.filter((test) => !test.passed);
-  const passed = part.tests.filter((test) => test.passed);
+  const ruling = state.course.students[state.student].ruled[part.ruledAs];
   const byTests = part.points === null ? "–" : shown(part.points);
   const points = given ? [part.points !== null && h("s.faint", {}, byTests), ` ${shown(given.points)}`] : byTests;
   return h("div.problem", {},
     h("div.spread", {},
       h("h3", {}, part.title),
-      h("b.number", {}, points, part.maximum !== null && ` / ${shown(part.maximum)}`)),
+      h("span.row", {},
+        work.owner && h("button.quiet", { onclick: () => edit(part.id) }, key(part.letter), part.action),
+        h("b.number", {}, points, part.maximum !== null && ` / ${shown(part.maximum)}`))),
     conflict(part, given),
-    ruling(part.ruledAs) && h("p.note.warn", {}, ruling(part.ruledAs)),
-    state.editing === part.id ? pointsForm(part, given) : h("div.spread", {},
-      h("span", {}, given?.[part.words]),
-      h("button.quiet", { onclick: () => edit(part.id) }, key(part.letter), part.action)),
-    failed.map(testLine),
-    passed.length && h("details", {}, h("summary.faint", {}, `${count(passed.length, "test")} passed`), passed.map(testLine)));
+    ruling && h("p.note.warn", {}, ruling),
+    state.editing === part.id ? pointsForm(part, given) : given && h("p.typed", {}, given[part.words]),
+    Object.assign(h("div"), { innerHTML: part.tests }));
 }
 
 function parts() {
-  const { student, course } = state;
-  const manual = course.manual && {
-    ...course.manual, id: MANUAL, title: "Marked by hand", key: ["manual", student], points: null, tests: [],
+  const { manual } = state.course;
+  const byHand = manual && work.owner && {
+    ...manual, id: MANUAL, title: "Marked by hand", key: ["manual", work.owner], points: null, tests: "",
     words: "comment", letter: "m", action: "Give points",
   };
-  const overridden = problems().map((problem, at) => ({
-    ...problem, ruledAs: problem.id, key: ["override", student, problem.id], words: "reason", letter: digitOf(at), action: "Override",
+  const problems = work.problems.map((problem) => ({
+    ...problem, ruledAs: problem.id, key: ["override", work.owner, problem.id],
+    words: "reason", letter: digitOf(problem.place), action: "Override",
   }));
-  return [manual, ...overridden].filter(Boolean);
+  return [byHand, ...problems].filter(Boolean);
 }
 
 export function drawWork() {
   if (state.student !== null) load();
-  if (!work || state.student === null) {
-    draw(byId("problems"), null, () => []);
-    return draw(byId("code"), null, () => state.student === null && h("p.faint", {}, "Nobody has handed in."));
-  }
-  draw(byId("code"), [asked, state.showNames], () => [
-    h("h2", {}, labelOf(state.student)),
-    work.notes.map((note) => h("p.note", {}, note)),
-    work.files.map(listing),
+  const known = work ?? NO_WORK;
+  const name = state.student === null ? "Nobody has handed in." : labelOf(state.student);
+  draw(byId("who"), [name, known.notes, failure], () => [
+    h("h2", {}, name),
+    failure && h("p.bad", {}, failure),
+    known.notes.map((note) => h("p.note", {}, note)),
   ]);
-  const given = parts().map((part) => [valueOf(part.key), rivals(part.key)]);
-  draw(byId("problems"), [asked, state.editing ?? given], () => parts().map(card));
+  drawHtml(byId("summary"), known.summary);
+  drawHtml(byId("answers"), known.answers);
+  drawCode(byId("code"), known);
+  draw(byId("files"), [known.author, state.course.version], () => known.author && [h("h3", {}, "Files handed in"), fileList(known.author)]);
+  const cards = work ? parts() : [];
+  const isEditing = cards.some((part) => part.id === state.editing);
+  // An open form is left alone, so that what was typed stays.
+  const data = isEditing ? state.editing : [state.course.version, cards, cards.map((part) => [valueOf(part.key), rivals(part.key)])];
+  draw(byId("problems"), [known.student, data], () => cards.map(card));
 }

@@ -9,16 +9,20 @@ that key which its marker had seen. That, and never a clock, says which came lat
     ["mark", question, hash, student]  the mark of one student's answer, apart from the others
     ["override", student, problem]     points in place of the tests'
     ["manual", student]                the points of `[manual]`
+    ["line", student, file, number]    a comment on a line of code
+
+Format 2 added the last. A change states the oldest format that has its kind.
 """
 
 from __future__ import annotations
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-FORMAT = 1
+FORMATS = (1, 2)
 
 ChangeKey = tuple[str, ...]
 _Points = Annotated[Decimal, Field(ge=-100_000, le=100_000, decimal_places=4)]
@@ -61,7 +65,13 @@ class ManualValue(_Value):
     code: str = ""
 
 
-Value = ItemValue | StartValue | MarkValue | OverrideValue | ManualValue
+class LineValue(_Value):
+    comment: _Words
+    text: _Text
+    """The line as the marker saw it, since a resubmission may move or change it."""
+
+
+Value = ItemValue | StartValue | MarkValue | OverrideValue | ManualValue | LineValue
 _VALUES: dict[tuple[str, int], type[Value]] = {
     ("item", 3): ItemValue,
     ("start", 2): StartValue,
@@ -69,11 +79,12 @@ _VALUES: dict[tuple[str, int], type[Value]] = {
     ("mark", 4): MarkValue,
     ("override", 3): OverrideValue,
     ("manual", 2): ManualValue,
+    ("line", 4): LineValue,
 }
 
 
 class MarkChange(_Value):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     id: Annotated[str, StringConstraints(min_length=1, max_length=64)]
     marker: str
     time: str
@@ -90,6 +101,10 @@ class MarkChange(_Value):
         key = data.get("key")
         if not (isinstance(key, list | tuple) and key and (str(key[0]), len(key)) in _VALUES):
             raise ValueError(f"{key!r} is nothing that can be marked")
+        if key[0] == "line":
+            if not re.fullmatch(r"[1-9][0-9]{0,8}", str(key[3])):
+                raise ValueError(f"{key[3]!r} is not the number of a line")
+            data = data | {"format": 2}
         if data.get("value") is None:
             return data
         return data | {"value": _VALUES[key[0], len(key)].model_validate(data["value"])}
@@ -97,6 +112,6 @@ class MarkChange(_Value):
 
 def student_of(key: ChangeKey) -> str:
     """Return the one student whom a change concerns, or "" if it is shared."""
-    if key[0] in ("override", "manual"):
+    if key[0] in ("override", "manual", "line"):
         return key[1]
     return key[3] if len(key) > 3 else ""

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.store.marks.changes import FORMAT, MarkChange
+from tensormark_tools._classroom.store.marks.changes import FORMATS, MarkChange
 from tensormark_tools._output.files import share
 
 MARKS = "marks"
@@ -78,10 +78,10 @@ def _changes_in(path: Path) -> list[MarkChange]:
             continue
         try:
             data = json.loads(line)
-            if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+            if isinstance(data, dict) and data.get("format", 1) not in FORMATS:
                 raise CourseError(
                     f"{path} holds marks in format {data['format']}, and this tensormark reads "
-                    f"format {FORMAT}. Upgrade tensormark."
+                    f"up to format {FORMATS[-1]}. Upgrade tensormark."
                 )
             changes.append(MarkChange.model_validate(data))
         except ValueError:

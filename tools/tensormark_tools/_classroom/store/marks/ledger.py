@@ -12,12 +12,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from tensormark._support.digests import digest
 from tensormark_tools._classroom.store.marks.changes import (
     ChangeKey,
     ItemValue,
+    LineValue,
     ManualValue,
     MarkChange,
     MarkValue,
@@ -66,6 +68,14 @@ class HandMark:
     change: str = ""  # The id of the change that gave the points.
 
 
+@dataclass(frozen=True, order=True)
+class LineComment:
+    file: str
+    number: int
+    text: str  # The line as the marker saw it.
+    comment: str
+
+
 class Marks:
     def __init__(
         self, changes: Iterable[MarkChange], key_now: Callable[[ChangeKey], ChangeKey] = tuple
@@ -80,6 +90,16 @@ class Marks:
             standing = self.latest.setdefault(key_now(change.key), [])
             if change.id not in replaced:
                 standing.append(change)
+
+    @cached_property
+    def line_comments(self) -> dict[str, list[LineComment]]:
+        """By student, in the order of the code. Where markers disagree, each comment stands."""
+        found: dict[str, set[LineComment]] = {}
+        for key, changes in self.latest.items():
+            for value in (one.value for one in changes if isinstance(one.value, LineValue)):
+                comment = LineComment(key[2], int(key[3]), value.text, value.comment)
+                found.setdefault(key[1], set()).add(comment)
+        return {student: sorted(comments) for student, comments in found.items()}
 
     def missing_starts(self, questions: Iterable[MarkingGuide]) -> list[MarkChange]:
         """Return the changes that fix the start of each question that has a mark."""
