@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from tensormark_tools._similarity.parsing import ParsedFile
-from tensormark_tools._similarity.terms import VARIABLE, Term, TermMaker
+from tensormark_tools._similarity.terms import VARIABLE, Expression, TermMaker
 
 _DEEPEST_BLOCK = 40  # Each `elif` is one deeper.
 # Changing one of these changes nothing else, unlike an argument or a part of one.
@@ -35,7 +35,7 @@ class Routine:
     file: str
     name: str
     lines: range  # Counted from 1.
-    terms: list[Term] = field(default_factory=list)
+    terms: list[Expression] = field(default_factory=list)
 
 
 class FlowReader:
@@ -44,13 +44,13 @@ class FlowReader:
     ) -> None:
         """`own` names the hand-in's modules, and `given` holds the starter's lines."""
         self._file, self._own, self._given, self._keep_dead = file, own, given, keep_dead
-        self._imports: dict[str, Term] = {}
+        self._imports: dict[str, Expression] = {}
 
     def routines(self) -> Iterator[Routine]:
         file = self._file
         pending = [(Routine(file.name, "", range(1, len(file.lines) + 1)), file.statements)]
         for routine, body in pending:  # Grows as it goes.
-            self._values: ChainMap[str, Term] = ChainMap()
+            self._values: ChainMap[str, Expression] = ChainMap()
             self._steps: list[_Step] = []
             self._writers: dict[str, list[_Step]] = defaultdict(list)
             self._fresh: set[str] = set()
@@ -124,7 +124,7 @@ class FlowReader:
                 self._other(node, step, depth)
 
     def _other(self, node: ast.stmt, step: _Step, depth: int) -> None:
-        values: list[Term] = []
+        values: list[Expression] = []
         body: list[ast.stmt] = []
         for part in ast.iter_child_nodes(node):
             if isinstance(part, ast.stmt):
@@ -148,7 +148,7 @@ class FlowReader:
         self._values = before
         for name in {**arms[0].maps[0], **arms[1].maps[0]}:
             one, other = (arm.get(name, VARIABLE) for arm in arms)
-            before[name] = one if one is other else Term("either", [one, other])
+            before[name] = one if one is other else Expression("either", [one, other])
 
     def _assign(self, targets: list[ast.expr], value: ast.expr, step: _Step) -> None:
         pairs = [(targets, value)]
@@ -162,13 +162,13 @@ class FlowReader:
                 if isinstance(place, ast.Name):
                     (self._fresh.add if isinstance(one, _FRESH) else self._fresh.discard)(place.id)
 
-    def _bind(self, target: ast.expr, value: Term, step: _Step) -> None:
+    def _bind(self, target: ast.expr, value: Expression, step: _Step) -> None:
         if isinstance(target, ast.Name):
             self._values[target.id] = value
             self._writers[target.id].append(step)
         elif isinstance(target, (ast.Tuple, ast.List)):
             for at, part in enumerate(target.elts):
-                self._bind(part, Term(f"item {at}", [value], target.lineno), step)
+                self._bind(part, Expression(f"item {at}", [value], target.lineno), step)
         else:
             step.maker.join("store", [step.maker.term(target), value], target.lineno)
             self._change(target, step)
@@ -190,4 +190,4 @@ class FlowReader:
         for alias in node.names:
             name = alias.name if alias.asname else alias.name.partition(".")[0]
             if (prefix + name).partition(".")[0] not in self._own:
-                self._imports[alias.asname or name] = Term(f"import {prefix}{name}")
+                self._imports[alias.asname or name] = Expression(f"import {prefix}{name}")

@@ -26,12 +26,12 @@ def _number(label: str) -> int:
     return zlib.crc32(label.encode(errors="replace"))
 
 
-class Term:
+class Expression:
     """`shapes[n]` is a hash of the tree down to `n` levels below its top."""
 
     __slots__ = ("children", "label", "line", "shapes")
 
-    def __init__(self, label: str, children: Sequence[Term] = (), line: int = 0) -> None:
+    def __init__(self, label: str, children: Sequence[Expression] = (), line: int = 0) -> None:
         self.label, self.children, self.line = label, children, line
         top = _number(label)
         if not children:
@@ -50,23 +50,27 @@ class Term:
 
 
 _VARIABLE = _number("variable")
-VARIABLE = Term("variable")
+VARIABLE = Expression("variable")
 
 
 class TermMaker:
     """Translates the expressions of one statement, and notes what they hold."""
 
-    def __init__(self, values: MutableMapping[str, Term], imports: Mapping[str, Term]) -> None:
+    def __init__(
+        self, values: MutableMapping[str, Expression], imports: Mapping[str, Expression]
+    ) -> None:
         self._values, self._imports = values, imports
         self._bound: list[str] = []  # By the comprehensions and lambdas around an expression.
-        self.terms: list[Term] = []
+        self.terms: list[Expression] = []
         self.reads: set[str] = set()
 
-    def join(self, label: str, children: Sequence[Term], line: int) -> Term:
-        self.terms.append(term := Term(label, children, line))
+    def join(self, label: str, children: Sequence[Expression], line: int) -> Expression:
+        self.terms.append(term := Expression(label, children, line))
         return term
 
-    def operation(self, operator: ast.AST, left: ast.expr, right: ast.expr, depth: int = 0) -> Term:
+    def operation(
+        self, operator: ast.AST, left: ast.expr, right: ast.expr, depth: int = 0
+    ) -> Expression:
         label = type(operator).__name__
         if isinstance(right, ast.Constant) and right.value == _NEUTRAL.get(label, ()):
             return self.term(left, depth)
@@ -75,7 +79,7 @@ class TermMaker:
             label, operands = _MIRRORED[label], operands[::-1]
         return self.join(label, operands, left.lineno)
 
-    def term(self, node: ast.AST | None, depth: int = 0) -> Term:
+    def term(self, node: ast.AST | None, depth: int = 0) -> Expression:
         if (depth := depth + 1) > _DEEPEST_EXPRESSION:
             return VARIABLE
         match node:
@@ -83,13 +87,13 @@ class TermMaker:
                 return self._named(name)
             case ast.Constant(value):
                 # Python refuses to write a huge integer in decimal.
-                return Term(hex(value) if isinstance(value, int) else repr(value))
+                return Expression(hex(value) if isinstance(value, int) else repr(value))
             case ast.Attribute(ast.Name("self")):  # As easily renamed as a variable.
-                return Term("field")
+                return Expression("field")
             case ast.Attribute(value, name):
                 owner = self.term(value, depth)
                 if owner.label.startswith("import ") and "(" not in owner.label:
-                    return Term(f"{owner.label}.{name}")
+                    return Expression(f"{owner.label}.{name}")
                 return self.join(f".{name}", [owner], node.lineno)
             case ast.Call():
                 return self._call(node, depth)
@@ -106,17 +110,17 @@ class TermMaker:
                 self._values[name] = self.term(value, depth)
                 return self._values[name]
             case None:
-                return Term("None")
+                return Expression("None")
         return self._other(node, depth)
 
-    def _named(self, name: str) -> Term:
+    def _named(self, name: str) -> Expression:
         if name in self._bound:
             return VARIABLE
         self.reads.add(name)
         known = self._values.get(name) or self._imports.get(name)
-        return known or (Term(f"import {name}") if name in _BUILTINS else VARIABLE)
+        return known or (Expression(f"import {name}") if name in _BUILTINS else VARIABLE)
 
-    def _call(self, call: ast.Call, depth: int) -> Term:
+    def _call(self, call: ast.Call, depth: int) -> Expression:
         """What is called goes in the label, so that the shallowest shape already has it."""
         function = self.term(call.func, depth)
         label, children = f"{function.label}(", list(function.children)
@@ -127,7 +131,7 @@ class TermMaker:
         # A call of a call of a call must not make the label, or the children, grow without end.
         return self.join(label[-200:], children[-100:], call.lineno)
 
-    def _other(self, node: ast.AST, depth: int) -> Term:
+    def _other(self, node: ast.AST, depth: int) -> Expression:
         outer = len(self._bound)
         if isinstance(node, _COMPREHENSIONS):
             targets = (one for loop in node.generators for one in ast.walk(loop.target))
@@ -138,4 +142,8 @@ class TermMaker:
         children = [self.term(one, depth) for one in parts]
         del self._bound[outer:]
         label = type(node).__name__
-        return self.join(label, children, getattr(node, "lineno", 0)) if children else Term(label)
+        return (
+            self.join(label, children, getattr(node, "lineno", 0))
+            if children
+            else Expression(label)
+        )
