@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tensormark._checks.cells import CellRunner
 from tensormark._checks.expect import Expect
 from tensormark._checks.raises import teach_pytest_raises
 from tensormark._checks.state import TestState
@@ -52,6 +53,11 @@ def student(request: pytest.FixtureRequest) -> Iterator[Student]:
 def expect(request: pytest.FixtureRequest) -> Expect:
     scope = _scope(request)
     return Expect(scope.state, scope.assignment.modules)
+
+
+@pytest.fixture
+def run_cell(request: pytest.FixtureRequest) -> CellRunner:
+    return CellRunner(_scope(request).state)
 
 
 @pytest.fixture

@@ -17,7 +17,6 @@ from tensormark._model.jobs import Job, Outcome, Run
 from tensormark._model.key import Case, Definitions, Key
 from tensormark._source.covers import holds_cover, is_covered
 from tensormark._support.errors import CourseError
-from tensormark._support.modules import import_name
 
 _LAST_SECONDS = 2  # No run starts with less time than this left before a platform's deadline.
 _WITHHELD = "Messages from the second run are not shown."
@@ -47,9 +46,9 @@ def second_chances(
         tests = [case.id for case in cases if case.points or not problem.points]
         if not (tests and problem.covers) or "forbidden" in causes:
             continue
-        own = _covered(problem, key.carry)
+        own = _covered(problem, key.carry, assignment)
         swaps = {
-            other.id: _covered(other, key.carry) - own
+            other.id: _covered(other, key.carry, assignment) - own
             for other in assignment.prerequisites([problem.id])
             if other.id in failed
         }
@@ -57,12 +56,14 @@ def second_chances(
             yield SecondChance(problem, [name for name in swaps if swaps[name]], swapped, tests)
 
 
-def _covered(problem: Problem, definitions: Definitions) -> set[tuple[str, str]]:
+def _covered(
+    problem: Problem, definitions: Definitions, assignment: Assignment
+) -> set[tuple[str, str]]:
     """A class is swapped whole, since one method may read what another stored."""
     covered = set()
     for file in definitions:
         for name in definitions[file]:
-            path = f"{import_name(file)}.{name}"
+            path = f"{assignment.module_name(file)}.{name}"
             if is_covered(path, problem.covers) or holds_cover(path, problem.covers):
                 covered.add((file, name))
     return covered

@@ -29,6 +29,7 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Job, Outcome, Route, Run, Setup, Suspect
 from tensormark._model.key import Case
 from tensormark._protocol.guards import Guard
+from tensormark._sandbox.models import offer_models
 from tensormark._support.confinement import Confinement
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
@@ -156,13 +157,22 @@ class Grader:
                 self.assignment,
                 self._device,
                 self._route,
-                make_workspace(),
+                self._workspace(),
                 self._secrets,
                 self._required,
                 self._core,
             )
             self._scorer = _ScorerProcess(setup, self._confinement)
         return self._scorer
+
+    def _workspace(self) -> Path:
+        workspace = make_workspace()
+        try:
+            offer_models(self.assignment.models, workspace)
+        except BaseException:
+            remove_tree(workspace)
+            raise
+        return workspace
 
     def _exchange(self, request: Job | str, silence: float, overall: float) -> Iterator[object]:
         """Give up after `silence` seconds without an event, or `overall` seconds in all."""

@@ -26,7 +26,7 @@ from tensormark._intake.result import Submission
 from tensormark._intake.skipped import notes_on_skipped_code
 from tensormark._intake.sources import CodeReader
 from tensormark._intake.staging import Stager
-from tensormark._model.assignment import RELEASE_NAMES, Assignment, Question
+from tensormark._model.assignment import Assignment, Question
 from tensormark._support.files import remove_tree
 
 
@@ -41,7 +41,7 @@ def read_submission(
             path,
             assignment.hand_in,
             folder,
-            RELEASE_NAMES,
+            assignment.reserved_names,
             assignment.name,
             assignment.artifacts,
             assignment.questions if with_answers else (),
@@ -83,7 +83,7 @@ def take_in(
                 submission = _no_work(into, wanted, listing, reader)
             else:
                 submission = _stage(
-                    listing, choice, reader, wanted, into, reserved, path.stem, artifacts
+                    listing, choice, reader, wanted, into, reserved, path.stem, artifacts, released
                 )
         except Refusal as refusal:
             submission = _refused(into, wanted, path.name, refusal)
@@ -114,6 +114,7 @@ def _stage(
     reserved: Collection[str],
     stem: str,
     artifacts: Sequence[str],
+    released: Collection[str],
 ) -> Submission:
     missing = tuple(module for module in wanted if module not in choice.taken)
     files = listing.files(only_around=[code.file for code in choice.taken.values()])
@@ -127,7 +128,7 @@ def _stage(
         made |= find_artifacts(absent, inner, choice.base)
     stager.fill(choice, files, made)
     notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
-    notes += _choice_notes(choice, arrangement, reader, reserved)
+    notes += _choice_notes(choice, arrangement, reader, reserved, released)
     unread = [failure for file, failure in reader.failures.items() if declares_code(file.name)]
     unread += listing.unread + stager.unread
     notes += [*map(str, unread), *stager.notes]
@@ -191,7 +192,11 @@ def search(
 
 
 def _choice_notes(
-    choice: Choice, arrangement: Arrangement, reader: CodeReader, reserved: Collection[str]
+    choice: Choice,
+    arrangement: Arrangement,
+    reader: CodeReader,
+    reserved: Collection[str],
+    released: Collection[str],
 ) -> list[str]:
     """Mention renamed and moved files, and in one note all the copies that differ."""
     notes, used, unused = [], [], []
@@ -201,6 +206,7 @@ def _choice_notes(
             other.shown
             for other in choice.passed_over[module]
             if not any(part in reserved for part in other.folder[len(choice.base) :])
+            and not _is_released(other, released)
             and not (other.size == file.size and _same_text(reader, other, file))
         ]
         is_moved = arrangement.place(file.folder) != arrangement.modules[module][:-1]
@@ -217,6 +223,12 @@ def _choice_notes(
         verb = "was" if len(used) == 1 else "were"
         notes.append(f"{listed(used)} {verb} graded, and not {listed(unused)}. {ONLY_ONE_COPY}")
     return notes
+
+
+def _is_released(file: File, released: Collection[str]) -> bool:
+    """Tell the course's own namesake of a module by its folder, though outer ones may be lost."""
+    tails = (tuple(path.split("/"))[-2:] for path in released)
+    return any(file.parts[-len(tail) :] == tail for tail in tails)
 
 
 def _same_text(reader: CodeReader, first: File, second: File) -> bool:

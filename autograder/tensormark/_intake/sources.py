@@ -18,6 +18,7 @@ from tensormark._intake.text import read_source
 from tensormark._source.definitions import Definition, ImportStatement, bindings
 from tensormark._source.imports import Import, imports_in
 from tensormark._source.parsing import salvage
+from tensormark._source.places import checks
 
 REDEFINED = "The last definition counts"
 
@@ -88,7 +89,9 @@ class StudentCode:
         for stub in stubs:
             owner = stub.partition(".")[0]
             name = owner if len(lines.get(owner, ())) > 1 else stub
-            if len(lines.get(name, ())) > 1:
+            last = lines.get(name, [])[-2:]
+            # With a check cell between them, they may answer two problems.
+            if len(last) > 1 and not any(last[0] < line < last[1] for line, _ in checks(self.text)):
                 notes.append(
                     f"{name} is defined {len(lines[name])} times. "
                     f"{REDEFINED}: {self.origin.locate(lines[name][-1])}."

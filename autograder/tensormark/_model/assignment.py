@@ -69,6 +69,8 @@ class Problem:
     needs: list[str]
     forbidden: list[str] = field(default_factory=list)  # Libraries' functions and classes.
     extra_credit: bool = False  # Its points count for the score, and not for the maximum.
+    # A notebook's module, if the problem is tested where its check cell stands in that notebook.
+    tested_in: str = ""
 
     @property
     def label(self) -> str:
@@ -87,6 +89,15 @@ class Question:
     later_cells: list[str]  # What tells the starter's cells from there to the next question.
     # The starter's other lines of prose around the question. Older releases did not record them.
     prose_around: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    """A pretrained model on Hugging Face."""
+
+    name: str
+    revision: str
+    files: list[str]
 
 
 @dataclass(frozen=True)
@@ -120,6 +131,8 @@ class Assignment:
     given: list[str] = field(default_factory=list)
     # The starter's stubs that intake must compare with a file's, to tell if those are untouched.
     stub_sources: list[str] = field(default_factory=list)
+    pythonpath: list[str] = field(default_factory=list)
+    models: list[Model] = field(default_factory=list)
 
     @property
     def points_by_hand(self) -> float:
@@ -133,7 +146,16 @@ class Assignment:
 
     @property
     def modules(self) -> list[str]:
-        return [import_name(file) for file in self.stubs]
+        return [self.module_name(file) for file in self.stubs]
+
+    def module_name(self, file: str) -> str:
+        return import_name(file, self.pythonpath)
+
+    @property
+    def reserved_names(self) -> list[str]:
+        """Return `RELEASE_NAMES`, less `data` if the work has a package of that name."""
+        folders = {part for file in (*self.stubs, *self.supplied) for part in file.split("/")[:-1]}
+        return [name for name in RELEASE_NAMES if name != "data" or name not in folders]
 
     def maximum(self, cases: Iterable[Case]) -> Fraction:
         """Return what these tests are out of, which leaves out extra credit."""
@@ -160,6 +182,7 @@ def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assi
     stored: dict[str, Any] = read_versioned(manifest, FORMAT)
     stored["problems"] = [Problem(**problem) for problem in stored["problems"]]
     stored["questions"] = [Question(**question) for question in stored.get("questions", ())]
+    stored["models"] = [Model(**model) for model in stored.get("models", ())]
     if only := stored.pop("notebook", ""):  # From when there could be no more than one.
         stored["notebooks"] = [only]
     stored["limits"] = Limits(**stored["limits"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple
 
 WORKER_HELPERS = "student.worker"  # In a request, these stand in place of a module's name.
+CELL_HELPERS = "run_cell"
 TORCH_HELPERS = "student.torch"
 
 # What of a result stays in the worker for handles: nothing, whatever is not plain data, that and

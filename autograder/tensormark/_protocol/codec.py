@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+from tensormark._protocol.tables import LabelledTable, as_table, is_sparse
 from tensormark._protocol.tensors import (
     TENSOR_FLAGS,
     TensorArray,
@@ -171,6 +172,12 @@ class _Encoder:
             return float(value.item()) if value.dtype.kind == "f" else value.item()
         if is_torch_tensor(value):
             return self.tensor(value, depth)
+        if not self.keep and (table := as_table(value)):  # Otherwise a test gets a handle to it.
+            parts = table.rows, table.columns, table.values
+            return ["table", *(self.node(part, depth + 1) for part in parts)]
+        if not self.keep and is_sparse(value):
+            self.spend(0, math.prod(value.shape))  # Refuse a huge one before it is made dense.
+            return self.array(value.toarray(), depth)
         if issubclass(kind, Mapping):
             return self.mapping(value, depth)
         if issubclass(kind, (Sequence, Iterator, MappingView)):
@@ -251,6 +258,16 @@ def _slot(slot: Any) -> int | None:
     raise ValueError("slot")
 
 
+def _table(rows: Any, columns: Any, values: Any) -> LabelledTable:
+    is_series = columns is None and len(values) == 1
+    is_frame = type(columns) is list and len(columns) == len(values)
+    parts = (rows, *values)
+    are_flat = all(type(one) is list or getattr(one, "ndim", 0) == 1 for one in parts)
+    if not ((is_series or is_frame) and are_flat and len(set(map(len, parts))) == 1):
+        raise ValueError("table")
+    return LabelledTable(rows, columns, list(values))
+
+
 class _Decoder:
     def __init__(self, blobs: memoryview) -> None:
         self.rest = blobs
@@ -290,6 +307,8 @@ class _Decoder:
         items = [part if type(part) is str else self.value(part, depth + 1) for part in parts]
         if tag == "dict":
             return dict(zip(items[::2], items[1::2], strict=True))
+        if tag == "table":
+            return _table(*items)
         return {"list": list, "tuple": tuple}[tag](items)
 
     def array(self, name: Any, shape: Any, device: Any, *flags: Any) -> np.ndarray[Any, Any]:

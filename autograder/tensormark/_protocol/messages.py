@@ -73,6 +73,7 @@ class Settings(NamedTuple):
     home: str  # Where in `root` Python starts.
     modules: dict[str, str]  # The path in `root` of each required module, handed in or not.
     stubs: dict[str, list[str]]
+    pythonpath: list[str]  # Source folders, under `home`.
     artifacts: list[str]  # The paths in `root` of those that were handed in.
     swaps: dict[str, dict[str, list[str]]]  # The reference's definitions, in a second run.
     forks: bool  # Whether each test gets a process of its own.
@@ -103,6 +104,8 @@ class Allowance(NamedTuple):
 
 class Load(NamedTuple):
     skipped: list[Place]
+    until: Place | None = None  # If set, only that notebook is imported, and only that far.
+    resumes: bool = False  # Whether to go on from the last `until`, and not start anew.
 
 
 class Running(NamedTuple):

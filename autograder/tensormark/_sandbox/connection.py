@@ -22,7 +22,7 @@ class Setting(NamedTuple):
 
     limits: Limits
     seed: int
-    problem: Problem | None = None  # For what it forbids.
+    problem: Problem | None = None  # For what it forbids, and where it is tested.
 
 
 class Connection:
@@ -51,13 +51,14 @@ class Connection:
         if self.worker is None:
             limits, seed, problem = self.setting
             rules = (problem.forbidden, problem.covers) if problem else ([], [])
+            place = self.session.folders.places.get(problem.id) if problem else None
             with self._explained("importing your code"):
                 if self._unrelated:
                     self.worker = self.session.unrelated_worker(limits)
                 else:
-                    self.worker = self.session.worker_for(limits, self._may_reuse)
+                    self.worker = self.session.worker_for(limits, self._may_reuse, place)
                 self.is_reused = self.worker.has_stayed
-                self.session.begin_test(self.worker, Begin(seed, *rules))
+                self.session.begin_test(self.worker, Begin(seed, *rules), place)
                 self.worker.start_meter(limits)
         return self.worker
 

@@ -13,8 +13,9 @@ from typing import Any
 
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
-from tensormark._protocol.messages import Settings
+from tensormark._protocol.messages import Place, Settings
 from tensormark._sandbox.replies import Frame
+from tensormark._source.places import place_of
 from tensormark._support.files import remove_tree
 from tensormark._support.text import decode_text
 
@@ -37,6 +38,11 @@ class Folders:
         self.home = self.staged / self.submission.home
         usual = {file: posixpath.join(submission.home, file) for file in assignment.stubs}
         self.modules = usual | submission.modules  # The staged path of each, handed in or not.
+        self.doubts = list(submission.doubts)
+        self.places: dict[str, Place] = {}  # Of the problems that are tested at their check cell.
+        for problem in assignment.problems:
+            if problem.tested_in in submission.modules:
+                self._find_place(problem.id, self.modules[problem.tested_in])
         for name in assignment.supplied:
             self._supply(name)
         for name in (*assignment.data, "adapters.py"):
@@ -70,6 +76,7 @@ class Folders:
             home=str(scratch / "submission" / self.submission.home),
             modules=self.modules,
             stubs=self.assignment.stubs,
+            pythonpath=self.assignment.pythonpath,
             artifacts=list(self.submission.artifacts),
             trace=str(self._private / f"{scratch.name}.trace"),
             progress=str(self._private / f"{scratch.name}.progress"),
@@ -108,6 +115,17 @@ class Folders:
         if file not in self.submission.origins:  # The name comes from a worker.
             return []
         return (self.staged / file).read_text("utf-8", "replace").split("\n")
+
+    def _find_place(self, problem: str, file: str) -> None:
+        if line := place_of(problem, "\n".join(self._lines(file))):
+            self.places[problem] = file, line
+            return
+        absent = (
+            f'{self.submission.origins[file].name} has no cell with check("{problem}"), '
+            "so that problem is tested after the last cell."
+        )
+        self.notes.append(f"{absent} Put such a cell right below your answer.")
+        self.doubts.append(absent)
 
     def _supply(self, name: str) -> None:
         ours, staged = self.assignment.supplied_folder / name, self.home / name

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 from tensormark._model.jobs import Setup
 from tensormark._sandbox.meter import HostError
+from tensormark._sandbox.models import hub_environment
 from tensormark._support.errors import CourseError
 from tensormark._support.frames import read_frame, write_frame
 from tensormark._support.interpreter import ONE_THREAD, command_for
@@ -197,6 +198,7 @@ def _environment(setup: Setup, hash_seed: int) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         **ONE_THREAD,
+        **hub_environment(setup.workspace),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(setup.workspace)),
         **dict.fromkeys(("USER", "USERNAME"), "student"),
         "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # For conda's DLLs.

@@ -55,6 +55,7 @@ class GradingSession:
         self._statement_seconds = max(self.limits.cpu_seconds, _STATEMENT_SECONDS)
         self._imports_once = False  # Whether tests are forked from a worker that has imported.
         self._kept: tuple[Worker, Limits] | None = None
+        self._place: Place | None = None  # Where the kept worker has paused a notebook.
 
     def start(self, job: Job) -> Arrival:
         """Begin a job, and import the submission unless an earlier job's import serves."""
@@ -81,12 +82,19 @@ class GradingSession:
             notes += [f"{self.folders.locate(file, line)}: {text}" for file, line, text in found]
             self.rule_out_a_full_disk("\n".join(notes))
         unique = list(dict.fromkeys(map(clean, notes)))
-        return Arrival(unique, empty, self.launcher.device, self._guards, list(submission.doubts))
+        return Arrival(unique, empty, self.launcher.device, self._guards, self.folders.doubts)
 
-    def worker_for(self, limits: Limits, may_reuse: bool = False) -> Worker:
-        """Return a worker in which no test is running."""
-        sizes = limits.sizes
-        if self._kept and self._kept[1] == sizes and self._kept[0].is_ready(may_reuse):
+    def worker_for(
+        self, limits: Limits, may_reuse: bool = False, place: Place | None = None
+    ) -> Worker:
+        """Return a worker in which no test is running, for a test at `place` or at the end."""
+        sizes, last, self._place = limits.sizes, self._place, place
+        moves = self._imports_once and place != last
+        is_ahead = bool(last and place and last[0] == place[0] and last[1] < place[1])
+        fits = self._kept and self._kept[1] == sizes and (is_ahead or not moves)
+        if self._kept and fits and self._kept[0].is_ready(may_reuse and not moves):
+            if moves:
+                self._import_again(self._kept[0], place, resumes=True)
             return self._kept[0]
         if self._kept:
             self.dismiss(self._kept[0])
@@ -94,16 +102,16 @@ class GradingSession:
         worker = self._settle(self.launcher.launch(), limits, forks)
         self._kept = worker, sizes
         if self._imports_once:
-            self._import_again(worker)
+            self._import_again(worker, place)
         return worker
 
     def unrelated_worker(self, limits: Limits) -> Worker:
         return self._settle(self.launcher.launch_unrelated(), limits, forks=False)
 
-    def begin_test(self, worker: Worker, test: Begin) -> None:
+    def begin_test(self, worker: Worker, test: Begin, place: Place | None = None) -> None:
         worker.begin(test)
         if not (self._imports_once and worker.settings.forks):
-            self._import_again(worker)
+            self._import_again(worker, place)
 
     def dismiss(self, worker: Worker) -> None:
         worker.end()
@@ -162,12 +170,12 @@ class GradingSession:
             return notes + loaded.incidents
         return notes
 
-    def _import_again(self, worker: Worker) -> None:
+    def _import_again(self, worker: Worker, place: Place | None, resumes: bool = False) -> None:
         before = self.account.spent
         # Twice the limit, so that a statement that only just made it does not fail now.
         worker.start_meter(self._import_limits(2 * self._statement_seconds))
         try:
-            worker.ask(Load(self._skipped), Loaded)
+            worker.ask(Load(self._skipped, place, resumes), Loaded)
         except StudentError:
             worker.end()
             raise

@@ -60,11 +60,17 @@ def problem_of(test: FoundTest, assignment: Assignment) -> Problem:
     if {"skip", "skipif", "xfail"}.intersection(test.given.marks):
         raise test.error("a graded test cannot be skipped or expected to fail. Remove the mark.")
     problems = {problem.id: problem for problem in assignment.problems}
-    of_file = PurePosixPath(test.file).stem.removeprefix("test_")
-    named = [tag for tag in test.given.tags if tag in problems] or [of_file]
+    named = problems_named(test.id, test.given.tags, assignment)
     if len(named) != 1 or named[0] not in problems:
         raise test.error(f"give it @tags with exactly one of the problems {', '.join(problems)}.")
     return problems[named[0]]
+
+
+def problems_named(test: str, tags: list[str], assignment: Assignment) -> list[str]:
+    """Return the problems among a test's tags, or else the one that its file is named for."""
+    ids = {problem.id for problem in assignment.problems}
+    of_file = PurePosixPath(test.partition("::")[0]).stem.removeprefix("test_")
+    return [tag for tag in tags if tag in ids] or [of_file]
 
 
 def _numbers(position: int, problems: int, tests: int) -> Iterator[str]:

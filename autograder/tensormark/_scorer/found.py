@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Limits
@@ -13,7 +13,7 @@ from tensormark._support.errors import CourseError
 from tensormark._support.text import printable
 from tensormark._worker.testing.decorators import Description
 
-_LIMITS = [field.name for field in fields(Limits) if field.name != "total_seconds"]
+_LIMITS = [limit.name for limit in fields(Limits) if limit.name != "total_seconds"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class FoundTest:
     file: str
     place: str  # Where an instructor finds it.
     given: Description
+    # If so its verdict comes from the worker, as a suite's does.
+    runs_cells: bool = field(default=False, kw_only=True)
 
     @property
     def id(self) -> str:
@@ -64,6 +66,7 @@ class FoundTest:
             number=self.given.number or "",
             tags=list(dict.fromkeys([problem, *self.given.tags])),
             hide_errors=self.given.hide_errors,
+            protected=not self.runs_cells,
         )
 
     def error(self, message: str) -> CourseError:

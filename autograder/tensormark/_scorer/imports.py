@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment
-from tensormark._support.modules import import_name, packages_above
+from tensormark._support.modules import packages_above
 
 
 class _WorkImportError(ImportError):
@@ -22,7 +22,7 @@ class _AssignmentFinder(importlib.abc.MetaPathFinder):
     def __init__(self, assignment: Assignment) -> None:
         self.work = {*assignment.modules, "adapters"}
         self.supplied = {
-            import_name(name): assignment.supplied_folder / name
+            assignment.module_name(name): assignment.supplied_folder / name
             for name in assignment.supplied
             if name.endswith(".py")
         }

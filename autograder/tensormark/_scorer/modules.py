@@ -159,4 +159,5 @@ class TestModules:
 def _as_found(test: str, item: pytest.Item) -> FoundTest:
     file, _, label = test.partition("::")
     place = f"{item.path}, line {(item.location[1] or 0) + 1}, {item.name}"
-    return FoundTest(file, place, describe_test(item, label))
+    runs_cells = "run_cell" in getattr(item, "fixturenames", ())
+    return FoundTest(file, place, describe_test(item, label), runs_cells=runs_cells)

@@ -102,5 +102,6 @@ def _absent_file(node: ast.AST, assignment: Assignment, home: Path) -> str | Non
     if os.path.isabs(expanded) or os.path.normpath(text).startswith(".."):
         return text
     name = Path(os.path.normpath(text)).as_posix()
-    is_given = name in (*assignment.data, *assignment.supplied, *RELEASE_NAMES)
+    given = (*assignment.data, *assignment.supplied, *RELEASE_NAMES)
+    is_given = any(f"{one}/".startswith(f"{name}/") for one in given)
     return None if is_given or os.path.exists(home / name) else text

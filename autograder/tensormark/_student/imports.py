@@ -15,7 +15,10 @@ class LocalLoader(Loader):
     def __init__(self, folders: Folders, work: Path) -> None:
         """`work` is what was handed in."""
         assignment, home = folders.assignment, folders.home
-        super().__init__(str(folders.staged), str(home), folders.modules, assignment.stubs)
+        super().__init__(
+            str(folders.staged), str(home), folders.modules, assignment.stubs, assignment.pythonpath
+        )
+        self.places = folders.places
         self._folders = folders
         originals = {home / name: assignment.supplied_folder / name for name in assignment.supplied}
         originals[home / "adapters.py"] = assignment.folder / "adapters.py"

@@ -21,6 +21,7 @@ from tensormark._model.key import load_release
 from tensormark._model.report import Report
 from tensormark._render.terminal import summary
 from tensormark._source.parsing import quietly
+from tensormark._source.places import with_latest_checks
 from tensormark._student.answers import about_answers
 from tensormark._student.check import check_problems, show_warnings
 from tensormark._student.forecast import forecast
@@ -90,7 +91,8 @@ def _executed() -> list[str]:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is None:
         raise CourseError("check() needs Jupyter or Colab. In a terminal, run: python check.py")
-    return [text if _ran(shell, text) else "" for text in shell.history_manager.input_hist_raw[1:]]
+    history = shell.history_manager.input_hist_raw[1:]
+    return with_latest_checks([text if _ran(shell, text) else "" for text in history])
 
 
 def _ran(shell: Any, text: str) -> bool:

@@ -12,7 +12,7 @@ from tensormark._intake.containers.folders import files_in_folder
 from tensormark._intake.limits import Budget, Refusal
 from tensormark._intake.notes import Unread
 from tensormark._intake.selection import select_files
-from tensormark._model.assignment import RELEASE_NAMES, Assignment
+from tensormark._model.assignment import Assignment
 from tensormark._model.shipment import load_shipment, shipped_digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import write_atomically
@@ -45,7 +45,7 @@ def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
             untouched.append(name)
     made = [file for file in own if "/".join(file.parts) in assignment.artifacts]
     others = [file for file in own if file not in made]
-    selection = select_files(others, (), (*RELEASE_NAMES, "student.zip"))
+    selection = select_files(others, (), (*assignment.reserved_names, "student.zip"))
     paths = {"/".join(file.parts): Path(file.on_disk or "") for file in selection.kept + made}
     return OwnFiles(paths, untouched, [*map(str, unread), *selection.notes])
 

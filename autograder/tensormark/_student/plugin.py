@@ -27,7 +27,9 @@ from tensormark._protocol.codec import decode
 from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.folders import Folders
 from tensormark._sandbox.launcher import Launcher
+from tensormark._sandbox.models import offer_models
 from tensormark._sandbox.session import GradingSession
+from tensormark._scorer.collect import problems_named
 from tensormark._scorer.modules import ModuleState, id_of
 from tensormark._scorer.verdict import decide
 from tensormark._student.imports import LocalLoader
@@ -37,7 +39,7 @@ from tensormark._worker.calling.calls import perform
 from tensormark._worker.errors import describe
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.state import is_loaded_from, preserved, seed_generators
-from tensormark._worker.testing.decorators import owners_of, take_scores
+from tensormark._worker.testing.decorators import describe_test, owners_of, take_scores
 from tensormark._worker.testing.examples import fix_examples
 
 
@@ -114,6 +116,7 @@ class InProcess:
         with contextlib.ExitStack() as stack:
             workspace = make_workspace()
             stack.callback(remove_tree, workspace)
+            offer_models(self.assignment.models, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
             session = GradingSession(launcher, self.submission)
@@ -226,7 +229,10 @@ class InProcess:
             if is_loaded_from(module, self.loader.root) and not name.startswith("tests"):
                 del sys.modules[name]
         undo.enter_context(preserved(self.loader.root))
-        self.loader.import_all([])
+        named = problems_named(
+            id_of(item, self.folder), describe_test(item, "").tags, self.assignment
+        )
+        self.loader.import_all([], self.loader.places.get(named[0]))
         self.module_state.rewind_generators()
         seed_generators(self.seed, self.device)
 

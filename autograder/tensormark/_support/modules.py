@@ -7,8 +7,12 @@ import sys
 from collections.abc import Iterable
 
 
-def import_name(file: str) -> str:
-    """Return `pkg.ops` for `pkg/ops.py`, and `pkg` for `pkg/__init__.py`."""
+def import_name(file: str, pythonpath: Iterable[str] = ()) -> str:
+    """Return `pkg.ops` for `pkg/ops.py`, and `pkg` for `pkg/__init__.py`.
+
+    The name starts below the deepest folder of `pythonpath` that holds the file.
+    """
+    file = min([file, *(file.removeprefix(f"{folder}/") for folder in pythonpath)], key=len)
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 

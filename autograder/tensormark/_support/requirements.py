@@ -30,3 +30,22 @@ def with_dependencies(requirements: Iterable[str], **platform: str) -> set[str]:
             return []
 
     return {name for name, _ in reachable(installs(applying(requirements, "")), dependencies)}
+
+
+def missing_requirements(requirements: Iterable[str], any_version: bool = False) -> list[str]:
+    """Without one of these, right code that imports it would lose its points."""
+    from importlib import metadata
+
+    from packaging.requirements import Requirement
+
+    missing = []
+    for wanted in map(Requirement, requirements):
+        if wanted.marker and not wanted.marker.evaluate():
+            continue
+        try:
+            version = metadata.version(wanted.name)
+        except metadata.PackageNotFoundError:
+            version = ""
+        if not (version and (any_version or wanted.specifier.contains(version, prereleases=True))):
+            missing.append(str(wanted))
+    return missing

@@ -8,6 +8,7 @@ import socket
 import sys
 import traceback
 from collections.abc import Iterator
+from pathlib import Path
 
 from tensormark._protocol.calls import Catchable
 from tensormark._protocol.messages import Raised
@@ -17,6 +18,7 @@ Stack = list[tuple[str, int, str]]  # Each frame's file, line and function.
 _FORBIDDEN = (
     "Grading forbids the network, files outside your own folder, and reaching other programs."
 )
+_HUB_IS_OFFLINE = ("LocalEntryNotFoundError", "OfflineModeIsEnabled")
 
 
 class UnavailableError(Exception):
@@ -36,8 +38,20 @@ def _text_of(error: BaseException, length: int = 600) -> str:
 
 def summarise(error: BaseException) -> str:
     summary = ": ".join(filter(None, [type(error).__name__, _text_of(error)]))
+    if any(type(link).__name__ in _HUB_IS_OFFLINE for link in _chain(error)):
+        return f"{type(error).__name__}: {_only_declared_models()}"
     is_denial = any(isinstance(link, (PermissionError, socket.gaierror)) for link in _chain(error))
     return f"{summary.rstrip('.')}. {_FORBIDDEN}" if is_denial else summary
+
+
+def _only_declared_models() -> str:
+    """The libraries' own message advises checking the connection, which would not help."""
+    offered = Path(os.environ.get("HF_HUB_CACHE", "")).glob("models--*")
+    names = sorted(path.name.removeprefix("models--").replace("--", "/") for path in offered)
+    return (
+        "That model or file is not available. Grading is offline, and has only the `models` that "
+        f"the assignment declares, by these exact names: {', '.join(names) or 'none'}."
+    )
 
 
 def _chain(error: BaseException | None, most: int = 10) -> Iterator[BaseException]:

@@ -51,7 +51,7 @@ from tensormark._worker.errors import describe
 from tensormark._worker.guards import Guards
 from tensormark._worker.leftovers import Leftovers
 from tensormark._worker.loading.folder import WorkingFolder
-from tensormark._worker.loading.loader import Loader
+from tensormark._worker.loading.loader import Incident, Loader
 from tensormark._worker.loading.pickles import load_checkpoints_onto
 from tensormark._worker.packages import start_accelerator
 from tensormark._worker.tracing import CallTracer
@@ -120,6 +120,7 @@ class _Server:
             settings.home,
             settings.modules,
             settings.stubs,
+            settings.pythonpath,
             settings.swaps,
             self.announce,
         )
@@ -209,13 +210,8 @@ class _Server:
             self.printed = _text_stream()
         sys.stdout = sys.stderr = self.printed
         sys.argv = [""]
-        if self.settings.stream_shift:
-            state.shift_streams(self.settings.stream_shift)
-        if self.settings.trace_calls:
-            self.tracer.start()
-        state.seed_generators(self.settings.input_seed, self.device)
         with self.silenced():
-            incidents = self.loader.import_all(request.skipped)
+            incidents = self.resume(request) if request.resumes else self.import_all(request)
         np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
         if self.seed is None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
@@ -228,6 +224,19 @@ class _Server:
         else:
             state.seed_generators(self.seed, self.device)
         return Loaded(incidents[:50], self.is_alone())
+
+    def import_all(self, request: Load) -> list[Incident]:
+        if self.settings.stream_shift:
+            state.shift_streams(self.settings.stream_shift, self.settings.root)
+        if self.settings.trace_calls:
+            self.tracer.start()
+        state.seed_generators(self.settings.input_seed, self.device)
+        return self.loader.import_all(request.skipped, request.until)
+
+    def resume(self, request: Load) -> list[Incident]:
+        self.folder.forget()
+        self.loader.resume(request.until)
+        return []  # The first import ran the whole notebook, and has reported on it.
 
     @contextlib.contextmanager
     def silenced(self) -> Iterator[None]:

@@ -9,11 +9,13 @@ import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
 import numpy as np
 import numpy.random
 
+from tensormark._worker.calling.helpers import GeneratorStates, restore_generators
 from tensormark._worker.calling.objects import forget_objects
 
 _skipped_draws = 0  # After each seeding.
@@ -28,8 +30,12 @@ def seed_generators(value: int, device: str) -> None:
         (torch.default_generator if quick else torch).manual_seed(value)
 
 
-def shift_streams(draws: int) -> None:
-    """Make every seeding skip some numbers, as a solution that draws in another order would."""
+def shift_streams(draws: int, root: str) -> None:
+    """Make every seeding skip some numbers, as a solution that draws in another order would.
+
+    A suite may seed to draw its own inputs. Then numbers are skipped only if the code under
+    `root` draws some too.
+    """
     global _skipped_draws
     _skipped_draws = draws
 
@@ -39,8 +45,11 @@ def shift_streams(draws: int) -> None:
         @functools.wraps(seed)
         def seed_and_skip(*args: Any, **kwargs: Any) -> Any:
             result = seed(*args, **kwargs)
-            for _ in range(draws):
-                draw()
+            if sys._getframe(1).f_code.co_filename.startswith((root, __file__)):
+                for _ in range(draws):
+                    draw()
+            else:
+                sys.setprofile(_ShiftOnEntry(draws, root))
             return result
 
         setattr(owner, name, seed_and_skip)
@@ -50,6 +59,34 @@ def shift_streams(draws: int) -> None:
     if torch := sys.modules.get("torch"):
         for owner in (torch, torch.random):
             shift(owner, "manual_seed", lambda: torch.rand(1))
+
+
+class _ShiftOnEntry:
+    """A profiler that skips numbers as the work is called, and undoes that if it drew none."""
+
+    def __init__(self, draws: int, root: str) -> None:
+        self.draws, self.root = draws, root
+        self.frame: FrameType | None = None
+
+    def __call__(self, frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and not self.frame and frame.f_code.co_filename.startswith(self.root):
+            self.frame, self.before = frame, GeneratorStates()
+            for _ in range(self.draws):
+                _draw_from_each()
+            self.shifted = GeneratorStates()
+        elif event == "return" and frame is self.frame:
+            self.frame = None
+            found = _draw_from_each()
+            restore_generators(self.shifted)
+            if found == _draw_from_each():
+                restore_generators(self.before)
+            else:
+                sys.setprofile(None)
+
+
+def _draw_from_each() -> list[float]:
+    torch = sys.modules.get("torch")
+    return [random.random(), numpy.random.random(), torch.rand(1).item() if torch else 0.0]
 
 
 @contextlib.contextmanager

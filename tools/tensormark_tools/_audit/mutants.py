@@ -14,7 +14,6 @@ from pydantic import Field
 
 from tensormark._source.definitions import functions, variables
 from tensormark._source.parsing import parse
-from tensormark._support.modules import import_name
 from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, detached, mutations
 from tensormark_tools._course.config import Format, Table, read_toml
 from tensormark_tools._course.source import AssignmentSource
@@ -58,7 +57,7 @@ def waivers_for(mutant: Mutant) -> set[tuple[str, str]]:
 
 def generate_mutants(source: AssignmentSource) -> list[Mutant]:
     def of(file: str, text: str) -> list[Mutant]:
-        inputs = [sys.version, text, *source.stripped[file].variables]
+        inputs = [sys.version, text, *source.config.pythonpath, *source.stripped[file].variables]
         return source.cache.remember(
             f"mutants of {file}", inputs, lambda: [*_mutants_of(file, source)]
         )
@@ -78,7 +77,7 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
         inside = (name for name, f in defined if f.lineno <= node.lineno <= (f.end_lineno or 0))
         answers = [name for name in region.variables if name in source.stripped[file].variables]
         owner = [*inside] or _answer_at(node.lineno, tree, answers)
-        function = ".".join([import_name(file), *owner])
+        function = ".".join([source.assignment.module_name(file), *owner])
         found = [*_edits_at(node, function, "torch" in text), *_other_words(node, answers)]
         for target, (operator, replacement) in found:
             mutated, shape = _substitute(text, target, replacement)

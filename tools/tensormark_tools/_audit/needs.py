@@ -8,7 +8,6 @@ from tensormark._model.key import Key
 from tensormark._source.covers import holds_cover
 from tensormark._source.definitions import first_line, functions
 from tensormark._source.parsing import parse
-from tensormark._support.modules import import_name
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._runs.runner import Outcomes
 
@@ -38,7 +37,7 @@ def missing_needs(source: AssignmentSource, key: Key, reference: Outcomes) -> It
 def _functions(source: AssignmentSource) -> Iterator[tuple[tuple[str, int], tuple[str, str]]]:
     """Yield each function's place, with the names of its top-level definition and of itself."""
     for file, text in source.reference.items():
-        module = import_name(file)
+        module = source.assignment.module_name(file)
         for name, node in functions(parse(text)):
             top = name.partition(".")[0]
             yield (file, first_line(node)), (f"{module}.{top}", f"{module}.{name}")

@@ -37,6 +37,8 @@ RUNTIME_REQUIREMENTS = (
 
 def grading_requirements(source: AssignmentSource) -> list[str]:
     listed = (*RUNTIME_REQUIREMENTS, *source.config.requirements)
+    if source.config.models:
+        listed += ("huggingface_hub>=0.20",)
     return [*listed, *unlisted_packages(listed, tuple(source.config.preload))]
 
 

@@ -29,6 +29,7 @@ def script_values(config: Config) -> dict[str, object]:
         torch.insert(0, Requirement("torch"))
     return {
         "results_format": RESULTS_FORMAT,
+        "has_models": bool(config.models),
         "torch_allowed": shlex.join(map(str, torch)),
         "torch_recorded": shlex.join(map(_as_installed, torch)),
     }

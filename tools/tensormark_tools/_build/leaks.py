@@ -17,12 +17,14 @@ from tensormark._source.definitions import functions
 from tensormark._source.parsing import try_parsing
 from tensormark._support.text import with_lf
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._course.markers import marker_lines, resembles_marker
+from tensormark_tools._build.notebooks import set_up_position
+from tensormark_tools._course.markers import marker_key, marker_lines, resembles_marker
 from tensormark_tools._course.questions import read_model_answers
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import Files
 
 _MIN_LENGTH = 16  # Shorter lines, such as `return x`, turn up anywhere and give nothing away.
+_COMMON = ("import ", "from ", "raise NotImplementedError")  # So do lines that start like these.
 
 
 def _squeeze(line: str) -> str:
@@ -37,10 +39,17 @@ def solution_lines(source: AssignmentSource) -> dict[str, str]:
     for marked, starter in _marked_lines(source):
         given = allowed | {_squeeze(line) for line in starter.split("\n")}
         for text, where in marked.items():
-            line, is_import = _squeeze(text), text.lstrip().startswith(("import ", "from "))
-            if len(line) >= _MIN_LENGTH and not is_import and line not in given:
+            line, is_common = _squeeze(text), text.lstrip().startswith(_COMMON)
+            if len(line) >= _MIN_LENGTH and not is_common and line not in given:
                 secret[line] = where
     return secret
+
+
+def repeated_lines(source: AssignmentSource, texts: list[str]) -> list[str]:
+    """Return the secret lines that any of these texts holds, as the solution has them."""
+    secret, squeezed = solution_lines(source), ["".join(text.split()) for text in texts]
+    lines = {_squeeze(line): line.strip() for marked, _ in _marked_lines(source) for line in marked}
+    return [lines[line] for line in secret if any(line in text for text in squeezed)]
 
 
 def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], str]]:
@@ -66,17 +75,21 @@ def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: F
 
 def find_solutions(source: AssignmentSource, files: Files) -> list[str]:
     secret = solution_lines(source)
+    added = {one.name: set_up_position(one) + 1 for one in source.notebooks.values()}
     return [
         leak
         for name, content in files.items()
         if not name.startswith(RUNTIME_PREFIX)  # It is the same in every course.
-        for place, text in _texts(name, content)
-        for leak in _solution_in(place, text, secret)
+        for place, text in _texts(name, content, added.get(name, 0))
+        for leak in _solution_in(place, text, secret, source.config.markers)
     ]
 
 
-def _texts(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
-    """Read a zip by file and a notebook by cell, since packing or escapes would hide a copy."""
+def _texts(name: str, content: bytes, added: int = 0) -> Iterator[tuple[str, bytes]]:
+    """Read a zip by file and a notebook by cell, since packing or escapes would hide a copy.
+
+    Cells have their numbers in the reference, which lacks the cell with the number `added`.
+    """
     if name.lower().endswith(".zip"):
         with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(BytesIO(content)) as inner:
             for member in filter(declares_code, inner.namelist()):
@@ -88,7 +101,8 @@ def _texts(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
     if cells is None:
         yield name, content
     for number, cell in enumerate(cells or (), 1):
-        yield f"{name}, cell {number}", _strings(cell).encode(errors="replace")
+        own_number = number - 1 if 0 < added < number else number
+        yield f"{name}, cell {own_number}", _strings(cell).encode(errors="replace")
 
 
 def _strings(value: object) -> str:
@@ -121,12 +135,16 @@ def _answers_in(key: Key) -> Iterator[str]:
             )
 
 
-def _solution_in(name: str, content: bytes, secret: dict[str, str]) -> Iterator[str]:
+def _solution_in(
+    name: str, content: bytes, secret: dict[str, str], markers: list[str]
+) -> Iterator[str]:
     # The file may be binary, with any encoding inside. Markers and code are ASCII, which looks
     # the same in every encoding once the NULs of UTF-16 and UTF-32 are gone.
     text = content.replace(b"\0", b"").decode(errors="ignore").replace("\ufeff", "")
     lines = with_lf(text).split("\n")
     marked = set(marker_lines("\n".join(lines)))
+    if own := set(map(marker_key, markers)):
+        marked |= {number for number, line in enumerate(lines, 1) if marker_key(line) in own}
     if name.endswith(".py"):
         marked |= {number for number, line in enumerate(lines, 1) if resembles_marker(line)}
     for number in sorted(marked):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from tensormark_tools._course.notebooks import Notebook
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import render
 
@@ -13,9 +14,13 @@ Cells = list[tuple[str, str]]
 def starter_notebook(source: AssignmentSource, module: str) -> bytes:
     notebook = source.notebooks[module]
     cells = list(notebook.starter_cells)
-    under_title = 1 if cells[0][0] == "markdown" else 0
-    cells.insert(under_title, _cells(source, notebook.name)["set_up.py"])
+    cells.insert(set_up_position(notebook), _cells(source, notebook.name)["set_up.py"])
     return _notebook(cells, source)
+
+
+def set_up_position(notebook: Notebook) -> int:
+    """The set-up cell goes under the title, if there is one."""
+    return 1 if notebook.starter_cells[0][0] == "markdown" else 0
 
 
 def colab_notebook(source: AssignmentSource) -> bytes:

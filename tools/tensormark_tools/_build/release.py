@@ -41,7 +41,8 @@ class BuiltRelease:
 
 
 def make_release(layout: Layout) -> BuiltRelease:
-    sources, source = layout.sources_digest(), read_source(layout)
+    source = read_source(layout)  # First, since it may record the models' revisions.
+    sources = layout.sources_digest()
     _refuse(find_solutions(source, written_files(source)), layout)  # Before a long recording.
     with Runner(source) as runner:
         key = record_reference(runner)

@@ -149,6 +149,8 @@ def _advice(source: AssignmentSource, zip_name: str, complaints: str) -> Iterato
         yield f"Students do not get {HIDDEN_FOLDER}, so a public test cannot use anything in it."
     elif modules:
         yield from (_advice_on_module(source, module) for module in modules)
+    elif "ImportError" in complaints:
+        yield "Add the package that is wanted to `requirements` in assignment.toml."
     elif _MISSING_FILE.search(complaints):
         yield (
             "Of other files than code, only those listed under `data`, `hidden_data` or `supplied` "

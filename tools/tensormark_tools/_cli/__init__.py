@@ -40,6 +40,7 @@ def main(course: object) -> None:
 
 for _command in (authoring.init, authoring.new, authoring.build, audit.audit, grading.grade):
     main.add_command(_command)
+main.add_command(authoring.import_)
 main.add_command(authoring.test)
 main.add_command(rehearse.rehearse)
 main.add_command(classroom.grade_class)

@@ -37,13 +37,23 @@ def _audit_one(course: Course, name: str, seeds: int, device: str) -> bool:
     from tensormark_tools._audit.display import show
 
     errors = Console(stderr=True)
+    tenths: set[int] = set()
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if not errors.is_terminal and (tenth := 10 * done // max(total, 1)) not in tenths:
+            tenths.add(tenth)
+            click.echo(f"Auditing {name}: {done} of {total} runs", err=True)
+
+    if not errors.is_terminal:  # A pipe gets no bar.
+        click.echo(f"Auditing {name}: running the reference", err=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task(f"Auditing {name}", total=None)
         findings = course.audit(
             name,
             seeds=seeds,
             device=device,
-            on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            on_progress=advance,
         )
     console = Console()
     if not console.is_terminal:

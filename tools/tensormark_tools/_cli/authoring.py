@@ -40,6 +40,26 @@ def new(name: str, course: Path) -> None:
     click.echo(f"Wrote {assignment} and {solution}. Next: tensormark build {name}")
 
 
+@click.command("import")
+@click.argument("path", type=EXISTING)
+@click.option("--name", required=True, help="The new assignment's name.")
+@course_option
+def import_(path: Path, name: str, course: Path) -> None:
+    """Make an assignment from an nbgrader source folder or an Otter master notebook."""
+    from tensormark_tools._importing.importer import import_assignment
+
+    imported = import_assignment(path, course, name)
+    assignment, solution = imported.folders
+    click.echo(f"Wrote {assignment} and {solution}.")
+    click.echo(
+        f"  Tested: {imported.tested:g} points. Marked by hand: {imported.by_hand:g} points."
+    )
+    for heading, lines in (("To look over", imported.notes), ("To fix", imported.obstacles)):
+        if lines:
+            click.echo("\n  ".join([f"{heading}:", *lines]))
+    click.echo(f"Next: tensormark build {name}")
+
+
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--out", type=NEW_FOLDER, help="Where the zips go.  [default: dist, in the course]")

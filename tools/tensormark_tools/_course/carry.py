@@ -8,7 +8,6 @@ from tensormark._model.key import Definitions
 from tensormark._source.covers import holds_cover, is_covered
 from tensormark._source.definitions import Definition, ImportStatement, bound_names
 from tensormark._support.graphs import reachable
-from tensormark._support.modules import import_name
 from tensormark_tools._course.source import AssignmentSource
 
 # Annotations may name what the student's module lacks, so they are never evaluated.
@@ -22,7 +21,7 @@ def carried_definitions(source: AssignmentSource) -> Definitions:
     covers = [cover for problem in assignment.prerequisites(later) for cover in problem.covers]
     definitions: Definitions = {}
     for file, stubs in assignment.stubs.items() if assignment.carry_forward else ():
-        module = import_name(file)
+        module = assignment.module_name(file)
         answers = {stub.partition(".")[0] for stub in stubs}
         for name in sorted(answers):
             path = f"{module}.{name}"

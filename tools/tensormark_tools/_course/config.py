@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import posixpath
 import re
 import sys
 from dataclasses import fields
@@ -27,6 +28,7 @@ from tensormark._model.assignment import RELEASE_NAMES, Limits
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import read_text
+from tensormark_tools._course.markers import marker_key
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -56,8 +58,10 @@ def _inside(path: str) -> str:
     return path
 
 
-def _free_name(name: str) -> str:
+def free_name(name: str) -> str:
     top = name.partition("/")[0]
+    if top == "data" and name.endswith(".py"):  # A package, which shares the folder of the data.
+        return name
     module = f"{top}.py" if "/" in name and name.endswith(".py") else module_of(top)
     if {top, module} & _TAKEN or module.removesuffix(".py") in sys.stdlib_module_names:
         raise ValueError(f'"{top}" is a name that the release or Python itself uses. Rename it')
@@ -86,6 +90,18 @@ def _distinct(files: list[str]) -> list[str]:
     if "__init__.py" in files:
         raise ValueError('"__init__.py" needs its package, as in "pkg/__init__.py"')
     return files
+
+
+def _markers(pair: list[str]) -> list[str]:
+    if len(pair) != 2 or len({marker_key(line) for line in pair} - {None, ""}) != 2:
+        raise ValueError('should be two comments, as in ["# BEGIN YOUR CODE", "# END YOUR CODE"]')
+    return pair
+
+
+def _source_folders(folders: list[str]) -> list[str]:
+    """Take folders as pytest's setting has them. The top folder is always on the path."""
+    plain = (posixpath.normpath(folder) for folder in folders)
+    return [_inside(folder) for folder in plain if folder != "."]
 
 
 def _requirement(text: str) -> str:
@@ -132,7 +148,7 @@ Percent = Annotated[float, Field(gt=0, le=100, allow_inf_nan=False)]
 Duration = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 RelativePath = Annotated[str, AfterValidator(_inside)]
 Module = Annotated[
-    str, _matching(r"[A-Za-z_]\w*\.py", 'a module such as "mlp.py"'), AfterValidator(_free_name)
+    str, _matching(r"[A-Za-z_]\w*\.py", 'a module such as "mlp.py"'), AfterValidator(free_name)
 ]
 Work = Annotated[
     RelativePath,
@@ -140,11 +156,11 @@ Work = Annotated[
         r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py|[A-Za-z_]\w*\.ipynb|\w[\w-]*\.md",
         'a module such as "mlp.py" or "pkg/ops.py", a notebook, or a Markdown file',
     ),
-    AfterValidator(_free_name),
+    AfterValidator(free_name),
     AfterValidator(_handed_in),
 ]
 Artifact = Annotated[
-    RelativePath, AfterValidator(_free_name), AfterValidator(_handed_in), AfterValidator(_artifact)
+    RelativePath, AfterValidator(free_name), AfterValidator(_handed_in), AfterValidator(_artifact)
 ]
 Requirements = list[Annotated[str, AfterValidator(_requirement)]]
 Title = Annotated[str, Field(min_length=1)]
@@ -162,6 +178,7 @@ class ProblemConfig(Table):
     covers: list[str]
     needs: list[str] = []
     extra_credit: bool = False
+    at_check: bool = False
     tests: list[str] = []
     forbidden: list[
         Annotated[str, _matching(r"\w+(\.\w+)*", 'a name such as "torch.optim.AdamW"')]
@@ -210,7 +227,12 @@ class Config(Table):
     format: Format
     title: Title
     files: Annotated[list[Work], Field(min_length=1), AfterValidator(_distinct)]
-    supplied: list[Annotated[RelativePath, AfterValidator(_free_name)]] = []
+    supplied: list[Annotated[RelativePath, AfterValidator(free_name)]] = []
+    pythonpath: Annotated[list[str], AfterValidator(_source_folders)] = []
+    markers: Annotated[list[str], AfterValidator(_markers)] = []
+    models: list[
+        Annotated[str, _matching(r"(\w[\w.-]*/)?\w[\w.-]*", 'a name such as "org/model"')]
+    ] = []
     artifacts: list[Artifact] = []
     read_only: list[str] = []
     experiment: Module | None = None
@@ -285,6 +307,13 @@ def read_config(path: Path) -> Config:
     for name in (name for name in listed if name.endswith(".py")):
         if inside := next((one for one in config.files if one.startswith(f"{name[:-3]}/")), None):
             raise CourseError(f'{path}: "{name}" has the name of the package of "{inside}".')
+    for folder in config.pythonpath:
+        if not any(name.startswith(f"{folder}/") for name in listed):
+            raise CourseError(f'{path}: pythonpath: no file that is listed lies in "{folder}".')
+    modules: dict[str, str] = {}
+    for name in (name for name in listed if name.endswith(".py") and config.pythonpath):
+        if (other := modules.setdefault(import_name(name, config.pythonpath), name)) != name:
+            raise CourseError(f'{path}: pythonpath: "{other}" and "{name}" are the same module.')
     for key, names in (("read_only", config.read_only), ("experiment", [config.experiment])):
         for name in (name for name in names if name and name not in config.supplied):
             raise CourseError(f'{path}: {key}: list "{name}" under supplied too.')

@@ -5,15 +5,25 @@ from __future__ import annotations
 import ast
 import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from tensormark._source import parsing
-from tensormark._source.definitions import first_line, functions, variables
+from tensormark._source.definitions import (
+    Definition,
+    ImportStatement,
+    first_line,
+    functions,
+    variables,
+)
 from tensormark._support.errors import CourseError
 from tensormark._support.text import indent_of, is_code
 
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\s*#*\s*")
+BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
+STARTER = "# STARTER:"  # Inside a region, it starts a line that students get in its place.
+_STARTER_LINE = re.compile(rf"(\s*){STARTER} ?(.*)")
+_PROMPT = "# YOUR CODE HERE"
 _COMMENT = re.compile(r"#+([^#]*)")
 _QUOTED_MARKER = re.compile(r"^\W*((?:BEGIN|END)\W+SOLUTION)\W*$")
 _OPENERS = ("begin", "end", "start", "stop")
@@ -36,6 +46,7 @@ class Region:
     last: int
     stub: str | None  # The qualified name of the function around it, if there is one.
     variables: tuple[str, ...] = ()  # The qualified names that a region outside a function binds.
+    only_defines: bool = False  # If so it may hold the solution's own helpers, and no exercise.
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,21 @@ def parse(source: str, where: str) -> ast.Module:
         raise CourseError(f"{where}, line {error.lineno or 1}: {error.msg}.") from error
     except ValueError as error:
         raise CourseError(f"{where}: {error}.") from error
+
+
+def with_usual_markers(text: str, own: Sequence[str]) -> str:
+    """Replace a course's own pair of markers, line for line."""
+    usual = dict(zip(map(marker_key, own), (BEGIN, END), strict=False))
+    return "\n".join(
+        indent_of(line) + usual[marker_key(line)] if marker_key(line) in usual else line
+        for line in text.split("\n")
+    )
+
+
+def marker_key(line: str) -> str | None:
+    """Reduce a comment to what tells markers apart, since their spacing and case vary."""
+    is_comment = line.lstrip().startswith("#")
+    return "".join(line.replace("#", "").lower().split()) if is_comment else None
 
 
 def resembles_marker(line: str) -> bool:
@@ -107,19 +133,12 @@ def strip(
     lines = source.split("\n")
     spans = marked_spans(lines, where)
     tree = parse(source if python is None else python, where)
-    regions = [_region(first, last, tree, where) for first, last in spans]
+    regions = [_region(first, last, lines, tree, where) for first, last in spans]
+    answers = [name for region in regions for name in region.variables if name in asked]
+    # A notebook's cell with no other prompt would reach students empty.
+    is_bare_cell = python is not None and not (answers or any(one.stub for one in regions))
     for region in reversed(regions):
-        inside = [line for line in lines[region.first : region.last - 1] if is_code(line)]
-        margin = indent_of(inside[0])
-        if region.stub:
-            stub = [
-                f"{margin}# YOUR CODE HERE",
-                f'{margin}raise NotImplementedError("{region.stub}")',
-            ]
-        else:
-            names = (name.rpartition(".")[2] for name in region.variables if name in asked)
-            stub = [f"{margin}{name} = ...  # YOUR CODE HERE" for name in names]
-            stub = stub or ([f"{margin}pass"] if margin else [])
+        stub = _stub(region, lines[region.first : region.last - 1], asked, is_bare_cell)
         end = region.last
         while not stub and end < len(lines) - 1 and not lines[end].strip():
             end += 1
@@ -127,8 +146,21 @@ def strip(
     starter = "\n".join(lines).rstrip("\n") + "\n"
     if python is None:
         parse(starter, f"The starter made from {where}")
-    answers = (name for region in regions for name in region.variables if name in asked)
     return Stripped(starter, regions, list(dict.fromkeys(answers)))
+
+
+def _stub(region: Region, inside: list[str], asked: Collection[str], prompt: bool) -> list[str]:
+    """Return the lines that students get for a region."""
+    if given := [found[1] + found[2] for found in map(_STARTER_LINE.fullmatch, inside) if found]:
+        return [line.rstrip() for line in given] if any(map(str.strip, given)) else []
+    margin = indent_of(next(filter(is_code, inside)))
+    if region.stub:
+        return [margin + _PROMPT, f'{margin}raise NotImplementedError("{region.stub}")']
+    if names := [name.rpartition(".")[2] for name in region.variables if name in asked]:
+        return [f"{margin}{name} = ...  {_PROMPT}" for name in names]
+    if prompt or not region.only_defines:
+        return [f"{margin}pass  {_PROMPT}" if margin else _PROMPT]
+    return [f"{margin}pass"] if margin else []
 
 
 def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[tuple[int, int]]:
@@ -136,11 +168,10 @@ def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[
     for number, line in enumerate(lines, 1):
         marker, problem = _MARKER.fullmatch(line), ""
         if marker is None:
+            if _STARTER_LINE.fullmatch(line) and opened:
+                continue
             if resembles_marker(line):
-                problem = (
-                    f'"{line.strip()}" is nearly a marker. Write "# BEGIN SOLUTION" '
-                    'or "# END SOLUTION" on a line of its own, or reword the comment'
-                )
+                problem = f'"{line.strip()}" {_advice_on(line)}'
         elif marker[1] == "BEGIN" and opened:
             problem = f"BEGIN SOLUTION inside the region opened at line {opened}. Close that first"
         elif marker[1] == "BEGIN":
@@ -161,15 +192,29 @@ def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[
     return spans
 
 
-def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
+def _advice_on(line: str) -> str:
+    if re.search(r"(?i)hidden\W+test", line):
+        return (
+            "marks hidden tests, which belong in tests/hidden/. "
+            "For a notebook of nbgrader's, `tensormark import` moves them there"
+        )
+    return (
+        f'is nearly a marker. Write "{BEGIN}" or "{END}" on a line of its own, '
+        "declare your own `markers` in assignment.toml, or reword the comment"
+    )
+
+
+def _region(first: int, last: int, lines: list[str], tree: ast.Module, where: str) -> Region:
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     begun = [node for node in statements if first < first_line(node) < last]
-    if not begun or any((node.end_lineno or 0) > last for node in begun):
-        raise CourseError(f"{where}, line {last}: a solution region must hold whole statements.")
     owner = next(
         (name for name, node in functions(tree) if node.lineno < first < (node.end_lineno or 0)),
         None,
     )
+    if not begun or any((node.end_lineno or 0) > last for node in begun):
+        if any(map(_STARTER_LINE.fullmatch, lines[first:last])):
+            return Region(first, last, owner)
+        raise CourseError(f"{where}, line {last}: a solution region must hold whole statements.")
     if min(node.col_offset for node in begun) < min(begun, key=first_line).col_offset:
         raise CourseError(f"{where}, line {first}: this region runs past the end of its block.")
     if owner:
@@ -181,4 +226,6 @@ def _region(first: int, last: int, tree: ast.Module, where: str) -> Region:
     margin = min(node.col_offset for node in begun)
     outermost = sorted((node for node in begun if node.col_offset == margin), key=first_line)
     bound = (prefix + name for node in outermost for name in variables(node) if "." not in name)
-    return Region(first, last, None, tuple(dict.fromkeys(bound)))
+    defining = Definition | ImportStatement | ast.Assign | ast.AnnAssign
+    only_defines = all(isinstance(node, defining) for node in outermost)
+    return Region(first, last, None, tuple(dict.fromkeys(bound)), only_defines)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from tensormark._intake.notebook.ungraded import as_python, is_ungraded
 from tensormark._support.errors import CourseError
 from tensormark._support.text import with_lf
 from tensormark_tools._course.layout import read_text
-from tensormark_tools._course.markers import marked_spans, strip
+from tensormark_tools._course.markers import marked_spans, strip, with_usual_markers
 from tensormark_tools._course.questions import without_answers
 
 _ATTACHED = re.compile(
@@ -34,9 +34,18 @@ class Notebook:
     solution_lines: dict[str, str]  # Maps each line to its place.
 
 
-def read_notebook(path: Path, asked: Collection[str] = ()) -> Notebook:
-    """`asked` is as for `strip`."""
-    cells = _read_cells(path)
+def read_notebook(path: Path, asked: Collection[str] = (), markers: Sequence[str] = ()) -> Notebook:
+    """`asked` is as for `strip`, and `markers` are the course's own."""
+    cells = [
+        cell._replace(source=with_usual_markers(cell.source, markers)) for cell in load_cells(path)
+    ]
+    for cell in cells:
+        has_marker = re.search(r"BEGIN\s+SOLUTION", cell.source)
+        if _claims_a_solution((cell.stored or {}).get("metadata")) and not has_marker:
+            raise CourseError(
+                f"{path}, cell {cell.number}: its metadata calls it a solution, but only markers "
+                "are stripped. Put BEGIN SOLUTION and END SOLUTION around the answer."
+            )
     starter, secret = [], {}
     for cell in cells:
         number, text, stored = cell.number, cell.source, cell.stored or {}
@@ -58,7 +67,7 @@ def read_notebook(path: Path, asked: Collection[str] = ()) -> Notebook:
 
 
 def notebook_as_module(path: Path) -> str:
-    return join_cells(_read_cells(path)).text
+    return join_cells(load_cells(path)).text
 
 
 def _embedded(attachments: dict[str, dict[str, str]], image: re.Match[str]) -> str:
@@ -72,7 +81,7 @@ def _embedded(attachments: dict[str, dict[str, str]], image: re.Match[str]) -> s
     return image[0].replace(f"attachment:{name}", f"data:{kind};base64,{encoded}")
 
 
-def _read_cells(path: Path) -> list[NotebookCell]:
+def load_cells(path: Path) -> list[NotebookCell]:
     import nbformat  # A quarter of a second, which assignments without a notebook are spared.
 
     text = read_text(path)
@@ -86,14 +95,8 @@ def _read_cells(path: Path) -> list[NotebookCell]:
         cause = str(error).partition("\n")[0][:100]
         raise CourseError(f"{path} is not a notebook that can be read ({cause}).") from error
     for number, cell in enumerate(parsed.cells, 1):
-        kind, source, metadata = cell["cell_type"], cell["source"], cell.get("metadata")
-        if kind not in ("code", "markdown", "raw"):
+        if (kind := cell["cell_type"]) not in ("code", "markdown", "raw"):
             raise CourseError(f'{path}, cell {number}: "{kind}" is not a type of cell.')
-        if _claims_a_solution(metadata) and not re.search(r"BEGIN\s+SOLUTION", source):
-            raise CourseError(
-                f"{path}, cell {number}: its metadata calls it a solution, but only markers are "
-                "stripped. Put BEGIN SOLUTION and END SOLUTION around the answer."
-            )
     return cells
 
 

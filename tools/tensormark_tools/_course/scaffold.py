@@ -21,22 +21,30 @@ def init_course(folder: Path, empty: bool = False) -> None:
     files = {"assignments/.gitkeep": b"", "solutions/.gitkeep": b""}
     if not empty:
         files = {path.relative_to(bundled).as_posix(): path.read_bytes() for path in paths}
-    _write(folder, files | render("course", empty=empty) | {".gitignore": b"dist/\n__pycache__/\n"})
+    write_files(
+        folder, files | render("course", empty=empty) | {".gitignore": b"dist/\n__pycache__/\n"}
+    )
 
 
 def new_assignment(course: Path, name: str) -> list[Path]:
     """Return the two new folders."""
+    folders = unused_folders(course, name)
+    for folder in folders:
+        write_files(folder, render(f"new/{folder.parent.name}", name=name))
+    return folders
+
+
+def unused_folders(course: Path, name: str) -> list[Path]:
+    """Return the folders that a new assignment and its solution would have."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}", name):
         raise CourseError(f'"{name}" cannot name an assignment. Use letters, digits, _ and -.')
     folders = [course / "assignments" / name, course / "solutions" / name]
     for folder in folders:
         if folder.exists():
             raise CourseError(f"{folder} already exists. Choose another name.")
-    for folder in folders:
-        _write(folder, render(f"new/{folder.parent.name}", name=name))
     return folders
 
 
-def _write(folder: Path, files: Files) -> None:
+def write_files(folder: Path, files: Files) -> None:
     for name, content in files.items():
         write_atomically(folder / name, content)

@@ -25,8 +25,10 @@ from tensormark_tools._course.layout import (
     own_digest,
     read_text,
 )
-from tensormark_tools._course.markers import Stripped, strip
+from tensormark_tools._course.markers import Stripped, strip, with_usual_markers
+from tensormark_tools._course.models import locked_models
 from tensormark_tools._course.notebooks import Notebook, read_notebook
+from tensormark_tools._course.places import notebook_to_pause
 from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
 from tensormark_tools._course.suites import with_suites
 from tensormark_tools._course.variants import Variant, read_variants
@@ -67,7 +69,7 @@ class AssignmentSource:
 
     def mistakes(self) -> list[Variant]:
         folder = self.layout.solution / "mistakes"
-        mistakes = read_variants(folder, self.reference, self.cache, self.config.artifacts)
+        mistakes = read_variants(folder, self.reference, self.cache, self.config)
         for mistake in mistakes:
             if not mistake.hint:
                 raise CourseError(
@@ -77,7 +79,7 @@ class AssignmentSource:
 
     def alternatives(self) -> list[Variant]:
         folder = self.layout.solution / "alternatives"
-        return read_variants(folder, self.reference, self.cache, self.config.artifacts)
+        return read_variants(folder, self.reference, self.cache, self.config)
 
     def problems_covering(self, definitions: list[str]) -> list[str]:
         return [
@@ -89,31 +91,32 @@ class AssignmentSource:
 
 def qualified_stubs(assignment: Assignment) -> list[str]:
     by_file = assignment.stubs.items()
-    return [f"{import_name(file)}.{stub}" for file, stubs in by_file for stub in stubs]
+    return [f"{assignment.module_name(file)}.{stub}" for file, stubs in by_file for stub in stubs]
 
 
-def _given(stripped: dict[str, Stripped]) -> list[str]:
+def _given(stripped: dict[str, Stripped], config: Config) -> list[str]:
     return [
-        f"{import_name(file)}.{name}"
+        f"{import_name(file, config.pythonpath)}.{name}"
         for file, one in stripped.items()
         for name, _ in functions(parse(one.starter))
         if name not in one.stubs
     ]
 
 
-def read_source(layout: Layout) -> AssignmentSource:
+def read_source(layout: Layout, may_lack_tests: bool = False) -> AssignmentSource:
     config = read_config(layout.config)
     _check_files(config, layout)
     covers = [cover for problem in config.problems for cover in problem.covers]
     reference, stripped, notebooks = {}, {}, {}
     for file in config.code_files:
         path, module = layout.solution / file, module_of(file)
-        prefix = f"{import_name(module)}."
+        prefix = f"{import_name(module, config.pythonpath)}."
         asked = {cover.removeprefix(prefix) for cover in covers if cover.startswith(prefix)}
-        notebook = read_notebook(path, asked) if file != module else None
+        notebook = read_notebook(path, asked, config.markers) if file != module else None
         if notebook:
             notebooks[module] = notebook
-        reference[module] = notebook.module if notebook else read_text(path)
+        text = notebook.module if notebook else read_text(path)
+        reference[module] = with_usual_markers(text, config.markers)
         stripped[module] = strip(reference[module], str(path), asked=asked)
         if not (stripped[module].regions or (notebook and notebook.solution_lines)):
             raise CourseError(
@@ -124,6 +127,14 @@ def read_source(layout: Layout) -> AssignmentSource:
     markdown = {file: read_markdown(layout.solution / file) for file in prose}
     cells = {file: [("markdown", one.starter)] for file, one in markdown.items()}
     cells |= {one.name: one.starter_cells for one in notebooks.values()}
+    pausable = {file: (reference[file], stripped[file].stubs) for file in notebooks}
+    problems = [
+        Problem(
+            **problem.model_dump(exclude={"tests", "at_check"}),
+            tested_in=notebook_to_pause(problem, pausable, layout),
+        )
+        for problem in config.problems
+    ]
     assignment = Assignment(
         name=layout.name,
         title=config.title,
@@ -133,13 +144,15 @@ def read_source(layout: Layout) -> AssignmentSource:
         supplied=config.supplied,
         data=_listed(layout, "data", "data/", config.data),
         test_files=[],
-        problems=[Problem(**problem.model_dump(exclude={"tests"})) for problem in config.problems],
+        problems=problems,
+        pythonpath=config.pythonpath,
+        models=locked_models(layout, config.models),
         preload=config.preload,
         limits=Limits(**config.limits),
         read_only=config.read_only,
         carry_forward=config.carry_forward,
         find_line=config.find_line,
-        given=_given(stripped) if config.find_line else [],
+        given=_given(stripped, config) if config.find_line else [],
         stub_sources=[
             text for one in stripped.values() for text in stub_sources(one.starter, one.stubs)
         ],
@@ -153,10 +166,13 @@ def read_source(layout: Layout) -> AssignmentSource:
     assignment, modules = with_suites(assignment, config, _under_tests(layout), hidden_data)
     for id_ in {one.id for one in config.written} & {one.id for one in assignment.problems}:
         raise CourseError(f'{layout.config}: written: "{id_}" is the id of a suite\'s problem too.')
-    if not config.problems and (assignment.test_files or not assignment.suites):
+    has_tests = bool(assignment.test_files or assignment.suites)
+    # An assignment may consist of written questions.
+    needs_none = (may_lack_tests or bool(config.written)) and not (config.problems or has_tests)
+    if not (config.problems or needs_none) and (assignment.test_files or not has_tests):
         why = (f" {name} is not an existing suite." for name in assignment.test_files[:1])
         raise CourseError(f"{layout.config}: problems: this key is required.{''.join(why)}")
-    if not assignment.test_files and not assignment.suites:
+    if not (has_tests or needs_none):
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
     return AssignmentSource(
         layout, config, assignment, reference, stripped, modules, hidden_data, notebooks, markdown
@@ -224,7 +240,7 @@ def _listed(layout: Layout, key: str, folder: str, patterns: list[str]) -> list[
 def _check_covers(assignment: Assignment, stripped: dict[str, Stripped], layout: Layout) -> None:
     stubs = qualified_stubs(assignment)
     variables = [
-        f"{import_name(file)}.{name}"
+        f"{assignment.module_name(file)}.{name}"
         for file, one in stripped.items()
         for region in one.regions
         for name in region.variables

@@ -10,7 +10,6 @@ from tensormark._model.assignment import HIDDEN_FOLDER, Assignment
 from tensormark._source.imports import imports_of
 from tensormark._source.parsing import try_parsing
 from tensormark._support.graphs import reachable
-from tensormark._support.modules import import_name
 from tensormark_tools._course.layout import read_text
 
 _IMPORTING = ("__import__", "import_module", "importorskip", "run_module")
@@ -51,7 +50,7 @@ class HelperGraph:
 
         names = set(reachable(self.imports_of(files), imported))
         used = (file for file in assignment.stubs if names & _import_names(file))
-        return sorted(import_name(file) for file in used)
+        return sorted(map(assignment.module_name, used))
 
 
 def folders_above(name: str) -> list[str]:

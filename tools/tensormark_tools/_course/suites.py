@@ -15,7 +15,7 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config
 from tensormark_tools._course.suite_imports import HelperGraph, folders_above, strings_in
 
-_FIXTURES = {"student", "expect"}  # A file that uses one was written for the scorer.
+_FIXTURES = {"student", "expect", "run_cell"}  # A file that uses one was written for the scorer.
 _MEANT_TO_HIDE = re.compile(r"hid+en|private|secret", re.IGNORECASE)
 
 

@@ -14,6 +14,7 @@ from tensormark._source.definitions import Definition, functions, variables
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
 from tensormark_tools._course.cache import Cache
+from tensormark_tools._course.config import Config
 from tensormark_tools._course.layout import files_under, read_text
 from tensormark_tools._course.markers import parse
 from tensormark_tools._course.notebooks import notebook_as_module
@@ -31,9 +32,7 @@ class Variant:
     folder: Path | None = None  # Artifacts in this folder replace the reference's.
 
 
-def read_variants(
-    folder: Path, reference: Sources, cache: Cache, artifacts: Sequence[str] = ()
-) -> list[Variant]:
+def read_variants(folder: Path, reference: Sources, cache: Cache, config: Config) -> list[Variant]:
     variants = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         if path.is_dir() and path.name[0] not in "._":
@@ -42,21 +41,21 @@ def read_variants(
                 for file in files_under(path)
                 if file.suffix in _READERS
             }
-            has_artifacts = any((path / name).is_file() for name in artifacts)
+            has_artifacts = any((path / name).is_file() for name in config.artifacts)
             if own and not (has_artifacts or own.keys() & reference.keys()):
                 raise CourseError(f"{path} holds none of {', '.join(reference)}.")
             if own or has_artifacts:
                 variants.append(Variant(path.name, "", {**reference, **own}, [], path))
         elif path.suffix == ".py" and path.name[0] != ".":
-            variants.append(_read_fragment(path, reference, cache))
+            variants.append(_read_fragment(path, reference, cache, config.pythonpath))
     return variants
 
 
-def _read_fragment(path: Path, reference: Sources, cache: Cache) -> Variant:
+def _read_fragment(path: Path, reference: Sources, cache: Cache, pythonpath: list[str]) -> Variant:
     return cache.remember(
         f"{path.parent.name}/{path.name}",
-        [sys.version, path.read_bytes(), *reference, *reference.values()],
-        lambda: splice(read_text(path), reference, path.stem, str(path)),
+        [sys.version, path.read_bytes(), *reference, *reference.values(), *pythonpath],
+        lambda: splice(read_text(path), reference, path.stem, str(path), pythonpath),
     )
 
 
@@ -67,14 +66,17 @@ def write_sources(sources: Sources, folder: Path) -> Path:
     return folder
 
 
-def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
+def splice(
+    fragment: str, base: Sources, name: str, where: str, pythonpath: Sequence[str] = ()
+) -> Variant:
     tree = parse(fragment, where)
     hint = " ".join((ast.get_docstring(tree) or "").split())
     modules = {file: _parsed(source, file) for file, source in base.items()}
+    names = {file: import_name(file, pythonpath) for file in base}
     replacing: dict[str, list[ast.stmt]] = {}
     additions: list[ast.stmt] = []
     for node in tree.body[1 if hint else 0 :]:
-        if home := _home(node, modules, where):
+        if home := _home(node, modules, names, where):
             replacing.setdefault(home, []).append(node)
         else:
             additions.append(node)
@@ -82,7 +84,7 @@ def splice(fragment: str, base: Sources, name: str, where: str) -> Variant:
         raise CourseError(f"{where} replaces nothing: it defines no name that the reference does.")
     sources, replaced = dict(base), []
     for file, nodes in replacing.items():
-        module, stem = parsing.parse(base[file]), import_name(file)
+        module, stem = parsing.parse(base[file]), names[file]
         replaced += [found for found, _ in functions(ast.Module(nodes, []), f"{stem}.")]
         replaced += variables(ast.Module(nodes, []), f"{stem}.")
         position = min(_places(module.body, node)[0] for node in nodes)
@@ -125,10 +127,12 @@ def _places(body: list[ast.stmt], new: ast.stmt) -> list[int]:
     ]
 
 
-def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | None:
-    """Return the file whose definition this one replaces."""
+def _home(
+    node: ast.stmt, modules: dict[str, ast.Module], names: dict[str, str], where: str
+) -> str | None:
+    """Return the file whose definition this one replaces. `names` has each file's import name."""
     if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute):
-        for file in (file for file in modules if import_name(file) == ast.unparse(target.value)):
+        for file in (file for file in modules if names[file] == ast.unparse(target.value)):
             node.targets[0], modules = ast.Name(target.attr, ast.Store()), {file: modules[file]}
             if not _places(modules[file].body, node):
                 raise CourseError(
@@ -139,7 +143,7 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
         if isinstance(mark, ast.Call) and ast.unparse(mark.func) == "replaces":
             node.decorator_list.remove(mark)  # type: ignore[attr-defined]
             given = [getattr(argument, "value", "") for argument in mark.args]
-            named = [file for file in homes if [import_name(file)] == given]
+            named = [file for file in homes if [names[file]] == given]
             if not named:
                 raise CourseError(
                     f"{where}, line {mark.lineno}: that module does not define {_name(node)}."
@@ -148,7 +152,7 @@ def _home(node: ast.stmt, modules: dict[str, ast.Module], where: str) -> str | N
     if len(homes) > 1 and isinstance(node, Definition):
         raise CourseError(
             f"{where}, line {node.lineno}: {node.name} is in {' and '.join(homes)}. "
-            f'Say which with @replaces("{import_name(homes[0])}").'
+            f'Say which with @replaces("{names[homes[0]]}").'
         )
     return homes[0] if len(homes) == 1 else None
 

@@ -19,7 +19,6 @@ from tensormark._sandbox.folders import Folders
 from tensormark._scorer.modules import id_of
 from tensormark._student.plugin import InProcess, staged
 from tensormark._support.errors import CourseError
-from tensormark._support.modules import import_name
 from tensormark._worker.testing.sessions import common_options
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import AssignmentSource, read_source
@@ -66,7 +65,10 @@ def _arguments(source: AssignmentSource, work: Path, arguments: Sequence[str]) -
         path, colons, test = argument.removeprefix("--cov=").partition("::")
         if argument == "--cov" and (following.startswith("-") or _names_tests(following)):
             copied = source.notebooks if work.is_dir() else source.assignment.stubs
-            measured = [*map(import_name, copied), *([str(work)] if work.is_dir() else [])]
+            measured = [
+                *map(source.assignment.module_name, copied),
+                *([str(work)] if work.is_dir() else []),
+            ]
             result += [f"--cov={one}" for one in measured]
         elif "/" in Path(path).as_posix() and os.path.exists(path) and not (folder / path).exists():
             flag = "--cov=" if argument.startswith("--cov=") else ""

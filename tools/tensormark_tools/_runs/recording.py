@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
 from dataclasses import replace
 
 from tensormark._model.jobs import Outcome
@@ -9,6 +11,7 @@ from tensormark._model.key import Case, Definitions, Key
 from tensormark._model.rounding import exact, to_cents
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
+from tensormark._support.requirements import missing_requirements
 from tensormark._support.text import points
 from tensormark_tools._course.carry import carried_definitions
 from tensormark_tools._course.layout import digest_of_files, own_digest
@@ -29,6 +32,19 @@ def record_key(runner: Runner) -> Key:
 
 def record_reference(runner: Runner) -> Key:
     """Return the key without the mistakes' signatures."""
+    try:
+        return _record_reference(runner)
+    except CourseError as error:
+        missing = missing_requirements(runner.source.config.requirements, any_version=True)
+        if not (missing and "No module named" in str(error)):
+            raise
+        raise CourseError(
+            f"{runner.source.layout.name} has requirements that are not installed here. Run:\n  "
+            f"{shlex.join([sys.executable, '-m', 'pip', 'install', *missing])}\n{error}"
+        ) from error
+
+
+def _record_reference(runner: Runner) -> Key:
     source, pool = runner.source, runner.pool
     collected = pool.submit(runner.collect)
     imports = [
@@ -48,7 +64,9 @@ def record_reference(runner: Runner) -> Key:
     shortfalls = {one.test: one.credit for one in in_suites if _is_shortfall(one)}
     if complaints := losses([case for case in cases if case.id not in shortfalls], outcomes):
         heading = f"The reference of {source.layout.name} does not get full marks."
-        if any(not (one.passed or one.test in shortfalls) for one in in_suites):
+        if source.assignment.suites and any(
+            not (one.passed or one.test in shortfalls) for one in in_suites
+        ):
             complaints.append(
                 "To drop a suite's test, list it under `leave_out` in assignment.toml."
             )

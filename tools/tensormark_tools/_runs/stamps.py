@@ -93,13 +93,15 @@ class Stamps:
         common = self.named_by({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
         self.tests_share_state = False  # Set once a test has left something in a test module.
         adapters = assignment.folder / "adapters.py"
-        bans = [
-            replace(p, title="", points=0, needs=[]) for p in assignment.problems if p.forbidden
+        with_rules = [
+            replace(p, title="", points=0, needs=[])
+            for p in assignment.problems
+            if p.forbidden or p.tested_in
         ]
         settings = replace(
             assignment,
             title="",
-            problems=bans,
+            problems=with_rules,
             test_files=[],
             carry_forward=False,
             find_line=False,

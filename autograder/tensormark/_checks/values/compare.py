@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from tensormark._checks.values.describe import form_of, show, show_apart, subject
 from tensormark._checks.values.precision import Tolerance
 from tensormark._checks.values.telltales import misplaced, telltale
+from tensormark._protocol.codec import Opaque
+from tensormark._protocol.tables import LabelledTable, as_table, is_sparse
 
 Array = NDArray[Any]
 _EXACT_IN_FLOAT64 = 2**53  # Larger integers are rounded when they become floats.
@@ -39,6 +42,15 @@ def difference(
 ) -> str | None:
     """Describe the first difference in the value called `whole`, or return None."""
     label = subject(whole, path)
+    if table := as_table(expected):
+        return _table_difference(actual, table, label, tolerance)
+    if is_sparse(expected):
+        expected = expected.toarray()
+    if isinstance(expected, Opaque):
+        return (
+            f"{label} cannot be compared with {form_of(expected)}, which is not plain data. "
+            "The test should compare its attributes instead."
+        )
     if isinstance(expected, dict):
         if not isinstance(actual, dict):
             return wrong_kind(label, actual, "a dict")
@@ -77,6 +89,56 @@ def difference(
             if pattern and pattern not in failure:
                 return f"{failure} Taken whole, {pattern[0].lower()}{pattern[1:]}"
     return failure
+
+
+def _table_difference(
+    actual: Any, expected: LabelledTable, label: str, tolerance: Tolerance
+) -> str | None:
+    """Labels and their order count, and dtypes do not. A missing value equals another."""
+    ours = as_table(actual)
+    if ours is None or ours.kind != expected.kind:
+        return wrong_kind(label, actual, form_of(expected))
+    if _first_other(ours.columns or [], expected.columns or [], tolerance) is not None:
+        found, wanted = show(ours.columns), show(expected.columns)
+        return f"{label} has the columns {found}, but should have {wanted}."
+    if len(ours.rows) != len(expected.rows):
+        return f"{label} has {len(ours.rows)} rows, but should have {len(expected.rows)}."
+    if (at := _first_other(ours.rows, expected.rows, tolerance)) is not None:
+        found, wanted = show(ours.rows[at]), show(expected.rows[at])
+        return f"{label} has the row {found} at position {at}, but should have {wanted} there."
+    for index, (own, right) in enumerate(zip(ours.values, expected.values, strict=True)):
+        if (at := _first_other(own, right, tolerance)) is not None:
+            column = f", column {show(expected.columns[index])}" if expected.columns else ""
+            found, wanted = show(own[at]), show(right[at])
+            return (
+                f"{label} is wrong in row {show(expected.rows[at])}{column}: "
+                f"expected {wanted}, got {found}."
+            )
+    return None
+
+
+def _first_other(actual: Any, expected: Any, tolerance: Tolerance) -> int | None:
+    """Return the first position at which two columns differ."""
+    if len(actual) != len(expected):
+        return min(len(actual), len(expected))
+    positions: Iterable[int] = range(len(expected))
+    if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray):
+        # Few places are left to look at one by one.
+        is_float = expected.dtype.kind in "fc"
+        differs = (
+            excess_error(actual, expected, *tolerance.bounds(expected))
+            if is_float
+            else actual != expected
+        )
+        positions = np.flatnonzero(differs).tolist()
+    for at in positions:
+        pair = actual[at], expected[at]
+        are_missing = all(
+            one is None or (isinstance(one, float | np.floating) and np.isnan(one)) for one in pair
+        )
+        if not are_missing and difference(*pair, "", tolerance):
+            return at
+    return None
 
 
 def wrong_kind(label: str, actual: Any, wanted: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tensormark._protocol.codec import Opaque
+from tensormark._protocol.tables import LabelledTable
 from tensormark._support.text import printable, shorten
 
 _FORMS = {type(None): "None", bool: "a bool", int: "an int", str: "a string", bytes: "bytes"}
@@ -61,6 +62,8 @@ def form_of(value: Any, depth: int = 0) -> str:
         finite = value.dtype.kind not in "fc" or np.isfinite(value).all()
         kind = "a complex array" if value.dtype.kind == "c" else "an array"
         return f"{kind} of shape {value.shape}" + ("" if finite else " with NaN or infinity")
+    if isinstance(value, LabelledTable):
+        return f"a {value.kind} of {len(value.rows)} rows"
     if isinstance(value, Opaque):
         return f"a {printable(value.type_name)} object"
     if isinstance(value, (list, tuple, dict)):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tensormark._intake.notebook.ipython import local_path, run_statement
 from tensormark._intake.notebook.lines import LineState
+from tensormark._source.places import mark_for
 from tensormark._support.text import indent_of, is_code
 
 _RUNS_PYTHON = frozenset(
@@ -90,7 +91,9 @@ def without_line_magics(lines: list[str], context: LineState) -> list[str]:
 
 
 def _neutral(statement: str, indent: str) -> str | None:
-    if _COMMAND.match(statement) or (not indent and _INLINE_CHECK.match(statement)):
+    if not indent and _INLINE_CHECK.match(statement):
+        return mark_for(statement) or f"# {statement}"
+    if _COMMAND.match(statement):
         # At the margin, `pass` would end a class that goes on in the next cell.
         return f"{indent}pass  # {statement}" if indent else f"# {statement}"
     if assigned := _ASSIGNED_COMMAND.match(statement):

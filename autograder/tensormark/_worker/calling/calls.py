@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS
+from tensormark._protocol.calls import CELL_HELPERS, TORCH_HELPERS, WORKER_HELPERS
 from tensormark._protocol.codec import CodecError, Kept, Opaque, encode
 from tensormark._protocol.nesting import leaves, map_leaves
 from tensormark._protocol.tensors import TensorArray, to_torch
-from tensormark._worker.calling import helpers, networks, objects
+from tensormark._worker.calling import cells, helpers, networks, objects
 from tensormark._worker.calling.recording import Seen, watching
 from tensormark._worker.errors import UnavailableError
 
-_HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks}
+_HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks, CELL_HELPERS: cells}
 
 
 def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:

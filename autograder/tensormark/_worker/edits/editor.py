@@ -66,7 +66,7 @@ class Editor:
     def _definitions_of(self, file: str) -> list[SourceFunction]:
         if file not in self._definitions:
             required = {path: name for name, path in self._settings.modules.items()}
-            name = import_name(required.get(file, file))
+            name = import_name(required.get(file, file), self._settings.pythonpath)
             source = Path(self._path(file)).read_text("utf-8", "replace").removeprefix("\ufeff")
             tree = ast.parse(repair(source, file)[0])
             self._has_while |= any(isinstance(node, ast.While) for node in ast.walk(tree))

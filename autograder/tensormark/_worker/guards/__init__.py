@@ -65,8 +65,13 @@ class Guards:
         python += [f"{sys.prefix}/pyvenv.cfg", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         roots = {*python, *_SYSTEM, *(_GPU_SYSTEM if self.gpu else ())}
         roots.update(f"/proc/{name}" for name in _PROC)
+        if models := os.environ.get(
+            "HF_HUB_CACHE"
+        ):  # Its files may be links into the user's cache.
+            roots.update(map(str, [models, *Path(models).rglob("*")]))
         self.allow_around(roots, [Path(secret) for secret in secrets])
         standins.allow_process_pools()
+        standins.explain_refused_sockets()
         self.user = user if user is not None and identity.prepare_for(user, self.devices) else None
         self.other_tasks = 0 if self.user else tasks_of_user(os.getuid()) + _SHARED_USER_SLACK
         with contextlib.suppress(OSError):

@@ -13,6 +13,7 @@ import mmap
 import os
 import re
 import signal
+import socket
 import time
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -66,6 +67,21 @@ def redirect_own_process_files() -> None:
         return plain_open(f"/proc/{os.getpgid(0)}/{own[1]}", *args, **options)
 
     vars(builtins)["open"] = vars(io)["open"] = open_file
+
+
+def explain_refused_sockets() -> None:
+    """Code that downloads often catches the refusal, and waits until its time is up."""
+    create = socket.socket.__init__
+
+    @functools.wraps(create)
+    def create_or_explain(self: socket.socket, *args: Any, **options: Any) -> None:
+        try:
+            create(self, *args, **options)
+        except PermissionError:
+            os.write(1, b"(Grading has no network, so a connection was refused.)\n")
+            raise
+
+    socket.socket.__init__ = create_or_explain  # type: ignore[method-assign]
 
 
 def ignore_file_attributes(scratch: str) -> None:

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from tensormark._protocol.messages import Settings
+from tensormark._support.digests import digest
 from tensormark._support.files import remove_tree
 
 _FOLDER = (-1, -1, -1)
@@ -58,8 +59,12 @@ class WorkingFolder:
             elif self._stamps[path] != copied.get(path):
                 self._originals.pop(path, None)
                 if stat.S_ISREG(os.lstat(path).st_mode):
-                    backup = os.path.join(self._settings.scratch, f"backup-{len(self._stamps)}")
+                    backup = os.path.join(self._settings.scratch, f"backup-{digest([path])}")
                     self._originals[path] = shutil.copyfile(path, backup)
+
+    def forget(self) -> None:
+        """More of the import is about to run, and what that writes is to be remembered too."""
+        self._remembered = False
 
     def restore(self) -> None:
         """Undo a test's changes. Most tests make none, and then this only reads."""

@@ -8,7 +8,7 @@ import importlib.abc
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -34,6 +34,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         home: str,
         modules: dict[str, str],
         stubs: dict[str, list[str]],
+        pythonpath: Sequence[str] = (),
         swaps: dict[str, dict[str, list[str]]] | None = None,
         announce: Callable[[Running], None] = lambda statement: None,
     ) -> None:
@@ -44,15 +45,20 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.stubs = {modules[file]: names for file, names in stubs.items()}
         self.swaps = {modules[file]: names for file, names in (swaps or {}).items()}
         # Where the student keeps a module in a package, it has two names.
-        self.paths = {import_name(file): Path(root, path) for file, path in modules.items()}
+        self.paths = {
+            import_name(file, pythonpath): Path(root, path) for file, path in modules.items()
+        }
+        self.sources = [os.path.join(home, folder) for folder in pythonpath]
         self.packages = packages_above(self.paths)
         self.own_names = {
-            name: import_name(path.relative_to(home).as_posix())
+            name: import_name(path.relative_to(home).as_posix(), pythonpath)
             for name, path in self.paths.items()
         }
         self.originals: dict[str, str] = {}  # The name that tracebacks give a file, if another.
         self.executed: dict[str, ModuleType] = {}
         self.skipped: set[Place] = set()
+        self.until: Place | None = None
+        self.paused: Iterator[bool] = iter(())  # The rest of the notebook that `until` is in.
         self.incidents: list[Incident] = []
         self.running = [Running("", 0)]
         self.compiled: dict[tuple[str, str], tuple[list[Statement], list[Incident]]] = {}
@@ -62,19 +68,26 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         above = [folder for folder in Path(self.home).parents if folder.is_relative_to(self.root)]
         others = dict.fromkeys([*(path.parent for path in self.paths.values()), *above])
-        sys.path[:] = [self.home, *sys.path, *map(str, others)]
+        sys.path[:] = [*self.sources, self.home, *sys.path, *map(str, others)]
 
-    def import_all(self, skipped: Iterable[Place]) -> list[Incident]:
-        self.skipped, self.incidents = set(skipped), []
+    def import_all(self, skipped: Iterable[Place], until: Place | None = None) -> list[Incident]:
+        """With `until`, run one notebook up to that line. Other modules wait until needed."""
+        self.skipped, self.until, self.incidents = set(skipped), until, []
         self.install()
         for name in (*self.paths, *self.packages):
             sys.modules.pop(name, None)
         lend_names_to_main(self.paths)
-        for name in self.paths:
-            importlib.import_module(name)
+        for name, path in self.paths.items():
+            if until is None or self.relative(str(path)) == until[0]:
+                importlib.import_module(name)
         with contextlib.suppress(OSError, SyntaxError):  # A test that uses adapters will say so.
             self.statements_of(os.path.join(self.home, "adapters.py"))
         return list(dict.fromkeys(self.incidents))
+
+    def resume(self, until: Place | None) -> None:
+        """Run the paused notebook on, up to a later line."""
+        self.until = until
+        next(self.paused, None)
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -84,7 +97,8 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             file = self.paths.get(fullname, Path(self.home, "adapters.py"))
             return self.spec_of(fullname, file)
         if fullname in self.packages:  # Nor may an installed package of that name.
-            folder = Path(self.home, *fullname.split("."))
+            folders = [Path(top, *fullname.split(".")) for top in (*self.sources, self.home)]
+            folder = next(filter(Path.is_dir, folders), folders[-1])
             if (folder / "__init__.py").is_file():
                 return self.spec_of(fullname, folder / "__init__.py")
             namespace = ModuleSpec(fullname, None)
@@ -113,9 +127,17 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 exec(statement.code, vars(module))
             return
         self.executed[name] = module
+        if next(remaining := self.run_module(module), False):
+            self.paused = remaining
+
+    def run_module(self, module: ModuleType) -> Iterator[bool]:
+        """Run each statement, and yield wherever `until` says to pause."""
+        filename = str(module.__file__)
         file, handed_in = self.relative(filename), os.path.exists(filename)
         swaps = Swaps(self.swaps[file], vars(module)) if file in self.swaps else None
         for statement in self.statements_of(filename) if handed_in else ():
+            while self.until and file == self.until[0] and statement.line > self.until[1]:
+                yield True
             if (file, statement.line) not in self.skipped:
                 self.run(file, statement, vars(module))
             if swaps:

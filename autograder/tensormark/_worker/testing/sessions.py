@@ -14,9 +14,10 @@ _UNUSED_PLUGINS = ("doctest", "faulthandler", "junitxml", "pastebin")
 
 def common_options(scratch: Path) -> list[str]:
     """Return pytest's options for the folder tests/ in the working folder."""
+    top = "tests" if os.path.isdir("tests") else "."  # Written questions alone need no tests.
     (scratch / "pytest.ini").write_bytes(b"")
     options = ["-c", str(scratch / "pytest.ini"), f"--basetemp={scratch / 'tmp'}"]
-    return [*options, "--rootdir=.", "--confcutdir=tests", "--capture=no", "--tb=short"]
+    return [*options, "--rootdir=.", f"--confcutdir={top}", "--capture=no", "--tb=short"]
 
 
 def open_session(scratch: Path, arguments: list[str], plugin: object) -> pytest.Session:

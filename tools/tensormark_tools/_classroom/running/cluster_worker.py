@@ -15,9 +15,10 @@ from tensormark._intake.result import Submission
 from tensormark._model.jobs import Run
 from tensormark._model.key import Key, load_release
 from tensormark._protocol.guards import Guard
+from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree, write_atomically
+from tensormark._support.requirements import missing_requirements
 from tensormark._support.text import listing
-from tensormark_tools._classroom.running.batch import missing_requirements
 from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
@@ -80,7 +81,10 @@ def run_files(bundle: WorkerBundle, work: StagedWork) -> Run | Unfit:
         return Unfit(address, "has another version of tensormark")
     if missing := missing_requirements(bundle.requirements):
         return Unfit(address, f"lacks {listing(missing)}")
-    warm = _take(bundle.run) or _start(bundle)
+    try:
+        warm = _take(bundle.run) or _start(bundle)
+    except CourseError as error:  # As when this machine cannot download a model.
+        return Unfit(address, f"cannot grade: {str(error).rstrip('.')}")
     try:
         folder = warm.folder / "submission"
         folder.mkdir()
@@ -111,9 +115,12 @@ def _start(bundle: WorkerBundle) -> _WarmGrader:
     for name, content in bundle.files.items():
         write_atomically(folder / "release" / name, content)
     assignment, key = load_release(folder / "release")
-    grader = Grader(
-        assignment, bundle.device, secrets=[home.parent, TOOLS_FOLDER], required=bundle.guards
-    )
+    secrets = [home.parent, TOOLS_FOLDER]
+    try:
+        grader = Grader(assignment, bundle.device, secrets=secrets, required=bundle.guards)
+    except BaseException:
+        remove_tree(folder)
+        raise
     return _WarmGrader(bundle.run, folder, key, grader)
 
 

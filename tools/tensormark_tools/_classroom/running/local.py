@@ -12,8 +12,9 @@ from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Run
 from tensormark._support.errors import CourseError
+from tensormark._support.requirements import missing_requirements
 from tensormark._support.text import listing
-from tensormark_tools._classroom.running.batch import DISK_FULL, Batch, missing_requirements
+from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
 from tensormark_tools._runs.pool import GraderPool, usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.

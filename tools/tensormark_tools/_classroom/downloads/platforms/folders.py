@@ -179,7 +179,11 @@ def _doubt_merges(handins: dict[str, Handin], modules: Collection[str]) -> None:
     for id_, items in listings.items():
         if any(_is_module(item, modules) for item in items):
             continue
-        folders = [item.name for item in items if _holds_module(item, modules)]
+        # One student's modules may lie in several folders. Copies hold the same module.
+        holders = (
+            [one.name for one in items if _holds_module(one, [module])] for module in modules
+        )
+        folders = max(holders, key=len, default=[])
         archives = [item.name for item in items if item.name.lower().endswith(_PACKED)]
         # An archive beside a folder is most likely that folder, packed.
         for copies in folders, [name for name in archives if uses[name] == 1 and not folders]:
