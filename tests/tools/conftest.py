@@ -1,6 +1,5 @@
 """A browser, for the tests of pages."""
 
-import os
 import shutil
 
 import pytest
@@ -8,18 +7,13 @@ import pytest
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium or, with TEST_FIREFOX set to its path, Firefox."""
-    firefox = os.environ.get("TEST_FIREFOX")
-    if not (path := firefox or shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium")
     from playwright.sync_api import sync_playwright
 
     options = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-        else:
-            yield playwright.chromium.launch(executable_path=path, args=options)
+        yield playwright.chromium.launch(executable_path=path, args=options)
 
 
 @pytest.fixture
