@@ -62,7 +62,7 @@ _TIME_SEARCH = """() => { window.timed = new Promise((resolve) =>
     addEventListener("input", () => requestAnimationFrame(afterFrame), {once: true});
   }, {once: true, capture: true})); }"""
 _NAMES = ("Zoë", "Ann", "Søren", "Li", "Noor", "Rui", "Ada", "Min", "Sam", "José")
-_SEARCHES = ("soren nunez 2", "zoe 50", "nunez, li")
+_SEARCHES = ("soren nunez 2", "zoe s1", "nunez, li")
 _PHOTOGRAPH_BYTES = 4_000_000
 
 

@@ -13,6 +13,8 @@ from tensormark_tools._course.layout import TOOLS_FOLDER
 if TYPE_CHECKING:
     import jinja2
 
+_TEMPLATES = TOOLS_FOLDER / "templates"
+
 
 def render_page(page: str, **values: object) -> bytes:
     return render_html(page, **values).encode()
@@ -26,7 +28,7 @@ def render_html(template: str, **values: object) -> str:
 def report_script() -> str:
     """The report carries its script, and finds names as the marking page does."""
     files = ("marking/names.js", "report/report.js")
-    return "".join((TOOLS_FOLDER / "templates" / file).read_text("utf-8") for file in files)
+    return "".join((_TEMPLATES / file).read_text("utf-8") for file in files)
 
 
 def _code_spans(text: str) -> str:
@@ -41,7 +43,7 @@ def _environment() -> jinja2.Environment:
     import jinja2  # Late, so that the graders start first.
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TOOLS_FOLDER / "templates" / "report"),
+        loader=jinja2.FileSystemLoader([_TEMPLATES / "report", _TEMPLATES / "marking"]),
         autoescape=True,
         auto_reload=False,
         trim_blocks=True,
