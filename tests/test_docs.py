@@ -12,6 +12,7 @@ from helpers import REPOSITORY, named_mistakes, run, tensormark, write_files
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs(tmp_path):
     blocks = re.findall(
         r"```sh\n(.*?)```", (REPOSITORY / "docs/guide/first-assignment.md").read_text(), re.DOTALL

@@ -11,6 +11,8 @@ from helpers import REPOSITORY, run, unzip
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 
 def succeed(*command, cwd=None):
     result = run(*command, cwd=cwd)

@@ -11,6 +11,8 @@ from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import files_under, find_assignments
 from tensormark_tools._course.source import read_source
 
+pytestmark = pytest.mark.slow
+
 each_assignment = pytest.mark.parametrize(
     "layout", find_assignments(REPOSITORY), ids=lambda one: one.name
 )

@@ -8,6 +8,8 @@ import pytest
 
 from helpers import REPOSITORY, bench
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("matplotlib")
 
 

@@ -10,6 +10,8 @@ from tensormark._render.terminal import summary
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 LAYOUT = Layout(REPOSITORY, "classifiers")
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from helpers import bench, named_mistakes
 
+pytestmark = pytest.mark.slow
+
 
 class Rewrite(NamedTuple):
     problem: str

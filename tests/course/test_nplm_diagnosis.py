@@ -4,6 +4,8 @@ import pytest
 
 from helpers import bench, named_mistakes
 
+pytestmark = pytest.mark.slow
+
 # Every fourth mistake in alphabetical order, nameable or not, made anew by editing an alternative:
 # the alternative, its file, and pairs of old and new text.
 RESTYLED = {

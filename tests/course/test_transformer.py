@@ -11,6 +11,8 @@ import pytest
 
 from helpers import REPOSITORY, bench
 
+pytestmark = pytest.mark.slow
+
 ASSIGNMENT = REPOSITORY / "assignments" / "transformer"
 SOLUTION = REPOSITORY / "solutions" / "transformer"
 SMALL = ["--vocab-size=300", "--context-size=24", "--width=8", "--steps=6", "--device=cpu"]

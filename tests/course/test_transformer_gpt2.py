@@ -9,6 +9,8 @@ import pytest
 
 from helpers import REPOSITORY
 
+pytestmark = pytest.mark.slow
+
 MODEL = "distilbert/distilgpt2"
 FILES = "config.json", "vocab.json", "merges.txt", "model.safetensors"
 SOLUTION = REPOSITORY / "solutions" / "transformer"

@@ -106,6 +106,7 @@ STYLES = {
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.slow
 def test_right_networks_in_other_styles_get_full_marks(graded, style):
     report = graded(*STYLES[style])
     assert (report.status, report.score) == ("graded", 10), feedback(report)
@@ -155,6 +156,7 @@ def test_code_that_looks_at_its_numbers_is_not_blamed_for_the_stand_in_gpu(grade
     assert report.score == report.max_score
 
 
+@pytest.mark.slow
 def test_the_tutorial_needs_no_more_lines_than_plain_pytest(tmp_path):
     write_files(tmp_path, {"model.py": SOLUTION, "test_plain.py": PLAIN})
     result = run(

@@ -80,6 +80,7 @@ def root(demo, tmp_path):
     return unpack(demo, tmp_path)
 
 
+@pytest.mark.slow
 def test_setup_and_grading_on_python_3_10_give_the_scores_of_this_python(mlp, tmp_path):
     root = unpack(make_release(mlp.layout), tmp_path / "autograder")
     path = f"{python_3_10().parent}{os.pathsep}{os.environ['PATH']}"

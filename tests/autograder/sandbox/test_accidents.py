@@ -9,6 +9,8 @@ from helpers import bench, feedback
 from tensormark._render.results import to_results
 from tensormark._support.files import json_bytes
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "return sum(a * b + b for a, b in zip(sizes, sizes[1:]))"
 HANGS = {"endless loop": "while True:\n    pass", "sleep": "import time; time.sleep(3600)"}
 HARMFUL = {

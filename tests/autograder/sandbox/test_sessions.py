@@ -102,6 +102,7 @@ def test_a_file_that_importing_left_open_is_read_from_the_same_place_in_each_tes
     assert passes(report) == [True] * 4
 
 
+@pytest.mark.slow
 def test_torch_may_train_on_several_threads_and_compile_at_the_top_level(tmp_path):
     top = """
         import torch, tqdm

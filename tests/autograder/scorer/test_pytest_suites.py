@@ -14,6 +14,8 @@ from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 from tensormark_tools._runs.keys import load_current
 
+pytestmark = pytest.mark.slow
+
 STATS = """\
 def mean(xs):
     # BEGIN SOLUTION

@@ -15,6 +15,8 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 ANSWER = 'return np.einsum("i,i->", x, x) * SCALE'
 SOLVED = f"def energy(x):\n    {ANSWER}"
 MARKED = f"def energy(x):\n    # BEGIN SOLUTION\n    {ANSWER}\n    # END SOLUTION"

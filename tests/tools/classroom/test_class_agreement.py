@@ -11,7 +11,10 @@ import pytest
 
 from helpers import valid_results, write_files
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
+]
 SIZE = 12
 LOOPBACK = "127.0.0.1"
 
@@ -148,7 +151,9 @@ def test_dask_cluster_that_loses_a_worker(class_course, graded_alone, plain, tmp
 
 def test_an_address_that_is_none(class_course, graded_alone, tmp_path):
     pytest.importorskip("distributed")
-    printed = class_course.refusal(graded_alone[0], tmp_path, "--scheduler", "nonsense://")
+    printed = class_course.refusal(
+        graded_alone[0], tmp_path, "--scheduler", "nonsense://", "--unguarded"
+    )
     assert "No Dask scheduler answers" in printed
 
 

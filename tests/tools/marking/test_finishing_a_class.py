@@ -6,10 +6,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from browsing import agree, fill_form, find, open_tab, press, says, shows
 from helpers import REPOSITORY, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_goes_from_download_to_feedback(tmp_path, serve, page):

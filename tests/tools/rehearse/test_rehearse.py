@@ -15,7 +15,10 @@ from tensormark_tools._rehearse.measure import PeakUse, run_measured
 from tensormark_tools._rehearse.rehearsal import rehearse
 from tensormark_tools._rehearse.sizing import choose_sizing
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Gradescope's scripts need bash")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="Gradescope's scripts need bash"),
+]
 
 
 @pytest.fixture

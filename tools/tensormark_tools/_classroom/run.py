@@ -128,7 +128,8 @@ class _Pass:
             self._keep(folder, before, keeper, state)
 
             def compare(tally: Tally) -> Similarities:
-                works, older = class_works(folder), earlier_works(batch, earlier)
+                people = {grade.student.id: grade.student for grade in tally.grades}
+                works, older = class_works(folder, people), earlier_works(batch, earlier)
                 wrong = [(one.problem, one.ids) for one in tally.wrong_answers.shared()]
                 return find_similar(self._layout, assignment.title, self._out, works, older, wrong)
 

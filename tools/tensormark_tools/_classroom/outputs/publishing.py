@@ -166,13 +166,14 @@ def publish(
     tally = write_students(rules, state)
     names = [name for name in _OUTPUTS if compare or name != SIMILAR_TABLE]
     kept = [str(place) for name in names for place in set_aside(out / name, state.written)]
-    changes = moved_scores(tally, state) + listed("Your own files, moved out of the way", kept)
+    moved = moved_scores(tally, state)
+    changes = moved + listed("Your own files, moved out of the way", kept)
     similar = compare(tally) if compare else stored_similar(out)
     notices = write_upload(rules, tally, state) + class_notices(tally, rules)
     notices += listed("Not wholly compared for similar.csv", similar.unread if similar else ())
     notices += write_feedback_zip(rules.people, tally.rows)
     refresh(out / "grades.csv", grades_csv(tally, rules))
-    refresh(out / "report.html", class_report(rules, tally, changes + notices, similar))
+    refresh(out / "report.html", class_report(rules, tally, moved + notices, similar))
     _remember(out, state, tally, names)
     if rules.misfit:
         raise rules.misfit

@@ -27,14 +27,15 @@ def write_students(rules: ClassRules, state: ClassState, only: Collection[str] =
     """Drawing takes most of an update's time, so files that would be the same are left alone."""
     folder, tally = rules.folder, Tally()
     folders = folder_names(rules.people.directory.people) | folder.names
-    marks = sorted(change.id for latest in rules.marks.latest.values() for change in latest)
     settings = folder.key.sources, folder.terms.sources, folder.choices.final, rules.rulings.voided
-    shared = digest([own_digest(), ascii(settings), *marks])
+    shared = digest([own_digest(), ascii(settings)])
     for work in rules.people.works(only):
         grades = [assess(student, work, rules, state) for student in work.students]
+        comments = rules.marks.line_comments.get(work.owner.id)
         for grade in grades:
             own = folder.path / "students" / folders[grade.student.id]
-            inputs = digest([shared, ascii((work.record.stamp, work.record.seconds, grade))])
+            shown = work.record.stamp, work.record.seconds, grade, comments
+            inputs = digest([shared, ascii(shown)])
             if state.pages.get(grade.student.id) != _stamp(inputs, own):
                 results = _results(grade, work)
                 page = student_page(grade, work, rules)

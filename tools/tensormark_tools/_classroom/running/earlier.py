@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Download, Handin
+from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import open_download
 from tensormark_tools._classroom.downloads.layouts import read_download
 from tensormark_tools._classroom.downloads.unpacking import HandinFiles
@@ -20,12 +20,13 @@ from tensormark_tools._classroom.store.folder import ClassFolder
 from tensormark_tools._similarity.works import Code, ComparedWork
 
 
-def class_works(folder: ClassFolder) -> list[ComparedWork]:
+def class_works(folder: ClassFolder, people: Mapping[str, Person]) -> list[ComparedWork]:
+    """`people` have the gradebook's names, by id."""
     works = []
     for handin in folder.download.handins:
         read = partial(folder.code, handin.students[0])
         if code := read():
-            labels = {one.id: one.label for one in handin.students}
+            labels = {one.id: people.get(one.id, one).label for one in handin.students}
             works.append(ComparedWork(labels, digest([ascii(code)]), read))
     return works
 
