@@ -6,8 +6,10 @@ import zipfile
 import pytest
 
 from helpers import bench, feedback, tensormark, write_files
+from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.markers import strip
+from tensormark_tools._importing.draft import DraftNotebook
 from tensormark_tools._importing.importer import import_assignment
 from tensormark_tools._importing.otter_solutions import with_our_markers
 from tensormark_tools._importing.replays import Replays
@@ -49,7 +51,10 @@ NBGRADER = notebook(
         "test_square",
         2,
     ),
-    cell("total = 3 + 4", solution=True),
+    cell(
+        "1 / 0\n### BEGIN SOLUTION\nfor total in [3 + 4]:\n### END SOLUTION\n    pass",
+        solution=True,
+    ),
     graded('if __name__ == "__main__":\n    assert isclose(total, 7)', "first", 1),
     cell("total = 30 + 40", solution=True),
     graded("4 if total == 70 else 1", "second", 4),
@@ -161,6 +166,7 @@ def test_it_lists_what_it_left_out_and_overwrites_nothing(imported):
     top, printed = imported
     assert "Tested: 7 points. Marked by hand: 3 points." in printed
     assert "cell 1: it is NOT GRADED" in printed and "twin.py is left out" in printed
+    assert "cell 4: the statement at line 1 is commented out" in printed
     assert "cell 8: this test is left out, with its 5 points" in printed
     with pytest.raises(CourseError, match="already exists"):
         import_assignment(top / "otter/hw.ipynb", top, "ps")
@@ -211,3 +217,11 @@ def test_a_test_replays_only_what_it_needs_of_earlier_ones():
     replays.follow("m = 7")
     steps = replays.needed_by("assert np.isclose(bank.total, m)")
     assert [step.line for step in steps] == [1, 3]
+
+
+def test_regions_that_split_a_block_grow_into_one(tmp_path):
+    begin, end = "# BEGIN SOLUTION", "# END SOLUTION"
+    lines = ["a = 1", begin, "for i in z:", end, "    f(i)", begin, "    g(i)", end, "b = 2"]
+    draft = DraftNotebook(tmp_path, "work", set())
+    draft.add(NotebookCell(1, True, "", {"cell_type": "code"}), "\n".join(lines))
+    assert strip(draft.cells[0].text, "cell").starter == "a = 1\n# YOUR CODE HERE\nb = 2\n"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +11,17 @@ from typing import Any
 from tensormark._intake.notebook.cells import join_cells
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.notebook.ungraded import as_python
+from tensormark._source.parsing import statements_of
 from tensormark._support.errors import CourseError
-from tensormark_tools._course.markers import BEGIN, END, Region, resembles_marker, strip
+from tensormark_tools._course.markers import (
+    BEGIN,
+    END,
+    STARTER,
+    Region,
+    marked_spans,
+    resembles_marker,
+    strip,
+)
 
 NOT_GRADED = "# NOT GRADED"
 BEGIN_ANSWER, END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
@@ -108,11 +118,31 @@ class DraftNotebook:
     def _with_usable_regions(self, text: str, number: int) -> str:
         """If the regions cannot be cut out cleanly, keep the whole cell from students."""
         try:
+            text = _with_whole_statements(text)
             self._regions += strip(text, "its text", "\n".join(as_python(text))).regions
         except CourseError as error:
             self.note(number, f"students get none of it until you mark it anew, since in {error}")
             return as_region([line for line in text.split("\n") if not resembles_marker(line)])
         return text
+
+
+def _with_whole_statements(text: str) -> str:
+    """Move each END down past a block that its region begins, unless it has its own starter."""
+    lines, tops = text.split("\n"), statements_of("\n".join(as_python(text)))
+    statements = [node for top in tops for node in ast.walk(top) if isinstance(node, ast.stmt)]
+    spans = marked_spans(lines, "its text") if STARTER not in text else []
+    reached = 0  # The last line of the region that is open.
+    for first, last in spans:
+        if first < reached:  # The region before has grown over this one's start.
+            lines[first - 1] = ""
+            lines[reached - 1] = lines[reached - 1].rpartition("\n")[0]
+        else:
+            end_marker = lines[last - 1]
+        lines[last - 1] = ""
+        ends = (node.end_lineno or 0 for node in statements if first < node.lineno < last)
+        reached = max(reached, last, *ends)
+        lines[reached - 1] += f"\n{end_marker}" if lines[reached - 1] else end_marker
+    return "\n".join(lines)
 
 
 def as_region(lines: list[str]) -> str:

@@ -7,23 +7,26 @@ import sys
 from pathlib import Path
 
 from tensormark._grading.grader import Grader
+from tensormark._intake.notebook.ungraded import as_python
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.jobs import Job
+from tensormark._source.definitions import line_indices
+from tensormark._source.parsing import statements_of
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
-from tensormark._support.text import shorten
+from tensormark._support.text import is_code, shorten
 from tensormark_tools._build.leaks import find_solutions, repeated_lines
 from tensormark_tools._course.config import free_name
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.markers import BEGIN, marker_lines
 from tensormark_tools._course.scaffold import write_files
 from tensormark_tools._course.source import AssignmentSource, read_source
-from tensormark_tools._importing.draft import NOT_GRADED, DraftNotebook, plain_python
+from tensormark_tools._importing.draft import NOT_GRADED, DraftCell, DraftNotebook, plain_python
 from tensormark_tools._importing.libraries import imported_modules, libraries
 from tensormark_tools._importing.writing import assignment_files, file_of, notebook_file
 
 _RAISED = re.compile(
-    r"(\w+)\.ipynb, cell (\d+), line \d+: (?:Skipped, after|(?=SyntaxError)) ?(.*)"
+    r"(\w+)\.ipynb, cell (\d+), line (\d+): (?:Skipped, after|(?=SyntaxError)) ?(.*)"
 )
 
 
@@ -32,6 +35,24 @@ def is_free_name(name: str) -> bool:
         return bool(free_name(name))
     except ValueError:
         return False
+
+
+def _disarm(cell: DraftCell, line: int) -> str | None:
+    """Keep a line that raises from running in grading, and say how."""
+    if cell.text.startswith(NOT_GRADED):
+        return None
+    if BEGIN not in cell.text:
+        cell.text = f"{NOT_GRADED}\n{cell.text}"
+        return "it is NOT GRADED"
+    lines = cell.text.split("\n")
+    for statement in statements_of("\n".join(as_python(cell.text))):
+        span = line_indices(statement)
+        if line - 1 in span:
+            for index in (index for index in span if is_code(lines[index])):
+                lines[index] = f"pass  # {lines[index]}"
+            cell.text = "\n".join(lines)
+            return f"the statement at line {line} is commented out"
+    return None
 
 
 class Trial:
@@ -103,6 +124,7 @@ class Trial:
         source = self.read()
         texts = [text for one in source.notebooks.values() for _, text in one.starter_cells]
         texts += (c.text for draft in self.drafts if draft not in self.graded for c in draft.cells)
+        texts += (f'"{name}",' for name in self.files)  # As the release's settings list them.
         if repeated := repeated_lines(source, [*texts, *self.tests(), *helpers]):
             self.settings["not_secret"] = repeated
             self.notes.append(
@@ -137,17 +159,19 @@ class Trial:
                     run = grader.run(reference, Job([], {}))
                 known = len(self.notes)
                 for found in filter(None, map(_RAISED.match, run.arrival.notes)):
-                    cell = drafts[found[1]].cells[int(found[2]) - 1]
-                    if BEGIN not in cell.text and not cell.text.startswith(NOT_GRADED):
-                        cell.text = f"{NOT_GRADED}\n{cell.text}"
-                        place = f"{drafts[found[1]].origin.name}, cell {cell.number}"
-                        self.notes.append(f"{place}: it is NOT GRADED, since it raises {found[3]}")
+                    draft = drafts[found[1]]
+                    cell = draft.cells[int(found[2]) - 1]
+                    if change := _disarm(cell, int(found[3])):
+                        place = f"{draft.origin.name}, cell {cell.number}"
+                        self.notes.append(f"{place}: {change}, since it raises {found[4]}")
                 if len(self.notes) == known:
                     return [*filter(None, [run.fault]), *run.arrival.notes]
                 self.write()
 
     def leave_out_failing_tests(self) -> list[str]:
         """No student could earn a test that the course's own solution fails on this machine."""
+        if not self.tests():
+            return []
         assignment = self.read().assignment
         with (
             Grader(assignment, "cpu", secrets=self.layout.secrets) as grader,
