@@ -3,7 +3,7 @@
 import { focusConflict } from "./conflicts.js";
 import { byId, fill, h, isTyping, key, toast } from "./dom.js";
 import { award, rubric, tickByKey, toggleApart } from "./mark.js";
-import { nextAuthor, nextUnmarked, step, stepTab, toggleCode } from "./moving.js";
+import { nextAuthor, nextUnmarked, pendingMove, step, stepTab, toggleCode } from "./moving.js";
 import { NEW, edit } from "./rubric.js";
 import { CODE, changed, entry, state } from "./state.js";
 import { focusSearch } from "./search.js";
@@ -95,7 +95,7 @@ function actionFor(event) {
 }
 
 function perform(action) {
-  const first = busy ?? (inCode() && pendingWork());
+  const first = busy ?? pendingMove() ?? (inCode() && pendingWork());
   // A key that waited is dropped if an earlier one has opened a field: it was meant as text.
   const later = () => isTyping() || action();
   const result = first ? first.then(() => inCode() && pendingWork()).then(later) : action();

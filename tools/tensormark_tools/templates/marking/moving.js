@@ -7,6 +7,7 @@ import { mayLeave } from "./unfinished.js";
 
 const REMEMBER_MS = 80; // Browsers limit how often history may be written.
 let cameFrom = null; // The question and student to which a student's view returns.
+let moving = null;
 let rememberTimer;
 
 function isListed(one) {
@@ -85,7 +86,15 @@ export function nextAuthor() {
 export const sheetTabs = () => [...state.course.questions, { id: CODE, title: "Students" }];
 
 /** Go to a place, as `place()` gives one. Resolves to whether that worked. */
-export async function show(wanted, isNew = true) {
+export function show(wanted, isNew = true) {
+  const own = (moving = move(wanted, isNew).finally(() => moving === own && (moving = null)));
+  return own;
+}
+
+/** A promise while another tab is on its way, so that keys do not act on the one being left. */
+export const pendingMove = () => moving;
+
+async function move(wanted, isNew) {
   if (!mayLeave()) return false;
   const from = place();
   const { view = "mark", question = from.question } = wanted;
