@@ -282,7 +282,7 @@ def test_staff_add_what_could_not_be_read_or_came_by_email(one):
     rows = (
         "id,handin,days_late,stands,same_as\nAnn,mail/ann,{},,\n102,,,unreadable,\nstray.py,,,,Cy\n"
     )
-    assert one.settle(rows.format(""))["101"] == "unreadable"
+    assert one.settle(rows.format(""))["101"] == "ungraded"
     assert one.grade({}) == {"101": "late", "102": 0, "stray.py": 50}
     assert one.settle(rows.format(1))["101"] == 90
     assert [row[-1] for row in one.upload()[1:]] == ["90", "0", "50"]
@@ -290,6 +290,13 @@ def test_staff_add_what_could_not_be_read_or_came_by_email(one):
     one.adjust("id,handin,days_late\n103,mail/ann/losses.py,0\n")
     assert one.grade({})["103"] == 100
     assert one.grade({"cy_103_503_losses.py": one.half})["103"] == "changed"
+
+
+def test_staff_are_told_who_gets_no_grade_or_no_page(one):
+    one.grade({ANN + "losses.py": one.right, BO + "work.7z": SEVEN_ZIP}, "--final", sheet=canvas())
+    assert "no place for the pages of Bo (102)" in (one.out / "report.html").read_text()
+    assert one.settle("id,problem,points\nCy,total,0\n")["103"] == 0
+    assert one.upload()[-1] == ["Cy", "103", "A", "0"]
 
 
 def test_a_hand_in_that_the_gradebook_lacks_is_held(one):

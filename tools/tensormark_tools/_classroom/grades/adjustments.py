@@ -111,7 +111,7 @@ class _RowReader:
             self._rule(self.found.partners, self._graded(cells), owner, row, cells, "partner")
         if cells["handin"]:
             if not (path := self._folder.path / cells["handin"]).exists():
-                raise CourseError(f"the hand-in {path} does not exist")
+                raise CourseError(f"{path} does not exist. Give `handin` from the results' folder")
             id_ = self._graded(cells)
             self._rule(self.found.handins, id_, cells["handin"], row, cells, "hand-in")
 
@@ -138,6 +138,8 @@ class _RowReader:
             days = _days(cells, "extension_days")
             self._rule(found.extension_days, id_, days, row, cells, "extension")
         if kind := cells["stands"].lower():
+            if kind == "ungraded":
+                raise CourseError("that hand-in has no score yet. Run grade-class again")
             if kind not in KINDS:
                 raise CourseError(f"`stands` takes the kind of a hold: {', '.join(KINDS)}")
             ruling = self._ruling((kind, problem), row, cells, id_, "stands")

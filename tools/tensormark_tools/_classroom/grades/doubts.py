@@ -13,6 +13,10 @@ from tensormark_tools._classroom.store.state import ClassState
 
 def about_the_work(grade: Grade, work: Work, rules: ClassRules) -> Iterator[Hold]:
     id_, handin, record = grade.student.id, work.handin, work.record
+    ruling = rules.rulings.handins.get(work.owner.id)
+    if (ruling.value if ruling else "") != record.added:
+        yield Hold("ungraded", id_, "its files have been added or changed since the last run")
+        return  # The other doubts are about files that no longer count.
     # Other files could only raise a score that the tests left short.
     is_short = any(part.lost_points and not part.is_set for part in grade.problems)
     if is_short and record.unread:
@@ -28,9 +32,6 @@ def about_the_work(grade: Grade, work: Work, rules: ClassRules) -> Iterator[Hold
         yield Hold("late", id_, grade.lateness.doubt)
     if grade.partner and rules.folder.record(grade.student).work not in ("", record.work):
         yield Hold("unclear", id_, f"is a partner of {grade.partner.id}, but handed in other work")
-    ruling = rules.rulings.handins.get(work.owner.id)
-    if (ruling.value if ruling else "") != record.added:
-        yield Hold("ungraded", id_, "the row that adds a hand-in has changed")
 
 
 def about_the_person(grade: Grade, rules: ClassRules) -> Iterator[Hold]:

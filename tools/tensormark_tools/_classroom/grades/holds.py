@@ -52,7 +52,9 @@ KINDS = {
         "To keep that one, set it as the `points` of the problem `total`.",
         ("cell",),
     ),
-    "ungraded": HoldKind("An added hand-in is not graded yet", "Run grade-class again."),
+    "ungraded": HoldKind(
+        "An added hand-in is not graded yet", "Run the same `tensormark grade-class` command again."
+    ),
 }
 
 

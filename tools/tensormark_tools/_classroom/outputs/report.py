@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from tensormark._model.rounding import to_cents
 from tensormark._support.text import points
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.notices import Notice
+from tensormark_tools._classroom.outputs.returning import returned_name
 from tensormark_tools._classroom.outputs.tally import Board, Tally
 from tensormark_tools._output.pages import render_page
 from tensormark_tools._similarity.findings import Similarities
@@ -34,13 +36,19 @@ class Readiness:
     is_final: bool
     platform: str
     column: str | None  # Of the gradebook, if one was given.
+    unreturned: list[str]  # Whose page the platform has no place for.
+    absent: list[Person]  # In the gradebook, with no hand-in and so no grade.
 
 
 def readiness(rules: ClassRules, grades: list[Grade]) -> Readiness:
     folder, held = rules.folder, sum(bool(grade.holds) for grade in grades)
     column = rules.target.column.heading if rules.target else None
     final, platform = folder.choices.final, folder.download.platform
-    return Readiness(len(grades) - held, held, final, platform, column)
+    unreturned = [one.student.label for one in grades if not returned_name(rules.people, one, "")]
+    directory, graded = rules.people.directory, {one.student.id for one in grades}
+    others = directory.rows.keys() - graded - directory.teams.keys() - directory.handins.keys()
+    absent = [directory.people[id_] for id_ in sorted(others)]
+    return Readiness(len(grades) - held, held, final, platform, column, unreturned, absent)
 
 
 def class_report(

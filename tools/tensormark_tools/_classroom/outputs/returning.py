@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from tensormark_tools._classroom.downloads.platforms import brightspace, canvas, moodle
+from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassPeople
 from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.tally import Row
@@ -32,7 +33,7 @@ def write_feedback_zip(
     try:
         with zipfile.ZipFile(draft, "w") as archive:
             for row in rows:
-                if (name := _name(people, row)) is None:
+                if (name := returned_name(people, row.grade, row.folder)) is None:
                     unplaced.append(row.grade.student.label)
                 else:
                     page = (out / "students" / row.folder / PAGE).read_bytes()
@@ -52,11 +53,11 @@ def _replace(path: Path, draft: Path) -> None:
         draft.replace(path)
 
 
-def _name(people: ClassPeople, row: Row) -> str | None:
+def returned_name(people: ClassPeople, grade: Grade, folder: str) -> str | None:
     """Return None if the platform takes feedback, but has no place for this student's."""
-    download, handin, id_ = people.folder.download, row.grade.handin, row.grade.student.id
+    download, handin, id_ = people.folder.download, grade.handin, grade.student.id
     is_uploader = id_ == handin.id and not handin.is_added
-    name = handin.students[0].name if is_uploader else row.grade.student.name
+    name = handin.students[0].name if is_uploader else grade.student.name
     # Platforms split these names at underscores, and skip those that start with . or ~.
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*_]', " ", name).strip(" .~") or "Student"
     if download.platform == moodle.PLATFORM:
@@ -72,7 +73,7 @@ def _name(people: ClassPeople, row: Row) -> str | None:
         name = re.sub(r"[\W\d]|^anon$", "", name) or "student"
         prefix = "anon" if download.anonymous else name
         return f"{prefix}_{id_}_{attachment}_feedback.{suffix or 'html'}"
-    return f"{row.folder}/{PAGE}"
+    return f"{folder}/{PAGE}"
 
 
 def _participant(people: ClassPeople, id_: str) -> str:

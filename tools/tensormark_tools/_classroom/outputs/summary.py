@@ -65,12 +65,13 @@ def _about_holds(tally: Tally) -> list[str]:
 
 def _next(rules: ClassRules, tally: Tally) -> str:
     out, kinds = rules.folder.path, {hold.kind for hold in tally.holds}
-    if kinds & {"unmarked", "conflict"}:
-        return f"tensormark mark {shlex.quote(str(out))}"
     if kinds:
+        command = f"tensormark mark {shlex.quote(str(out))}"
+        if kinds <= {"unmarked", "conflict"}:
+            return command
         return (
-            f"add a row for each held student to {out / ADJUSTMENTS}, and run this again.\n"
-            "      To let a score stand, give the hold's kind as `stands`."
+            f"{command}\n      Or write the columns named above in {out / ADJUSTMENTS}, and run "
+            "this again.\n      To let a score stand there, give the hold's kind as `stands`."
         )
     if not rules.folder.choices.final:
         return "run this again with --final, which puts the totals on students' pages."

@@ -32,7 +32,9 @@ function answerOf(hash, student) {
 
 const paper = ({ html, notes, whole }) => [
   notes.map((note) => h("p.note.warn", {}, note)),
-  html ? prose(html) : h("p.faint", {}, "Blank. It scores 0 unless you mark it."),
+  html ? prose(html) : h("p.faint", {}, notes.length
+    ? "No text was found. Press o to see the files that were handed in."
+    : "Blank. It scores 0 unless you mark it."),
   whole && h("details", {}, h("summary.faint", {}, "The whole file"), prose(whole)),
 ];
 
