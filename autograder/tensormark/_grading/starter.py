@@ -13,5 +13,7 @@ def complaints_about_starter(assignment: Assignment, notes: Iterable[str]) -> li
     """Drop the expected notes: missing artifacts, and cells that try out a blank answer."""
     expected = set(map(missing_note, assignment.artifacts))
     stems = "|".join(name.removesuffix(".ipynb") for name in assignment.notebooks)
-    skipped = re.compile(rf"({stems})\.py, line \d+: Skipped, after (?!ModuleNotFoundError)")
+    skipped = re.compile(
+        rf"({stems})\.py, line \d+: (Skipped|Not defined), after (?!ModuleNotFoundError)"
+    )
     return [note for note in notes if note not in expected and not skipped.match(note)]
