@@ -11,6 +11,8 @@ import pytest
 from helpers import run, tensormark, unzip
 from tensormark_tools._classroom.store.locking import open_class
 
+pytestmark = pytest.mark.slow
+
 # e03d7bb rounded each test's points before it added them, and so gave cy 39.99.
 STORED = {"ann": 115, "bo": 109, "cy": 39.99}
 EXACT = {**STORED, "cy": 40}

@@ -12,6 +12,8 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._runs.keys import load_current
 
+pytestmark = pytest.mark.slow
+
 CALCULATOR = """\
 def add(a, b):
     # BEGIN SOLUTION

@@ -9,6 +9,8 @@ from tensormark_tools._audit.mutants import generate_mutants
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 
+pytestmark = pytest.mark.slow
+
 SOLUTION = "def scale(x):\n    # BEGIN SOLUTION\n    return 3 * x\n    # END SOLUTION\n"
 SOUND = (
     "def test_a(student, rng, expect):\n    expect.like_reference(student.work.scale(rng.rand()))\n"

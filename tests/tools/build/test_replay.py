@@ -10,6 +10,8 @@ from tensormark._support.errors import CourseError
 from tensormark_tools import Course
 from tensormark_tools._build.packages import importable_names
 
+pytestmark = pytest.mark.slow
+
 AT = "assignments/small/"
 SOLUTION = "def scale(x):\n    # BEGIN SOLUTION\n    return 3 * x\n    # END SOLUTION\n"
 

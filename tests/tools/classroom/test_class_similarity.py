@@ -113,7 +113,8 @@ def test_a_rerun_compares_again_only_if_it_must(class_course, graded, monkeypatc
         class_course.grade_class(download, out)
     for damaged in (*written[:2], out / "similar/pairs.json", out / "students/bo/code.json"):
         damaged.write_text("[]")
-        assert "0 graded now" in class_course.grade_class(download, out)
+        regraded = int(damaged.name == "code.json")  # Work is read only when it is graded.
+        assert f"{regraded} graded now" in class_course.grade_class(download, out)
         assert [path.read_bytes() for path in written] == before
 
 

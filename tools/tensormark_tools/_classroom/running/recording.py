@@ -156,10 +156,12 @@ class RecordKeeper:
 
 def _is_same_work(before: Record, old: StoredCode | None, now: Record, code: StoredCode) -> bool:
     """Points given by hand stay tied to work that a new tensormark only reads differently."""
-    if old is None:  # Results of format 1 have no code, so the tests have to tell.
+    if (
+        old is None and not before.work
+    ):  # Results of format 1 have no code, so the tests have to tell.
         passed = [{one.test for one in each.outcomes if one.credit == 1} for each in (before, now)]
         return not before.arrival.empty and passed[0] == passed[1]
-    if old.texts == code.texts and before.artifacts in ("", now.artifacts):
+    if old and old.texts == code.texts and before.artifacts in ("", now.artifacts):
         return True
     is_whole = not (before.added or now.added or before.unread or before.fault)
     return is_whole and before.fingerprint == now.fingerprint
