@@ -87,8 +87,8 @@ def tagged(metadata):
 @pytest.mark.parametrize(
     ("cell", "message"),
     [
-        (new_markdown_cell(f"So: `{ANSWER}`"), "cell 8, line 1, repeats .* cell 3, line 4"),
-        (code(f"# NOT GRADED\ndef f(x):\n    {ANSWER}"), "cell 8, line 3, repeats the solution"),
+        (new_markdown_cell(f"So: `{ANSWER}`"), "cell 7, line 1, repeats .* cell 3, line 4"),
+        (code(f"# NOT GRADED\ndef f(x):\n    {ANSWER}"), "cell 7, line 3, repeats the solution"),
         (new_markdown_cell("<!-- BEGIN SOLUTION -->\nBecause."), "cell 7, line 1: .* never closed"),
         (new_markdown_cell("<!-- BEGIN ANSWER -->"), "cell 7, line 1: .* nearly a marker"),
         (new_markdown_cell("=== BEGIN SOLUTION ==="), "cell 7, line 1: .* nearly a marker"),
