@@ -118,6 +118,19 @@ def test_from_the_first_hold_to_final_by_mouse(canvas, serve, page):
 
 
 @pytest.mark.slow
+def test_an_absent_student_gets_0_only_when_staff_give_it(canvas, serve, page):
+    server = serve(canvas.out)
+    page.goto(server.address)
+    assert "6" not in canvas.column()
+    page.locator("#absent summary").click()
+    click(page.locator("#absent .hold", has_text="Absent, Al"), "Give 0")
+    says(page, "Saved in adjustments.csv")
+    server.stop()
+    assert canvas.column()["6"] == "0"
+    assert canvas.column("hw (77)", "gradebook.csv")["Absent, Al"] == "0"
+
+
+@pytest.mark.slow
 def test_a_student_is_found_and_shown_whole(canvas, serve, page):
     server = serve(canvas.out)
     visit(page, server.address, "Class")
