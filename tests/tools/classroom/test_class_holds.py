@@ -218,6 +218,7 @@ def test_canvas_lateness_is_held_unless_the_same_work_came_in_time(one):
     [
         (DUE, "ann/losses.py", "nothing says when"),
         (DUE[:-1] + "Z", "1-9 - Ann - Mar 2, 2026 930 PM/losses.py", "no offset"),
+        (LATE, "1-9 - Ann - Mar 2, 2026 930 PM/losses.py", "has no `due`"),
         (LATE + "extension_hours = { typo = 1 }", "ann/losses.py", 'no student has the id "typo"'),
     ],
 )
@@ -226,6 +227,22 @@ def test_a_policy_that_cannot_be_applied_stops_the_command(one, table, name, mes
     assert message in one.refusal(
         {name: one.right, name.replace("nn", "l").replace("1-", "2-"): ""}
     )
+
+
+def test_late_work_that_gradescope_did_not_count_is_held(one):
+    one.set(LATE)
+    counted = {"extra_data": {"late": {"days": 0, "deadline": "2026-03-02T23:59:00+00:00"}}}
+    records = {
+        f"submission_{id_}": {
+            ":submitters": [{":name": f"S{id_}", ":sid": str(id_)}],
+            ":created_at": f"2026-03-0{day} 14:00:00 Z",
+            ":results": results,
+        }
+        for id_, day, results in [(1, 1, counted), (2, 1, {}), (3, 4, {})]
+    }
+    files = {f"{name}/losses.py": one.right for name in records}
+    files["submission_metadata.yml"] = json.dumps(records)
+    assert one.grade(files) == {"1": 100, "2": 100, "3": "late"}
 
 
 def test_an_extension_takes_any_name_in_the_gradebook(one):

@@ -64,12 +64,20 @@ class Clock:
         self._gradescopes_due = min(deadlines, default=None)
 
     def require_times(self) -> None:
-        """Stop if `due` asks for lateness, and it cannot be worked out for the class."""
+        """Stop if `[late]` asks for lateness, and it cannot be worked out for the class."""
         due, platform = self._due, self._download.platform
         handins = [one for one in self._download.handins if not one.is_added]
-        if due is None or platform == canvas.PLATFORM:  # Canvas marks those who are late.
+        if platform == canvas.PLATFORM:  # Canvas marks those who are late.
             return
         texts = [one.attempts[0].submitted for one in handins if one.late_days is None]
+        if due is None:
+            is_counted = self._worksheet or len(texts) < len(handins)  # By the platform.
+            if self._late and any(texts) and not is_counted:
+                raise CourseError(
+                    "[late] has no `due`, so late work would cost nothing. Add the deadline to it "
+                    "in assignment.toml, as in due = 2026-03-02T23:59:00-05:00."
+                )
+            return
         if texts and not any(texts) and not self._worksheet:
             advice = f"Remove `due`, and give `days_late` in {ADJUSTMENTS}"
             if platform == moodle.PLATFORM:
@@ -112,6 +120,12 @@ class Clock:
             found = self._by_worksheet(rows[0], extension_hours)
         elif self._due and (record.submitted or (self._has_times and record.work)):
             found = self._by_time(stored_time(record.submitted), self._due, extension_hours)
+        elif self._late and self._gradescopes_due and record.submitted:
+            # Its autograder left no count, and this student may have a later date there.
+            time = stored_time(record.submitted)
+            found = self._by_time(time, self._gradescopes_due, extension_hours)
+            if found.hours:
+                found = Lateness(doubt="it came after the due date, and Gradescope counted no days")
         elif is_marked:
             found = Lateness(doubt=f"{self._download.platform} marks it late, and gives no time")
         else:
