@@ -11,10 +11,18 @@ from typing import Literal
 import click
 
 from tensormark_tools._api import Course
-from tensormark_tools._cli.options import EXISTING, FOLDER, NEW_FOLDER, course_option, device_option
+from tensormark_tools._cli.options import (
+    EXISTING,
+    FILE,
+    FOLDER,
+    NEW_FOLDER,
+    course_option,
+    device_option,
+)
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 _LOGGED_STEPS = 10
+_POINTS = click.Choice(["scaled", "raw"])
 
 
 @click.command("grade-class")
@@ -30,13 +38,13 @@ _LOGGED_STEPS = 10
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option(
     "--gradebook",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A CSV file from your course platform, to copy with the grades filled in.",
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column, if that is not clear.")
 @click.option(
     "--points",
-    type=click.Choice(["scaled", "raw"]),
+    type=_POINTS,
     help="What to write, if the column is out of another number of points.",
 )
 @click.option("--unguarded", is_flag=True, help="Grade where student code cannot be confined.")
@@ -113,13 +121,13 @@ def grade_class(
 @click.argument("folder", metavar="DIR", type=FOLDER)
 @click.option(
     "--gradebook",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A CSV file from your course platform, in which to fill in the totals.",
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column for the total.")
 @click.option(
     "--points",
-    type=click.Choice(["scaled", "raw"]),
+    type=_POINTS,
     help="What to write, if the column is not out of 100.",
 )
 def term(

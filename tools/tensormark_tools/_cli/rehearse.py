@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tensormark_tools._cli.options import EXISTING, course_option
+from tensormark_tools._cli.options import EXISTING, FILE, course_option
 from tensormark_tools._course.layout import find_assignments
 
 
@@ -15,7 +15,7 @@ from tensormark_tools._course.layout import find_assignments
 @click.argument("submission", type=EXISTING)
 @click.option(
     "--metadata",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A submission_metadata.json.  [default: a first submission, on time]",
 )
 @click.option("--python", help="The interpreter; Gradescope's is 3.10.  [default: this one]")
