@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -84,6 +85,17 @@ def run(*command, cwd=None, env=None):
         errors="replace",
         stdin=subprocess.DEVNULL,
     )
+
+
+def guide_blocks(page, language):
+    text = (REPOSITORY / "docs/guide" / page).read_text()
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def run_script(script, cwd):
+    """Run a guide's commands, with this environment's `tensormark` on the PATH."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return run("bash", "-ec", script, cwd=cwd, env={"PATH": path})
 
 
 def tensormark(*arguments, cwd=None, env=None):

@@ -1,24 +1,26 @@
 """The docs' commands and links work."""
 
-import os
 import re
 import sys
-from pathlib import Path
 
 import pytest
 
-from helpers import REPOSITORY, named_mistakes, run, tensormark, write_files
+from helpers import (
+    REPOSITORY,
+    guide_blocks,
+    named_mistakes,
+    run,
+    run_script,
+    tensormark,
+    write_files,
+)
 
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
 
 @pytest.mark.slow
 def test_the_tutorial_runs(tmp_path):
-    blocks = re.findall(
-        r"```sh\n(.*?)```", (REPOSITORY / "docs/guide/first-assignment.md").read_text(), re.DOTALL
-    )
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    result = run("bash", "-ec", "".join(blocks), cwd=tmp_path, env={"PATH": path})
+    result = run_script("".join(guide_blocks("first-assignment.md", "sh")), tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "Mistakes: 2 of 2 named" in result.stdout
     assert "the reference gets 120 / 120" in result.stdout

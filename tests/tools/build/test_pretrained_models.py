@@ -2,13 +2,18 @@
 
 import json
 import os
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
-from helpers import REPOSITORY, bench, feedback, run, small_course, write_files
+from helpers import (
+    bench,
+    feedback,
+    guide_blocks,
+    run_script,
+    small_course,
+    write_files,
+)
 from tensormark_tools._course.models import needed_files
 
 WORK = """from huggingface_hub import hf_hub_download
@@ -56,10 +61,7 @@ def test_weights_are_fetched_once():
 
 @pytest.mark.slow
 def test_the_guide_grades_a_probe(tmp_path):
-    page = (REPOSITORY / "docs/guide/pretrained-models.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    result = run("bash", "-ec", script, cwd=tmp_path, env={"PATH": path})
+    result = run_script("".join(guide_blocks("pretrained-models.md", "sh")), tmp_path)
     if "cannot be had from Hugging Face" in result.stderr and "CI" not in os.environ:
         pytest.skip("Hugging Face cannot be reached")
     assert "the reference gets 10 / 10" in result.stdout, result.stdout + result.stderr

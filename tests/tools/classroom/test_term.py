@@ -2,17 +2,14 @@
 
 import csv
 import math
-import os
 import random
 import re
 import shutil
-import sys
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 
-from helpers import REPOSITORY, edit, run, write_files
+from helpers import edit, guide_blocks, run, run_script, write_files
 from tensormark import CourseError
 from tensormark_tools._classroom.outputs.publishing import update_class
 from tensormark_tools._classroom.people.term import read_term
@@ -267,11 +264,8 @@ def test_a_fault_is_named_by_its_line_and_nothing_is_written(graded, term, file,
 
 @pytest.mark.slow
 def test_the_guides_term_runs(tmp_path):
-    text = (REPOSITORY / "docs/guide/a-whole-term.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    result = run("bash", "-ec", script, cwd=tmp_path, env={"PATH": path})
+    result = run_script("".join(guide_blocks("a-whole-term.md", "sh")), tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
-    for shown in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
+    for shown in guide_blocks("a-whole-term.md", "text"):
         assert shown in result.stdout
     assert "keep your earlier, better score" in (tmp_path / "term/hw3/grades.csv").read_text()

@@ -1,26 +1,20 @@
 """The tutorial's commands and keys give what it says."""
 
-import os
-import re
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from browsing import agree, fill_form, find, open_tab, press, says, shows
-from helpers import REPOSITORY, run
+from helpers import guide_blocks, run_script
 
 pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_goes_from_download_to_feedback(tmp_path, serve, page):
-    text = (REPOSITORY / "docs/guide/finishing-a-class.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    script = "".join(guide_blocks("finishing-a-class.md", "sh"))
     before, after = script.split("tensormark mark results\n")
-    environment = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    result = run("bash", "-ec", before, cwd=tmp_path, env=environment)
+    result = run_script(before, tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
 
     server = serve(tmp_path / "course/results")
@@ -48,8 +42,8 @@ def test_the_tutorial_goes_from_download_to_feedback(tmp_path, serve, page):
     page.get_by_role("link", name="feedback.zip").wait_for()
     server.stop()
 
-    result = run("bash", "-ec", after, cwd=tmp_path / "course", env=environment)
-    assert result.stdout.endswith(re.search(r"```text\n(.*?)```", text, re.DOTALL)[1]), result
+    result = run_script(after, tmp_path / "course")
+    assert result.stdout.endswith(guide_blocks("finishing-a-class.md", "text")[0]), result
     with zipfile.ZipFile(tmp_path / "course/results/feedback.zip") as returned:
         feedback = returned.read("s2/feedback.html").decode()
     for part in ("96.3", "Does not mention the batch size", "Think of the gradient.", "by 1 day"):
