@@ -295,8 +295,13 @@ def test_closing_leaves_no_process_or_folder(small, tmp_path, monkeypatch):
         before = set(psutil.Process().children(recursive=True))
         with Grader(opened.grader.assignment) as grader:
             assert grade(grader, opened.key, small / "solutions/small").cents == 1000
-            started = set(psutil.Process().children(recursive=True)) - before
-            started = [one for one in started if str(workspace) in one.cwd()]
+            children = set(psutil.Process().children(recursive=True)) - before
+            # A worker may end at any moment. `process_iter` passes over one that has.
+            started = [
+                one
+                for one in psutil.process_iter(["cwd"])
+                if one in children and str(workspace) in (one.info["cwd"] or "")
+            ]
     assert started
     assert all(_ends(process.pid) for process in started)
     assert not workspace.exists()
