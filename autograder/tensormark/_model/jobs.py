@@ -72,6 +72,9 @@ class Job:
     trusted: bool = False
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
     searches: list[LineSearch] = field(default_factory=list)  # They follow the tests.
+    # The request of a call to make at the end of each test, for the outcome's `probed`. A job
+    # with no tests makes it once, and has an outcome named "".
+    probe: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ class Outcome:
     left_state: bool = False
     # In a suite: the means of comparison, such as "numpy.allclose", that the work had replaced.
     replaced: list[str] = field(default_factory=list)
+    probed: object = None  # What the job's `probe` returned. It comes from a worker, unchecked.
 
     @property
     def passed(self) -> bool:

@@ -93,6 +93,13 @@ class Connection:
         known = [part for part in parts if part is not None]
         return sorted(set().union(*known)) if len(known) == len(parts) else None
 
+    def probe(self) -> object:
+        """Return what `Outcome.probed` holds."""
+        if request := self.session.job.probe:
+            with contextlib.suppress(TestEnded):
+                return self.call("the probe", request).value
+        return None
+
     def output(self) -> str:
         """Return what the student's code has printed since this was last asked."""
         return self._in_own_terms(self.worker.take_output()) if self.worker else ""

@@ -79,6 +79,10 @@ class Scorer:
             if job.stop_at_failure and not outcome.passed:
                 break
         suites.leave()
+        if job.probe and not job.tests:
+            connection = Connection(session, Setting(session.limits, 0), may_reuse=True)
+            self.send(Outcome("", probed=connection.probe()))
+            connection.close(may_stay=True)
         if job.searches:
             finder = LineFinder(session, lambda test: self.setting_of(test, job), self.run_test)
             for suspect in filter(None, map(finder.find, job.searches)):
@@ -140,6 +144,7 @@ class Scorer:
             outcome.call_number = call.number
         outcome.output = "" if outcome.passed else connection.output()
         outcome.reached = connection.reached()
+        outcome.probed = connection.probe()
         session.rule_out_a_full_disk("\n".join(outcome.failures))
         connection.close(may_stay=is_final)
         outcome.left_state = not self.modules.are_as_imported()

@@ -59,6 +59,7 @@ class SuiteRun:
         try:
             self._judge(outcome, worker.call(limits, "run_test", label))
             outcome.reached = worker.connection.reached()
+            outcome.probed = worker.connection.probe()
             outcome.output = worker.connection.output()
         except TestEnded as ending:
             was_killed = bool(worker.connection.worker and worker.connection.worker.was_killed)
