@@ -93,7 +93,7 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
         assignment.title,
         "grader_error" if faults else "no_submission" if arrival.empty else "graded",
         problems,
-        arrival.notes,
+        [*arrival.notes, *_other_release(arrival.release, key.release)],
         arrival.device,
         arrival.guards,
         run.seconds,
@@ -148,6 +148,16 @@ def _carried(
     # Only names: a message or a value from this worker could quote the reference.
     lines += [f"Still fails: {one.name}" for one, _ in shown if not one.passed]
     return CarriedCredit(total(gains), "\n".join(lines), known.mistake if known else None)
+
+
+def _other_release(used: str, current: str) -> list[str]:
+    if not (used and current) or used == current:
+        return []
+    return [
+        f"This work was checked against release {used}, and the current one is {current}. The "
+        "tests of an older release may differ. To get the current tests and keep your work, "
+        "download student.zip again, and run: python check.py --update student.zip"
+    ]
 
 
 def _exposure(run: Run) -> list[str]:

@@ -2,14 +2,14 @@
 
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from tensormark._intake.artifacts import find_artifacts
 from tensormark._intake.choice import Choice, choose
 from tensormark._intake.files import File, shallowest_first
-from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal
+from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal, Unreadable
 from tensormark._intake.listing import Listing, may_be_archive
 from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notes import (
@@ -27,6 +27,7 @@ from tensormark._intake.skipped import notes_on_skipped_code
 from tensormark._intake.sources import CodeReader
 from tensormark._intake.staging import Stager
 from tensormark._model.assignment import Assignment, Question
+from tensormark._model.shipment import STAMP_PATH, release_in
 from tensormark._support.files import remove_tree
 
 
@@ -87,16 +88,27 @@ def take_in(
                 )
         except Refusal as refusal:
             submission = _refused(into, wanted, path.name, refusal)
-        if not questions:
-            return replace(submission, files=files)
-        # Imported late, since most gradings read no answers.
-        from tensormark._intake.written.answers import read_answers, unread_answers
+        if questions:
+            # Imported late, since most gradings read no answers.
+            from tensormark._intake.written.answers import read_answers, unread_answers
 
-        if submission.failure == "refused":
-            answers = unread_answers(questions, str(submission.refusal))
-        else:
-            answers = read_answers(listing, choice, questions, {*reserved, *released})
-        return replace(submission, files=files, answers=answers)
+            if submission.failure == "refused":
+                answers = unread_answers(questions, str(submission.refusal))
+            else:
+                answers = read_answers(listing, choice, questions, {*reserved, *released})
+            submission = replace(submission, answers=answers)
+        release = "" if submission.failure else _release_of(listing, choice)
+        return replace(submission, files=files, release=release)
+
+
+def _release_of(listing: Listing, choice: Choice) -> str:
+    """This is read last, so that it never takes from what the work may read."""
+    place = (*choice.base, *STAMP_PATH.split("/"))
+    stamps = [file for file in listing.files() if file.parts == place]
+    stamps += [code.file for code in choice.taken.values() if code.is_notebook]
+    with suppress(Refusal, Unreadable):
+        return release_in(stamps[0].read()) if stamps else ""
+    return ""
 
 
 def _refused(into: Path, wanted: Collection[str], name: str, refusal: Refusal) -> Submission:

@@ -68,6 +68,7 @@ class Submission:
     # The size of each file that was handed in, by its path. An opened archive counts as a folder.
     files: dict[str, int] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)  # By question, if they were asked for.
+    release: str = ""  # The one that the student checked their work against, if that is known.
 
     def has_artifact(self, name: str) -> bool:
         return posixpath.join(self.home, name) in self.artifacts

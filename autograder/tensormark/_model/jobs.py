@@ -126,6 +126,7 @@ class Arrival:
     device: str = "cpu"
     guards: list[str] = field(default_factory=list)  # Values of `Guard`. Empty if no code ran.
     doubts: list[str] = field(default_factory=list)  # For staff: the wrong file may be graded.
+    release: str = ""  # The one that the student checked their work against, if that is known.
 
     @property
     def missing_guards(self) -> set[Guard]:

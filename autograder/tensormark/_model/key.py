@@ -116,6 +116,7 @@ class Key:
     # The reference's credit in the tests that it does not pass. Only existing suites have any.
     shortfalls: dict[str, float] = field(default_factory=dict)
     carry: Definitions = field(default_factory=dict)  # For `carry_forward`. These are solutions.
+    release: str = ""  # The version of the student.zip that goes with it, if one was built.
 
     def for_students(self) -> Key:
         """Return the key with nothing of the hidden tests but their total points."""
@@ -125,7 +126,7 @@ class Key:
                 withheld[case.problem] = withheld.get(case.problem, 0) + case.points
         cases = [case for case in self.cases if case.public]
         recordings = {case.id: self.recordings[case.id].for_students() for case in cases}
-        return Key(self.sources, cases, recordings, self.signatures, withheld)
+        return Key(self.sources, cases, recordings, self.signatures, withheld, release=self.release)
 
 
 def dump_key(key: Key) -> bytes:
@@ -148,6 +149,7 @@ def load_key(path: Path) -> Key:
         stored.get("tests_digest", ""),
         stored.get("shortfalls", {}),
         stored.get("carry", {}),
+        stored.get("release", ""),
     )
 
 

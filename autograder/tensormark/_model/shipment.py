@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from tensormark._support.digests import digest
 from tensormark._support.files import json_bytes, read_versioned
 
 SHIPMENT_PATH = f"{GRADER_FOLDER}/shipment.json"
+# Names the release. It is handed in with the work, so that grading can tell which one was used.
+STAMP_PATH = f"{GRADER_FOLDER}/release.txt"
 _FORMAT = 1
 
 
@@ -23,6 +26,16 @@ class Shipment:
 def shipped_digest(content: bytes) -> str:
     """Git and editors change line ends in files that nobody touched."""
     return digest([content.replace(b"\r\n", b"\n")])
+
+
+def stamp_of(release: str) -> str:
+    return f"This is release {release} of the assignment."
+
+
+def release_in(content: bytes) -> str:
+    """Find a stamp in its own file, or in the saved output of a notebook's first cell."""
+    found = re.search(stamp_of("([0-9a-f]{8})").encode(), content)
+    return found[1].decode() if found else ""
 
 
 def dump_shipment(shipment: Shipment) -> bytes:

@@ -82,7 +82,8 @@ class GradingSession:
             notes += [f"{self.folders.locate(file, line)}: {text}" for file, line, text in found]
             self.rule_out_a_full_disk("\n".join(notes))
         unique = list(dict.fromkeys(map(clean, notes)))
-        return Arrival(unique, empty, self.launcher.device, self._guards, self.folders.doubts)
+        device, doubts = self.launcher.device, self.folders.doubts
+        return Arrival(unique, empty, device, self._guards, doubts, submission.release)
 
     def worker_for(
         self, limits: Limits, may_reuse: bool = False, place: Place | None = None

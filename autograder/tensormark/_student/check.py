@@ -2,110 +2,154 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import os
+import sys
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from tensormark._grading.grader import DEVICES, Grader
-from tensormark._grading.scoring import make_report, run_tests
-from tensormark._intake.notes import missing_note
 from tensormark._intake.pipeline import read_submission
-from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
-from tensormark._model.report import Report
+from tensormark._model.shipment import load_shipment
 from tensormark._render.terminal import summary, tolerate_any_console
 from tensormark._student.answers import about_answers
+from tensormark._student.checking import Checked, check_work
 from tensormark._student.forecast import forecast
+from tensormark._student.names import problems_meant
 from tensormark._student.pack import pack
+from tensormark._student.update import require_whole, update
+from tensormark._student.watch import saves
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing
 
 _MOST_NAMED = 20
-
-
-def check_problems(grader: Grader, key: Key, work: Submission, problems: tuple[str, ...]) -> Report:
-    assignment = grader.assignment
-    asked = _known(problems, assignment)
-    # The problems that these build on run too: they decide "fix that first" and the diagnosis.
-    needed = {*asked, *(problem.id for problem in assignment.prerequisites(asked))}
-    key = replace(key, cases=[case for case in key.cases if case.problem in needed])
-    if not any(case.problem in asked for case in key.cases):
-        raise CourseError(
-            "There are no public tests for that. Hand your work in to have it graded."
-        )
-    report = make_report(assignment, key, run_tests(grader, key, work))
-    return replace(report, problems=[one for one in report.problems if one.problem.id in asked])
-
-
-def show_warnings(warnings: list[str]) -> None:
-    for warning in warnings:
-        print(f"Warning: {warning}")
-
-
-def _known(problems: tuple[str, ...], assignment: Assignment) -> list[str]:
-    ids = [problem.id for problem in assignment.problems]
-    for problem in problems:
-        if problem not in ids:
-            raise CourseError(f'There is no problem "{problem}". Choose from: {", ".join(ids)}.')
-    return list(problems) or ids
+# Under uv, plain `python` would lack the packages.
+_COMMAND = "uv run check.py" if "UV_RUN_RECURSION_DEPTH" in os.environ else "python check.py"
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("problems", nargs=-1)
-@click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where torch runs.")
-@click.option("--pack", "packing", is_flag=True, help="Write submission.zip, to hand in.")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--watch", is_flag=True, help="Check again each time that you save.")
+@click.option("--debug", metavar="NAME", help="Step through the call of its first failure.")
+@click.option("--pack", "packing", is_flag=True, help="Write submission.zip, and check it.")
 @click.option(
-    "--debug", "debugged", metavar="PROBLEM", help="Step through the call of its first failure."
+    "--update",
+    "newer",
+    metavar="ZIP",
+    type=click.Path(exists=True, path_type=Path),
+    help="Bring in a corrected student.zip, and keep your work.",
 )
-@click.pass_context
+@click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where torch runs.")
+@click.pass_obj
 def _command(
-    context: click.Context,
-    problems: tuple[str, ...],
-    device: str,
+    folder: Path,
+    names: tuple[str, ...],
+    watch: bool,
+    debug: str | None,
     packing: bool,
-    debugged: str | None,
+    newer: Path | None,
+    device: str,
 ) -> None:
-    """Run the public tests, for all problems or for those named."""
+    """Run the public tests: all of them, or those of each problem, function or file named."""
+    if sum(map(bool, (watch, debug, packing, newer))) > 1:
+        raise click.UsageError("Use only one of --watch, --debug, --pack and --update.")
     try:
-        assignment, key = load_release(context.obj)
+        if newer:
+            click.echo("\n".join(update(folder, newer)) or "You already have that release.")
+            return
+        require_whole(folder)
+        request = _Request(*load_release(folder), (debug,) if debug else names, device)
         if packing:
-            _pack(context.obj, assignment)
-            return
-        with (
-            Grader(assignment, device) as grader,
-            read_submission(assignment, context.obj, with_answers=True) as work,
-        ):
-            report = check_problems(grader, key, work, (debugged,) if debugged else problems)
-            warnings = forecast(assignment, work) + about_answers(assignment, work)
-        if debugged:
-            from tensormark._student.debug import debug  # Only this needs pytest here.
-
-            debug(context.obj, assignment, report)
-            return
+            request.pack()
+        elif debug:
+            request.debug()
+        elif watch:
+            request.watch()
+        elif not request.check():
+            sys.exit(1)
     except (CourseError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
-        context.exit(2)
-    click.echo(summary(report, bool(problems), debug_command="python check.py --debug {}"))
-    show_warnings(warnings)
-    context.exit(0 if all(result.passed for result in report.results) else 1)
+        sys.exit(2)
 
 
-def _pack(folder: Path, assignment: Assignment) -> None:
-    archive, own = pack(folder, assignment)
-    names = list(own.paths)
-    more = [f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED else []
-    click.echo(f"Packed {listing(names[:_MOST_NAMED] + more)}.")
-    if own.untouched:
-        click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
-    with read_submission(assignment, archive, with_answers=True) as work:
-        absent = [name for name in assignment.artifacts if not work.has_artifact(name)]
-        show_warnings([*map(missing_note, absent)])
-        show_warnings(own.notes + forecast(assignment, work) + about_answers(assignment, work))
-    click.echo(f"Hand in {archive}")
+@dataclass(frozen=True)
+class _Request:
+    assignment: Assignment
+    key: Key
+    names: tuple[str, ...]
+    device: str
+
+    def check(self) -> bool:
+        with self._grader() as grader:
+            checked = self._check_folder(grader)
+            self._show(checked)
+        return all(result.passed for result in checked.report.results)
+
+    def debug(self) -> None:
+        from tensormark._student.debug import debug  # Only this needs pytest here.
+
+        with self._grader() as grader:
+            report = self._check_folder(grader).report
+        debug(self.assignment.folder, self.assignment, report)
+
+    def watch(self) -> None:
+        shipment = load_shipment(self.assignment.folder)
+        with self._grader() as grader:
+            for _ in saves(self.assignment):
+                require_whole(self.assignment.folder)
+                if load_shipment(self.assignment.folder) != shipment:
+                    raise CourseError("The release was updated. Start --watch again.")
+                click.secho("Checking ...", dim=True)
+                checked = self._check_folder(grader)
+                click.clear()
+                self._show(checked)
+                click.secho(f"{time.strftime('%X')}  Waiting for a save. Ctrl-C stops.", dim=True)
+
+    def pack(self) -> None:
+        archive, own = pack(self.assignment.folder, self.assignment)
+        names = list(own.paths)
+        if len(names) > _MOST_NAMED:
+            names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+        click.echo(f"Packed {listing(names)}.")
+        if own.untouched:
+            click.echo(f"Left out, since grading has its own: {listing(own.untouched)}.")
+        with read_submission(self.assignment, archive, with_answers=True) as work:
+            try:
+                with Grader(self.assignment, self.device) as grader:
+                    checked = check_work(grader, self.key, work)
+                click.echo(f"\n{self._summary(checked, everything=False)}")
+                warnings = checked.warnings
+                click.echo(checked.done)
+            except CourseError as error:  # The zip can be handed in all the same.
+                warnings = [f"The zip was not tested. {error}", *work.notes]
+                warnings += forecast(self.assignment, work) + about_answers(self.assignment, work)
+        for warning in own.notes + warnings:
+            click.echo(f"Warning: {warning}")
+        click.echo(f"Hand in {archive}")
+
+    def _grader(self) -> Grader:
+        problems_meant(self.names, self.assignment, self.key)  # A typo need not wait for torch.
+        return Grader(self.assignment, self.device)
+
+    def _check_folder(self, grader: Grader) -> Checked:
+        folder = self.assignment.folder
+        with read_submission(self.assignment, folder, with_answers=True) as work:
+            return check_work(grader, self.key, work, self.names)
+
+    def _show(self, checked: Checked) -> None:
+        click.echo(self._summary(checked, everything=bool(self.names)))
+        click.echo(checked.ending(f"{_COMMAND} {{}}", f"hand it in: {_COMMAND} --pack"))
+
+    def _summary(self, checked: Checked, everything: bool) -> str:
+        return summary(
+            checked.report, everything, f"{_COMMAND} {{}}", debug_command=f"{_COMMAND} --debug {{}}"
+        )
 
 
 def main(folder: Path) -> None:
     tolerate_any_console()
-    _command(obj=folder, prog_name="python check.py")
+    _command(obj=folder, prog_name=_COMMAND)

@@ -11,12 +11,21 @@ from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
+from tensormark._model.shipment import stamp_of
+from tensormark._student.update import update_from_nearby
+
 # An assignment may ask for these so that students can open its notebook, which they have by now.
 _JUPYTER = ("ipykernel", "ipython", "jupyter", "jupyterlab", "nbclassic", "notebook")
 
 
 def set_up(folder: Path, notebook: str = "") -> Callable[..., None]:
-    """Enter an unpacked release, install what it lacks, and return `check` for this notebook."""
+    """Enter an unpacked release, update it, install what it lacks, and return `check`."""
+    if changes := update_from_nearby(folder):
+        print(*changes, sep="\n")
+        for module in [name for name in sys.modules if name.partition(".")[0] == "tensormark"]:
+            del sys.modules[module]  # The new release has its own.
+        importlib.invalidate_caches()
+        return importlib.import_module(__name__).set_up(folder, notebook)  # type: ignore[no-any-return]
     os.chdir(folder)
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
@@ -33,6 +42,7 @@ def set_up(folder: Path, notebook: str = "") -> Callable[..., None]:
     from tensormark._student.live import Checker
 
     checker = Checker(folder, notebook)
+    print(stamp_of(checker.key.release))
     print(f"Ready, in {folder}. check() runs the public tests; check(problem) those of one:")
     print(", ".join(f'"{problem.id}"' for problem in checker.assignment.problems))
     return checker.check

@@ -18,14 +18,12 @@ from tensormark._intake.names import is_named_for
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.sources import REDEFINED
 from tensormark._model.key import load_release
-from tensormark._model.report import Report
 from tensormark._render.terminal import summary
 from tensormark._source.parsing import quietly
 from tensormark._source.places import with_latest_checks
-from tensormark._student.answers import about_answers
-from tensormark._student.check import check_problems, show_warnings
-from tensormark._student.forecast import forecast
+from tensormark._student.checking import Checked, check_work
 from tensormark._student.pack import own_files
+from tensormark._student.update import require_whole
 from tensormark._support.errors import CourseError
 
 
@@ -38,42 +36,39 @@ class Checker:
         # Kept warm, so that only the first check waits for torch. They end with the kernel.
         self._graders: dict[str, Grader] = {}
 
-    def check(self, *problems: str, device: str = "auto") -> None:
-        """Run the public tests, for all problems or for those named, and show the feedback."""
+    def check(self, *names: str, device: str = "auto") -> None:
+        """Run the public tests, for all problems or for each problem, function or file named."""
         try:
             if device not in DEVICES:
                 raise CourseError(f"device should be one of: {', '.join(DEVICES)}.")
-            report, cautions = self._report(problems, device)
+            require_whole(self.folder)
+            checked = self._check(names, device)
         except (CourseError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             return
-        text = summary(report, everything=bool(problems), command='check("{}")')
-        print(self._in_kernel_terms(text))
-        show_warnings([self._in_kernel_terms(caution) for caution in cautions])
-
-    def _in_kernel_terms(self, text: str) -> str:
+        command = 'check("{}")'
+        text = summary(checked.report, everything=bool(names), command=command)
+        text += "\n" + checked.ending(command, "hand your work in.")
         if self.notebook:
-            return re.sub(rf"\b{re.escape(self.notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
-        return text
+            text = re.sub(rf"\b{re.escape(self.notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
+        print(text)
 
-    def _report(self, problems: tuple[str, ...], device: str) -> tuple[Report, list[str]]:
+    def _check(self, names: tuple[str, ...], device: str) -> Checked:
         if device not in self._graders:
             self._graders[device] = Grader(self.assignment, device)
             weakref.finalize(self, self._graders[device].close)
         grader = self._graders[device]
         if not self.notebook:
             with read_submission(self.assignment, self.folder, with_answers=True) as work:
-                cautions = forecast(self.assignment, work) + about_answers(self.assignment, work)
-                return check_problems(grader, self.key, work, problems), cautions
+                return check_work(grader, self.key, work, names)
         with tempfile.TemporaryDirectory() as scratch:
             self._write_live_work(Path(scratch))
             with read_submission(self.assignment, Path(scratch)) as work:
-                report = check_problems(grader, self.key, work, problems)
-                cautions = forecast(self.assignment, work)
+                checked = check_work(grader, self.key, work, names)
         # The kernel's history holds every draft, so show notes only when a test fails.
-        failed = not all(result.passed for result in report.results)
-        notes = [note for note in report.notes if failed and REDEFINED not in note]
-        return replace(report, notes=notes), cautions
+        failed = not all(result.passed for result in checked.report.results)
+        notes = [note for note in checked.report.notes if failed and REDEFINED not in note]
+        return replace(checked, report=replace(checked.report, notes=notes))
 
     def _write_live_work(self, folder: Path) -> None:
         for name, path in own_files(self.folder, self.assignment).paths.items():

@@ -33,6 +33,7 @@ from tensormark._scorer.collect import problems_named
 from tensormark._scorer.modules import ModuleState, id_of
 from tensormark._scorer.verdict import decide
 from tensormark._student.imports import LocalLoader
+from tensormark._student.update import require_whole
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
 from tensormark._worker.calling.calls import perform
@@ -48,6 +49,7 @@ def register(config: pytest.Config, folder: Path) -> None:
     cleanup = contextlib.ExitStack()
     config.add_cleanup(cleanup.close)
     try:
+        require_whole(folder)
         assignment, key = load_release(folder)
         plugin = InProcess(cleanup.enter_context(staged(assignment, folder)), folder)
     except CourseError as error:

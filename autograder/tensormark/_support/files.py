@@ -44,7 +44,7 @@ def read_versioned(
     path: Path,
     version: int,
     migrations: Migrations | None = None,
-    advice: str = "Unpack the zip again.",
+    advice: str = "Unpack the zip again, into a new folder.",
 ) -> dict[str, Any]:
     """Read a JSON object that tensormark wrote, and return it without its `format`.
 

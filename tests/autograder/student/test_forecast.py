@@ -55,7 +55,7 @@ def test_packing_takes_all_of_the_students_own_and_names_the_rest(release):
     for _ in range(2):
         output = run(sys.executable, "check.py", "--pack", cwd=release).stdout
     with zipfile.ZipFile(release / "submission.zip") as archive:
-        assert set(archive.namelist()) == {"losses.py", *own}
+        assert set(archive.namelist()) == {"losses.py", "_grader/release.txt", *own}
     assert "Left out, since grading has its own: util.py." in output
     assert "Left out: sitecustomize.py" in output
     assert "grading does not have the package rich" in output

@@ -153,7 +153,8 @@ def test_check_py_pytest_and_pack_read_the_saved_notebook(release, tmp_path):
     nbformat.write(released(release, SOLVED), folder / "work.ipynb")
     assert [run(*command, cwd=folder).returncode for command in commands] == [0, 0]
     run(sys.executable, "check.py", "--pack", cwd=folder)
-    assert zipfile.ZipFile(folder / "submission.zip").namelist() == ["work.ipynb"]
+    packed = zipfile.ZipFile(folder / "submission.zip").namelist()
+    assert packed == ["work.ipynb", "_grader/release.txt"]
 
 
 def test_check_follows_the_live_definitions(release, tmp_path):

@@ -10,6 +10,8 @@ from pathlib import Path
 from tensormark._model.assignment import GRADER_FOLDER, KEY_PATH, MANIFEST_PATH, dump_assignment
 from tensormark._model.key import Key, carry_files, dump_key
 from tensormark._model.policies import POLICIES_PATH, dump_policies
+from tensormark._model.shipment import STAMP_PATH, stamp_of
+from tensormark._support.digests import digest
 from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.handout import make_handout
@@ -59,30 +61,45 @@ def written_files(source: AssignmentSource) -> Files:
     return starter_files(source) | code | make_handout(source).sources
 
 
+def release_version(source: AssignmentSource, key: Key) -> str:
+    """Hash what decides a student's public score. Hints and the handout do not."""
+    files = _tested_with(source, replace(key, signatures=[], release=""))
+    return digest(part for item in sorted(files.items()) for part in item)[:8]
+
+
 def student_files(source: AssignmentSource, key: Key) -> Files:
     config = source.config
-    assignment, public = for_students(source.assignment, source.test_modules, key)
     graded_with = grading_requirements(source)
     requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
-    common, handout = _common_files(source), make_handout(source)
+    runtime, handout = _runtime(), make_handout(source)
     files = {
-        **{name: common[name] for name in common if not name.startswith(_GRADESCOPE_PREFIX)},
-        **_read(assignment.folder, (name for name in public if name in source.test_modules)),
-        **_data(source, (name for name in public if name not in source.test_modules)),
+        **{name: runtime[name] for name in runtime if not name.startswith(_GRADESCOPE_PREFIX)},
         **handout.sources,
         **handout.page,
-        **starter_files(source),
+        **_tested_with(source, key),
         **({} if source.notebooks else {COLAB_NOTEBOOK: colab_notebook(source)}),
         **render("student", requirements=requirements),
+        STAMP_PATH: f"{stamp_of(key.release)}\n".encode(),
+    }
+    return files | shipment_file(files, graded_with, config.requirements)
+
+
+def _tested_with(source: AssignmentSource, key: Key) -> Files:
+    assignment, public = for_students(source.assignment, source.test_modules, key)
+    return {
+        **_common_files(source),
+        **_read(assignment.folder, (name for name in public if name in source.test_modules)),
+        **_data(source, (name for name in public if name not in source.test_modules)),
+        **starter_files(source),
         MANIFEST_PATH: dump_assignment(assignment),
         KEY_PATH: dump_key(replace(key.for_students(), sources="")),
     }
-    return files | shipment_file(files, graded_with, config.requirements)
 
 
 def autograder_files(source: AssignmentSource, key: Key) -> Files:
     requirements = grading_requirements(source)
     return {
+        **_runtime(),
         **_common_files(source),
         **_read(source.layout.assignment, source.test_modules),
         **_data(source, source.test_data),
@@ -97,11 +114,15 @@ def autograder_files(source: AssignmentSource, key: Key) -> Files:
     }
 
 
+def _runtime() -> Files:
+    package = RUNTIME_FOLDER / "tensormark"
+    return {RUNTIME_PREFIX + name: (package / name).read_bytes() for name in modules_in(package)}
+
+
 def _common_files(source: AssignmentSource) -> Files:
-    package, folder = RUNTIME_FOLDER / "tensormark", source.layout.assignment
-    runtime = {RUNTIME_PREFIX + name: (package / name).read_bytes() for name in modules_in(package)}
+    folder = source.layout.assignment
     adapters = ["adapters.py"] if (folder / "adapters.py").exists() else []
-    return runtime | _read(folder, adapters) | _data(source, source.assignment.data)
+    return _read(folder, adapters) | _data(source, source.assignment.data)
 
 
 def _read(folder: Path, names: Iterable[str]) -> Files:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import io
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key
+from tensormark._model.shipment import stamp_of
 from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
 from tensormark_tools._build.contents import (
     autograder_files,
+    release_version,
     starter_files,
     student_files,
     written_files,
@@ -23,7 +26,7 @@ from tensormark_tools._build.writing import write_outputs
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 from tensormark_tools._course.templates import Files
-from tensormark_tools._runs.keys import store_key
+from tensormark_tools._runs.keys import LAST_STAMP, store_key
 from tensormark_tools._runs.recording import record_reference, shortfall_warnings, with_signatures
 from tensormark_tools._runs.runner import Runner
 
@@ -50,6 +53,7 @@ def make_release(layout: Layout) -> BuiltRelease:
         with replaying(runner, key):
             key = with_signatures(runner, key)
             store_key(layout, sources, source.assignment, key)
+            key = replace(key, release=release_version(source, key))
             student, autograder = student_files(source, key), autograder_files(source, key)
             _refuse(find_leaks(source, key, student, autograder), layout)
             zips = _zip(student), _zip(autograder)
@@ -78,6 +82,7 @@ def write_release(release: BuiltRelease, out: Path) -> list[Path]:
     zips = {"student.zip": release.student_zip, "autograder.zip": release.autograder_zip}
     folders = {folder: zips, layout.starter: release.starter}
     release.warnings.extend(write_outputs(layout, release.sources, folders))
+    write_atomically(layout.cache / LAST_STAMP, stamp_of(release.key.release).encode())
     return [folder / name for name in zips]
 
 

@@ -9,7 +9,6 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._model.shipment import SHIPMENT_PATH, Shipment, dump_shipment, shipped_digest
 from tensormark_tools._course.templates import Files
 
@@ -26,8 +25,7 @@ def shipment_file(files: Files, graded_with: list[str], libraries: Sequence[str]
     for name in sorted({"numpy", *_names(libraries)}):
         with suppress(metadata.PackageNotFoundError, ValueError):
             versions[name] = Version(metadata.version(name)).public
-    names = sorted(name for name in files if not name.startswith(f"{GRADER_FOLDER}/"))
-    digests = {name: shipped_digest(files[name]) for name in names}
+    digests = {name: shipped_digest(files[name]) for name in sorted(files)}
     return {SHIPMENT_PATH: dump_shipment(Shipment(graded_with, versions, digests))}
 
 

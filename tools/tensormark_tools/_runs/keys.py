@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 
 from tensormark._grading.grader import Grader
 from tensormark._model.assignment import Assignment, dump_assignment, load_assignment
 from tensormark._model.key import Key, dump_key, load_key
 from tensormark._model.report import Report
+from tensormark._model.shipment import release_in
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.files import write_atomically
 from tensormark_tools._course.layout import Layout, packages_digest
 
 _FILES = ("assignment.json", "key.json", "stamp")
+LAST_STAMP = "release.txt"
 
 
 def load_current(layout: Layout) -> tuple[Assignment, Key]:
+    """The key names the release that `build` last wrote, since students can have no later one."""
+    assignment, key = _load_or_record(layout)
+    with contextlib.suppress(OSError):
+        key = replace(key, release=release_in((layout.cache / LAST_STAMP).read_bytes()))
+    return assignment, key
+
+
+def _load_or_record(layout: Layout) -> tuple[Assignment, Key]:
     sources = layout.sources_digest()
     with contextlib.suppress(CourseError, OSError):
         manifest, key, stamp = (layout.cache / name for name in _FILES)
