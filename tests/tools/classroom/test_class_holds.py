@@ -140,11 +140,14 @@ def test_another_maximum_is_asked_about_once(one):
         assert [row[-1] for row in one.upload()[1:]] == ["15", "7.5"]
 
 
-def test_a_column_that_expects_manual_points_waits_for_them(one):
+def test_a_grade_waits_for_its_manual_points_from_the_start(one):
     one.set("[manual]\npoints = 10\n")
-    assert one.grade({ANN + "losses.py": one.right}, sheet=canvas(maximum=110)) == {
-        "101": "unmarked"
-    }
+    files = {ANN + "losses.py": one.right, BO + "losses.py": one.half}
+    assert one.grade(files) == {"101": "unmarked", "102": "unmarked"}
+    assert "out of 100, and the scores are out of 110" in one.refusal({}, sheet=canvas())
+    one.adjust("id,problem,points\n101,manual,4\n")
+    assert one.grade({}, sheet=canvas(maximum=110)) == {"101": 104, "102": "unmarked"}
+    assert one.course.grades(one.out)["101"]["max_score"] == "110"
 
 
 def test_canvas_gets_feedback_of_the_kind_that_it_will_name_it(one):

@@ -30,7 +30,7 @@ def answered(*answers):
 @pytest.fixture(scope="module")
 def written(class_course, tmp_path_factory):
     course = class_course.copy(tmp_path_factory.mktemp("written") / "course")
-    add_questions(course.folder, "hw", LATE + "[manual]\npoints = 5\n")
+    add_questions(course.folder, "hw", LATE)
     return course
 
 
@@ -101,9 +101,8 @@ def test_totals_wait_for_marks_and_follow_the_rubric(written, canvas, out, decid
     assert totals(out, on_time) == expected
     assert "Ann,101,A,107.5\n" in (out / "gradebook.csv").read_text()
 
-    printed = written.grade_class(canvas / "download.zip", out, "--regrade")
+    written.grade_class(canvas / "download.zip", out, "--regrade")
     assert {id_: float(score) for id_, score in written.scores(out).items()} == expected
-    assert "leave out [manual]'s 5 points" in printed
     assert totals(out, "102,why,1,0,")["102"] == 101
     decide(out, ("item", "why", "close"), item)
     (hold,) = update_class(out).students[1].held
@@ -126,8 +125,6 @@ def test_adjustments_set_points_lateness_partners_and_void_tests(written, out):
     assert (voided["101"], voided["103"]) == (110, 91.67)
     regained = next(case.id for case in folder.key.cases if case.problem == "gradient")
     assert totals(out, f",,,,,,,{regained}")["103"] == 58.33  # It was carried forward already.
-    assert totals(out, MARKED + "101,manual,4") == {"101": 114, "102": None, "103": None}
-    assert written.grades(out)["101"]["max_score"] == "115"
 
 
 @pytest.mark.parametrize(

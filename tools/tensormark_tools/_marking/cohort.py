@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tensormark._intake.written.answers import Answer
 from tensormark._model.assignment import GRADER_FOLDER
-from tensormark._model.rounding import exact, total
+from tensormark._model.rounding import exact
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.rules import ClassPeople
@@ -43,12 +43,6 @@ class Cohort:
             self.people = ClassPeople(folder, adjustments=Path(os.devnull))
         self.rulings = self.people.rulings
         self.guides = {guide.id: guide for guide in folder.terms.questions}
-        self.problems = {
-            problem.id: total(
-                case.points for case in folder.key.cases if case.problem == problem.id
-            )
-            for problem in folder.assignment.problems
-        }
         # Somebody who was named as a partner has the grade of the other's hand-in.
         counted = [one for one in folder.download.students if one.id not in self.rulings.partners]
         # In the order of a hash, which gives no hint of a name and is the same for every marker.

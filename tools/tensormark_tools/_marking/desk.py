@@ -15,6 +15,7 @@ from tensormark_tools._classroom.grades.adjustments_file import COLUMNS
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
+from tensormark_tools._classroom.store.folder import MANUAL
 from tensormark_tools._classroom.store.marks.changes import ManualValue, MarkChange, OverrideValue
 from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._classroom.store.state import STATE_FILE, ClassState
@@ -147,10 +148,11 @@ class Desk:
         """A mark is stored even if its answer has just gone, since that may come back."""
         change.model_dump_json()  # Raises for text that is not Unicode.
         if isinstance(change.value, OverrideValue | ManualValue):
-            cohort, (_, student, *problem) = self.cohort, change.key
-            manual = cohort.folder.terms.manual_points  # None if that is not known.
-            if student not in cohort.students or not cohort.problems.keys() >= set(problem):
-                raise ValueError(f"This class has no {' / '.join(change.key[1:])} to give points.")
-            most = cohort.problems[problem[0]] if problem else manual
+            folder, (_, student, *problem) = self.cohort.folder, change.key
+            maxima = folder.problem_maxima if problem else folder.maxima_by_hand
+            part = problem[0] if problem else MANUAL
+            if student not in self.cohort.students or part not in maxima:
+                raise ValueError(f"This class has no {student} / {part} to give points.")
+            most = maxima[part]
             if most is not None and float(change.value.points) > round(float(most), 4):
                 raise ValueError(f"{change.value.points} points are more than {float(most):g}.")

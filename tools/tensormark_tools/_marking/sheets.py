@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from tensormark._model.rounding import exact
 from tensormark_tools._classroom.store.folder import MANUAL
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkValue
 from tensormark_tools._classroom.store.marks.ledger import HandMark, Marks, Rubric
@@ -84,16 +83,16 @@ class Sheets:
 
     def _code(self, student: str) -> SheetEntry:
         cohort, code = self._cohort, self._cohort.code_hashes[student]
-        manual = cohort.folder.terms.manual_points
+        manual = cohort.folder.maxima_by_hand.get(MANUAL)
         is_asked = (
             bool(manual)
             and student not in cohort.without_work
             and (student, MANUAL) not in cohort.rulings.points
         )
-        given = [self._marks.points((MANUAL, student), code, exact(manual) if manual else None)]
+        given = [self._marks.points((MANUAL, student), code, manual)]
         given += [
             self._marks.points(("override", student, id_), code, most)
-            for id_, most in cohort.problems.items()
+            for id_, most in cohort.folder.problem_maxima.items()
         ]
         # The entry shows a conflict before all else, and an override unless points are awaited.
         shown = ("conflict",) if is_asked else ("conflict", "marked")

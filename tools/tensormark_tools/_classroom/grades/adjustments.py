@@ -19,7 +19,7 @@ from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, TOTAL, Ruling, Rulings
 from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.names import bare_id, plain
-from tensormark_tools._classroom.store.folder import MANUAL, ClassFolder
+from tensormark_tools._classroom.store.folder import ClassFolder
 
 _EVERYBODY = ("", "*", "all", "everybody", "everyone")
 _FOR_ONE_STUDENT = ("points", "days_late", "extension_days", "stands")
@@ -67,18 +67,11 @@ class _RowReader:
         self.found = Rulings()
         self._folder, self._directory = folder, directory
         self._uses = Counter[str]()
-        cases, terms = folder.key.cases, folder.terms
-        self._maxima: dict[str, Fraction | None] = {
-            problem.id: total(case.points for case in cases if case.problem == problem.id)
-            for problem in folder.assignment.problems
-        }
-        self._maxima |= {question.id: exact(question.points) for question in terms.questions}
-        if terms.manual_points != 0:
-            self._maxima.setdefault(MANUAL, exact(terms.manual_points or 0) or None)
+        self._maxima = folder.maxima_by_hand | folder.problem_maxima
         known = [most for most in self._maxima.values() if most is not None]
         self._maxima.setdefault(TOTAL, total(known) if len(known) == len(self._maxima) else None)
         self._titles = {one.id: one.title for one in folder.assignment.problems}
-        self._titles |= {one.id: one.title for one in terms.questions}
+        self._titles |= {one.id: one.title for one in folder.terms.questions}
 
     def read_same_as(self, row: int, cells: Cells) -> None:
         """Say that two names are one student's. At most one of them can have a hand-in."""

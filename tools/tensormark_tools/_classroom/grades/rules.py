@@ -128,9 +128,8 @@ class ClassRules:
             Part(one.id, one.title, exact(one.points)) for one in folder.terms.questions
         ]
         manual = folder.terms.manual_points
-        self._manual = Part(MANUAL, "Marked by hand", exact(manual) if manual else None)
-        if manual != 0 and self._is_manual_begun():
-            self.by_hand.append(self._manual)
+        if manual or (manual is None and self._has_manual_marks()):
+            self.by_hand.append(Part(MANUAL, "Marked by hand", folder.maxima_by_hand[MANUAL]))
         self.target: Target | None = None
         self.misfit: CourseError | None = None  # Why the gradebook cannot be filled in.
         try:
@@ -148,8 +147,8 @@ class ClassRules:
     def maximum(self) -> Fraction:
         return self.tests_maximum + total(one.maximum or Fraction() for one in self.by_hand)
 
-    def _is_manual_begun(self) -> bool:
-        """Until some are given here, staff may be keeping `[manual]`'s points somewhere else."""
+    def _has_manual_marks(self) -> bool:
+        """Results of format 1 do not say whether there is a `[manual]`, so its marks must."""
         is_problem = any(problem.id == MANUAL for problem in self.folder.assignment.problems)
         if not is_problem and any(problem == MANUAL for _, problem in self.rulings.points):
             return True
@@ -161,9 +160,5 @@ class ClassRules:
             return None
         assignment, choices = self.folder.assignment, self.folder.choices
         column = choose_column(gradebook, choices.column, (assignment.name, assignment.title))
-        if self._manual.maximum and self._manual not in self.by_hand:
-            with_manual = to_cents(self.maximum + self._manual.maximum)
-            if column.maximum and round(100 * column.maximum) == with_manual:
-                self.by_hand.append(self._manual)  # The platform expects those points.
         scale = scale_of(gradebook, column, to_cents(self.maximum), choices.points)
         return Target(gradebook, column, scale)

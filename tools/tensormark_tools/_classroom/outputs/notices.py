@@ -63,13 +63,7 @@ def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
 
 def _about_settings(tally: Tally, rules: ClassRules) -> list[Notice]:
     terms, notices = rules.folder.terms, []
-    is_begun = any(part.id == MANUAL for part in rules.by_hand)
-    if terms.manual_points and not is_begun:
-        text = (
-            f"The scores leave out [manual]'s {terms.manual_points:g} points until some are given."
-        )
-        notices.append(Notice(text))
-    if terms.manual_points is None and is_begun:
+    if terms.manual_points is None and any(part.id == MANUAL for part in rules.by_hand):
         notices.append(Notice("max_score lacks [manual]'s points until grade-class runs again."))
     grades = (row.grade for row in tally.rows)
     untimed = any(one.sight.submitted and one.lateness.hours is None for one in grades)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from tensormark._model.assignment import (
 )
 from tensormark._model.key import Definitions, Key, dump_key, load_release
 from tensormark._model.report import Report
+from tensormark._model.rounding import exact, total
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import (
     Attempt,
@@ -105,6 +107,21 @@ class ClassFolder:
     @cached_property
     def names(self) -> dict[str, str]:
         return folder_names(student.id for student in self.download.students)
+
+    @cached_property
+    def problem_maxima(self) -> dict[str, Fraction]:
+        return {
+            problem.id: total(case.points for case in self.key.cases if case.problem == problem.id)
+            for problem in self.assignment.problems
+        }
+
+    @cached_property
+    def maxima_by_hand(self) -> dict[str, Fraction | None]:
+        """Of each question. `[manual]` is one with no text, whose maximum format 1 did not keep."""
+        maxima: dict[str, Fraction | None] = {q.id: exact(q.points) for q in self.terms.questions}
+        if (manual := self.terms.manual_points) != 0:
+            maxima[MANUAL] = exact(manual) if manual else None
+        return maxima
 
     def folder_of(self, student: Person) -> Path:
         return self.path / "students" / self.names[student.id]
