@@ -191,6 +191,22 @@ def test_moodles_worksheet_gives_lateness_extensions_and_drafts(one, due):
     assert [row[-1] == "-" for row in one.upload()[1:3]] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("due", "expected"),
+    [
+        ("2026-03-07T23:59:00", ["late", 80, 100]),  # North America's clocks go forward that night.
+        ("2026-03-07T23:59:00-05:00", ["late", 80, 100]),
+        ("2026-03-07T23:59:00+01:00", [80, 80, 100]),  # Europe's do three weeks later.
+    ],
+)
+def test_lateness_is_held_where_a_change_of_the_clocks_decides_it(one, due, expected):
+    one.set(f"{LATE}due = {due}\n")
+    times = {"ann": "09-00-30", "bo": "09-12-00", "cy": "07-23-30"}
+    files = {f"HW_{u}_attempt_2026-03-{at}-00_losses.py": one.right for u, at in times.items()}
+    assert list(one.grade(files).values()) == expected
+    assert one.settle("id,stands\nann,late\n")["ann"] == 80
+
+
 def test_a_moodle_team_shares_its_lateness_and_keeps_a_members_reason_private(one):
     one.set(DUE)
     people = [(1, "Ann", "Red"), (2, "Bo", "Red"), (3, "Cy", "Default group")]

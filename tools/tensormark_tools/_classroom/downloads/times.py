@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = r",?\s+(?P<hour>\d\d?)\D?(?P<minute>\d\d)(?::\d\d)?\s*(?:(?P<half>[ap])\.?m\.?)?"
@@ -36,3 +38,22 @@ def stored_time(text: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     return None
+
+
+def clock_changes(start: datetime, end: datetime) -> set[timedelta]:
+    """Return how far clocks may have gone forward between two local times, wherever they are.
+
+    If `start` has an offset, only the places that had that offset then count.
+    """
+    changes = set()
+    for zone in _zones():
+        before = zone.utcoffset(start) or timedelta()
+        if start.utcoffset() in (None, before):
+            # Of an hour that is repeated, `fold` takes the second time.
+            changes.add((zone.utcoffset(end.replace(fold=1)) or timedelta()) - before)
+    return changes
+
+
+@cache
+def _zones() -> list[ZoneInfo]:
+    return list(map(ZoneInfo, available_timezones()))

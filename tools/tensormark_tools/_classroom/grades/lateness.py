@@ -12,7 +12,7 @@ from tensormark._model.policies import Late
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin
 from tensormark_tools._classroom.downloads.platforms import canvas, moodle
-from tensormark_tools._classroom.downloads.times import stored_time
+from tensormark_tools._classroom.downloads.times import clock_changes, stored_time
 from tensormark_tools._classroom.gradebook.worksheet import WorksheetRow
 from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS, Ruling
 from tensormark_tools._classroom.store.records import Record
@@ -27,6 +27,7 @@ class Lateness:
     percent: float = 0
     doubt: str = ""  # Why it may be late, by a time that is not known.
     is_marked_late: bool = False  # By the platform.
+    other_hours: tuple[float, ...] = ()  # What `hours` would be if the clocks changed meanwhile.
     # The rest is for a term that has late days.
     spends_days: bool = False
     late_days_used: int = 0
@@ -130,6 +131,8 @@ class Clock:
             found = Lateness(doubt=f"{self._download.platform} marks it late, and gives no time")
         else:
             found = Lateness()
+        if self._depends_on_the_clocks(found, taken_off):
+            found = replace(found, doubt="the clocks may have changed since the deadline")
         if found.doubt and extension_hours:
             found = replace(found, doubt=f"{found.doubt}. Count from the end of its extension")
         found = replace(found, is_marked_late=is_marked)
@@ -144,6 +147,12 @@ class Clock:
         """Price the time that `late_days` do not cover."""
         hours = max((lateness.hours or 0) - 24 * late_days, 0)
         return percent_for(self._late, hours) if self._late else 0
+
+    def _depends_on_the_clocks(self, found: Lateness, taken_off: float) -> bool:
+        """Tell whether a change of the clocks would alter the days, or hours, that are charged."""
+        unit = 1 if self._late and self._late.percent_per_hour else 24
+        readings = (found.hours or 0, *found.other_hours)
+        return len({math.ceil(max(hours - taken_off, 0) / unit) for hours in readings}) > 1
 
     def _by_gradescope(self, handin: Handin, record: Record, extension: float) -> Lateness:
         """Start from what Gradescope charged. An extension may have been granted since."""
@@ -165,13 +174,14 @@ class Clock:
             is_past_moodles = self._moodles_due and row.submitted > self._moodles_due
             if is_past_moodles and row.is_understood and not row.late_by:
                 return Lateness(0)  # Moodle has given this student another date.
-            deadline = max(due + extension * _HOUR, row.extension or due)
-            return self._by_time(row.submitted, deadline, 0)
+            if row.extension and row.extension > due + extension * _HOUR:
+                return self._by_time(row.submitted, row.extension, 0)
+            return self._by_time(row.submitted, due, extension)
         if not row.is_understood:
             return Lateness(doubt="the worksheet does not say when this came. Pass a fresh one")
         if row.late_by is None:
             return Lateness(0)
-        least, most = (self._past(late, extension) for late in row.late_by)
+        least, most = (Lateness(self._hours(late, extension)) for late in row.late_by)
         if least.days != most.days:
             return Lateness(doubt="the worksheet's lateness is too close to a whole day to tell")
         return most
@@ -179,10 +189,14 @@ class Clock:
     def _by_time(self, time: datetime | None, due: datetime, extension: float) -> Lateness:
         if time is None or (time.tzinfo and not due.tzinfo):
             return Lateness(doubt="its time is missing, or is not understood")
-        return self._past(time.replace(tzinfo=time.tzinfo or due.tzinfo) - due, extension)
+        overdue = time.replace(tzinfo=time.tzinfo or due.tzinfo) - due
+        # A local time does not say where it is, so the time that passed may differ by an hour.
+        changes = clock_changes(due, time) if overdue > timedelta() and not time.tzinfo else set()
+        others = tuple(sorted(self._hours(overdue - change, extension) for change in changes))
+        return Lateness(self._hours(overdue, extension), other_hours=others)
 
-    def _past(self, overdue: timedelta, extension: float) -> Lateness:
-        return Lateness(max(hours_late(self._late or Late(), overdue) - extension, 0))
+    def _hours(self, overdue: timedelta, extension: float) -> float:
+        return max(hours_late(self._late or Late(), overdue) - extension, 0)
 
 
 def _is_utc(time: datetime) -> bool:
