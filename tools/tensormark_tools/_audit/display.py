@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from rich import box
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
@@ -17,7 +17,15 @@ _SHOWN_FAILURES = 12
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
-def show(audit: Audit) -> Iterator[RenderableType]:
+def print_audit(audit: Audit) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 160
+    for part in _parts(audit):
+        console.print(part, soft_wrap=isinstance(part, Text))
+
+
+def _parts(audit: Audit) -> Iterator[RenderableType]:
     if audit.mistakes:
         yield _mistakes(audit)
     if named := [

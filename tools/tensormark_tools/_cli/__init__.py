@@ -9,7 +9,7 @@ import click
 from tensormark import __version__
 from tensormark._render.terminal import tolerate_any_console
 from tensormark._support.errors import CourseError
-from tensormark_tools._cli import audit, authoring, classroom, grading, marking, rehearse
+from tensormark_tools._cli import authoring, classroom
 from tensormark_tools._cli.options import FOLDER
 
 
@@ -38,11 +38,5 @@ def main(course: object) -> None:
     """Build, audit and grade deep-learning assignments."""
 
 
-for _command in (authoring.init, authoring.new, authoring.build, audit.audit, grading.grade):
+for _command in (*authoring.COMMANDS, *classroom.COMMANDS):
     main.add_command(_command)
-main.add_command(authoring.import_)
-main.add_command(authoring.test)
-main.add_command(rehearse.rehearse)
-main.add_command(classroom.grade_class)
-main.add_command(classroom.term)
-main.add_command(marking.mark)

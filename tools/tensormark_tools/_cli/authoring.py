@@ -1,15 +1,21 @@
-"""Commands for writing a course."""
+"""Commands for writing a course, and for trying its assignments."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+from tensormark._render.results import to_results
+from tensormark._render.terminal import summary
+from tensormark._support.files import json_bytes, write_atomically
 from tensormark._support.text import points
 from tensormark_tools._api import Course
-from tensormark_tools._cli.options import EXISTING, NEW_FOLDER, course_option, device_option
+from tensormark_tools._cli.options import EXISTING, FILE, NEW_FOLDER, course_option, device_option
+from tensormark_tools._cli.progress import progress_bar, tell
+from tensormark_tools._course.layout import find_assignments
 
 
 @click.command()
@@ -89,8 +95,77 @@ def test(
 
     The work runs in this process, with no guards and no limits.
     """
-    from tensormark_tools._course.layout import find_assignments
     from tensormark_tools._runs.debugging import run_in_pytest
 
     (layout,) = find_assignments(course, [name])
     sys.exit(run_in_pytest(layout, submission, arguments, device, click.echo))
+
+
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Also try thresholds and statistical tests on N other seeds, and show their margins.",
+)
+@device_option
+@course_option
+def audit(names: tuple[str, ...], course: Path, **options: Any) -> None:
+    """Test the tests. Exits 1 if they are unfair or leaky."""
+    from tensormark_tools._audit.display import print_audit
+
+    passed = True
+    for layout in find_assignments(course, names):
+        tell(f"Auditing {layout.name}: running the reference")
+        with progress_bar(f"Auditing {layout.name}") as show:
+            findings = Course(course).audit(layout.name, **options, on_progress=show)
+        print_audit(findings)
+        passed &= findings.passed
+    sys.exit(0 if passed else 1)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("submission", type=EXISTING)
+@click.option(
+    "--json",
+    "results",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write results in Gradescope's format.",
+)
+@device_option
+@course_option
+def grade(name: str, submission: Path, results: Path | None, device: str, course: Path) -> None:
+    """Grade a folder, zip, .py or .ipynb with all tests."""
+    report = Course(course).grade(name, submission, device=device)
+    try:
+        if results:
+            write_atomically(results, json_bytes(to_results(report)))
+    finally:
+        click.echo(summary(report, everything=False, command="--json FILE", for_staff=True))
+
+
+@click.command()
+@click.argument("name")
+@click.argument("submission", type=EXISTING)
+@click.option(
+    "--metadata",
+    type=FILE,
+    help="A submission_metadata.json.  [default: a first submission, on time]",
+)
+@click.option("--python", help="The interpreter; Gradescope's is 3.10.  [default: this one]")
+@course_option
+def rehearse(
+    name: str, submission: Path, metadata: Path | None, python: str | None, course: Path
+) -> None:
+    """Run dist/NAME/autograder.zip the way Gradescope would."""
+    from tensormark_tools._rehearse.rehearsal import rehearse
+    from tensormark_tools._rehearse.views import describe
+
+    (layout,) = find_assignments(course, [name])
+    click.echo(describe(rehearse(layout, submission, python, metadata, click.echo)))
+
+
+COMMANDS = (init, new, import_, build, test, audit, grade, rehearse)

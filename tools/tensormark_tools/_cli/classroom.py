@@ -1,12 +1,10 @@
-"""The command for a whole class."""
+"""Commands for a whole class: grading it, finishing it, and adding up its term."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import getpass
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -19,9 +17,9 @@ from tensormark_tools._cli.options import (
     course_option,
     device_option,
 )
+from tensormark_tools._cli.progress import progress_bar, tell
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
-_LOGGED_STEPS = 10
 _POINTS = click.Choice(["scaled", "raw"])
 
 
@@ -68,23 +66,7 @@ _POINTS = click.Choice(["scaled", "raw"])
 )
 @device_option
 @course_option
-def grade_class(
-    name: str,
-    download: Path,
-    out: Path,
-    jobs: int | None,
-    scheduler: str | None,
-    gradebook: Path | None,
-    column: str | None,
-    points: Literal["scaled", "raw"] | None,
-    unguarded: bool,
-    keep_better: bool | None,
-    regrade: bool,
-    final: bool | None,
-    earlier: tuple[Path, ...],
-    device: str,
-    course: Path,
-) -> None:
+def grade_class(course: Path, **options: Any) -> None:
     """Grade a class, and report what it got wrong.
 
     DOWNLOAD is a Gradescope export, a Canvas, Moodle, Blackboard or Brightspace zip, or a folder
@@ -92,29 +74,33 @@ def grade_class(
     what changed.
     """
     try:
-        with _progress_bar() as show:
-            result = Course(course).grade_class(
-                name,
-                download,
-                out,
-                jobs=jobs,
-                scheduler=scheduler,
-                gradebook=gradebook,
-                column=column,
-                points=points,
-                unguarded=unguarded,
-                keep_better=keep_better,
-                regrade=regrade,
-                final=final,
-                earlier=earlier,
-                device=device,
-                on_progress=show,
-                on_message=_tell,
-            )
+        with progress_bar("Grading") as show:
+            result = Course(course).grade_class(**options, on_progress=show, on_message=tell)
     except KeyboardInterrupt:
         click.echo("\nStopped. What is graded is kept: run the same command to go on.", err=True)
         raise SystemExit(_INTERRUPTED) from None
     click.echo(result.summary)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option("--marker", metavar="NAME", help="Your name on marks.  [default: your user name]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="The port on 127.0.0.1; 0 takes any that is free.  [default: the same each time for DIR]",
+)
+def mark(folder: Path, marker: str | None, port: int | None) -> None:
+    """Finish a class in a browser: mark, settle held grades, and make them final.
+
+    DIR is the --out of grade-class. Every change is saved there at once, and the grades follow.
+    """
+    from tensormark_tools._marking.serving import serve_marking
+
+    def announce(address: str) -> None:
+        click.echo(f"Open {address}\nPress Ctrl-C to stop.")
+
+    click.echo(serve_marking(folder, marker or getpass.getuser(), port, announce))
 
 
 @click.command()
@@ -125,46 +111,15 @@ def grade_class(
     help="A CSV file from your course platform, in which to fill in the totals.",
 )
 @click.option("--column", metavar="HEADING", help="The gradebook's column for the total.")
-@click.option(
-    "--points",
-    type=_POINTS,
-    help="What to write, if the column is not out of 100.",
-)
-def term(
-    folder: Path,
-    gradebook: Path | None,
-    column: str | None,
-    points: Literal["scaled", "raw"] | None,
-) -> None:
+@click.option("--points", type=_POINTS, help="What to write, if the column is not out of 100.")
+def term(folder: Path, **options: Any) -> None:
     """Add a term up: its late days, its totals and its report.
 
     DIR holds term.toml, roster.csv and each assignment's --out. No test runs.
     """
     from tensormark_tools._term.updating import update_term
 
-    click.echo(update_term(folder, gradebook, column, points))
+    click.echo(update_term(folder, **options))
 
 
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)  # Unlike click.echo, it stays above rich's bar.
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Give a function that shows progress on standard error: a bar, or a few lines in a log."""
-    if not sys.stderr.isatty():
-
-        def log(done: int, total: int) -> None:
-            if done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total:
-                _tell(f"{done}/{total} done")
-
-        yield log
-        return
-
-    from rich import progress
-    from rich.console import Console
-
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
-        task = bar.add_task("", visible=False)
-        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
+COMMANDS = (grade_class, mark, term)
