@@ -145,7 +145,15 @@ def test_a_record_keeps_all_that_a_report_is_made_from(tmp_path):
     dropped = {one.name for one in fields(Outcome)} - {
         one.name for one in fields(records.StoredOutcome)
     }
-    assert dropped == {"margins", "recording", "reached", "fed_back", "replaced", "left_state"}
+    assert dropped == {
+        "margins",
+        "recording",
+        "reached",
+        "fed_back",
+        "replaced",
+        "left_state",
+        "probed",
+    }
 
 
 def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, capfd):
