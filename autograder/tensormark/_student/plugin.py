@@ -225,7 +225,7 @@ class InProcess:
         if self.begun is item:
             return
         self.begun, undo = item, contextlib.ExitStack()
-        item.addfinalizer(undo.close)
+        item.addfinalizer(functools.partial(_close_but_for_streams, undo))
         undo.callback(setattr, self, "begun", None)
         for name, module in list(sys.modules.items()):  # A suite may have imported these.
             if is_loaded_from(module, self.loader.root) and not name.startswith("tests"):
@@ -237,6 +237,12 @@ class InProcess:
         self.loader.import_all([], self.loader.places.get(named[0]))
         self.module_state.rewind_generators()
         seed_generators(self.seed, self.device)
+
+
+def _close_but_for_streams(undo: contextlib.ExitStack) -> None:
+    """After `q` in the debugger, pytest has closed the streams that the test began with."""
+    with contextlib.redirect_stdout(sys.stdout), contextlib.redirect_stderr(sys.stderr):
+        undo.close()
 
 
 def _as_if_through(frames: Iterable[tuple[FrameType, int]], error: BaseException) -> BaseException:

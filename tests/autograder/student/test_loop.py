@@ -160,3 +160,9 @@ def test_check_py_lists_its_requirements_for_uv(folder):
     script = tomllib.loads(re.sub(r"(?m)^# ?", "", block[1]))
     requirements = (folder / "requirements.txt").read_text().replace('"', "'").splitlines()
     assert script == {"requires-python": ">=3.10", "dependencies": requirements}
+
+
+def test_quitting_pytests_debugger_ends_cleanly(folder):
+    command = [sys.executable, "-m", "pytest", "--pdb"]
+    result = subprocess.run(command, cwd=folder, input="q\n", capture_output=True, text=True)
+    assert "Quitting debugger" in result.stdout and result.stderr == ""
