@@ -10,7 +10,6 @@ from gpt import Config, cli, read_checkpoint
 from gpt.bpe import Tokenizer
 from gpt.model import Transformer
 from gpt.pretrained import load_gpt2
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
 PROMPTS = ["The best way to learn how a language model works is", "Tonight, I ask the Congress"]
@@ -19,6 +18,8 @@ PROMPTS = ["The best way to learn how a language model works is", "Tonight, I as
 def find(source: str, name: str) -> Path:
     """Return a file of a folder, or of a model on Hugging Face, which is downloaded once."""
     if not Path(source).is_dir():
+        from huggingface_hub import hf_hub_download  # Only a download needs it.
+
         return Path(hf_hub_download(source, name))
     if not Path(source, name).is_file():
         raise FileNotFoundError(f"the folder has no {name}")

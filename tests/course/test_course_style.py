@@ -29,6 +29,15 @@ def test_the_handout_has_a_diagram_a_plot_and_no_raw_tex(layout):
     assert re.findall(r"(?:\$|\\[a-z]).{0,30}", prose) == []
 
 
+@each_assignment
+def test_the_handout_names_the_tools_and_folds_its_results_away(layout):
+    text = (layout.assignment / "README.md").read_text("utf-8")
+    problems = {problem.id for problem in read_source(layout).assignment.problems}
+    for option in "--watch", "--debug":
+        assert re.search(rf"check.py {option} (\w+)", text)[1] in problems
+    assert ".png)" not in re.sub(r"(?s)<details>.*?</details>", "", text)
+
+
 def test_the_adapters_are_short():
     assert sum(len(path.read_text().splitlines()) for path in ADAPTERS) <= 900
 

@@ -51,6 +51,8 @@ def make_handout(source: AssignmentSource) -> Handout:
     warnings += (f"{readme}: this formula cannot be typeset: {tex}" for tex in page.bad_formulas)
     sections = [heading for heading in page.headings if heading.level == 2]
     body = _with_problems(page.html, source.assignment.problems)
+    # A browser would break a line between the dashes of --pack and its name.
+    body = re.sub(r"--[a-z][\w-]*(?=[^<>]*</code>)", r'<span class="option">\g<0></span>', body)
     files = render("handout", title=source.config.title, body=body, sections=sections)
     return Handout(sources, files, list(dict.fromkeys(warnings)))
 
