@@ -33,6 +33,7 @@ class Build:
 
     The reference got `reference_score`, which only an existing suite can make less.
     Staff mark `points_by_hand` more: those of `[[written]]` and `[manual]`.
+    `release` is the version that `check.py` shows.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Build:
     reference_score: float
     warnings: list[str]
     points_by_hand: float = 0
+    release: str = ""
 
 
 class Course:
@@ -87,6 +89,7 @@ class Course:
                 reference_score=to_cents(total(earned)) / 100,
                 warnings=release.warnings,
                 points_by_hand=release.assignment.points_by_hand,
+                release=key.release,
             )
             builds.append(build)
         return builds

@@ -78,6 +78,7 @@ def build(names: tuple[str, ...], out: Path | None, course: Path) -> None:
         if built.points_by_hand:
             click.echo(f"  Staff grade {built.points_by_hand:g} more points by hand.")
         click.echo(f"  {built.student_zip}\n  {built.autograder_zip}")
+        click.echo(f"  This is release {built.release}.")
         for warning in built.warnings:
             click.echo(f"Warning: {warning}", err=True)
 
