@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from helpers import bench, edit, feedback, named_mistakes, run, tensormark, unzip, write_files
+from tensormark._model.shipment import STAMP_PATH
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
@@ -105,7 +106,7 @@ def test_a_student_checks_and_packs(course, graded, tmp_path):
     for command in (["check.py"], ["-m", "pytest"], ["check.py", "--pack"]):
         done = run(sys.executable, *command, cwd=release)
         assert done.returncode == 0 and "Warning" not in done.stdout, done.stdout + done.stderr
-    assert set(zipfile.ZipFile(release / "submission.zip").namelist()) == set(WORK)
+    assert set(zipfile.ZipFile(release / "submission.zip").namelist()) == {*WORK, STAMP_PATH}
     report = graded.grade(release / "submission.zip")
     assert (report.cents, report.notes) == (300, [])
 

@@ -9,6 +9,7 @@ import pytest
 
 from helpers import bench, edit, feedback, named_mistakes, run, tensormark, unzip, write_files
 from notebook_kernel import code, execute, printed, read_notebook, verdicts
+from tensormark._model.shipment import STAMP_PATH
 from tensormark._support.errors import CourseError
 from tensormark_tools._build.leaks import find_leaks
 from tensormark_tools._course.layout import Layout
@@ -139,7 +140,7 @@ def test_a_student_is_told_of_a_missing_artifact_and_packs_it(course, tmp_path):
     done = run(sys.executable, "-m", "pytest", cwd=release)
     assert "2 passed" in done.stdout, done.stdout + done.stderr
     assert MISSING not in run(sys.executable, "check.py", "--pack", cwd=release).stdout
-    assert set(zipfile.ZipFile(release / "submission.zip").namelist()) == set(WORK)
+    assert set(zipfile.ZipFile(release / "submission.zip").namelist()) == {*WORK, STAMP_PATH}
     (release / WEIGHTS).unlink()
     for arguments in ([], ["--pack"]):
         assert MISSING in run(sys.executable, "check.py", *arguments, cwd=release).stdout

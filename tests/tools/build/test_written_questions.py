@@ -9,6 +9,7 @@ import pytest
 from helpers import ANSWERS, PNG, add_questions, edit, run, tensormark, unzip
 from tensormark import CourseError
 from tensormark._model.policies import load_policies
+from tensormark._model.shipment import STAMP_PATH
 from tensormark_tools import Course
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
@@ -39,7 +40,7 @@ def test_students_get_the_questions_and_are_told_which_are_unanswered(course, tm
     assert "as last saved: plot (The curve)." in packed
     assert "The figure ../b.png cannot be shown" in packed
     with zipfile.ZipFile(release / "submission.zip") as archive:
-        assert sorted(archive.namelist()) == ["answers.md", "losses.py", "plots/a.png"]
+        assert set(archive.namelist()) == {"answers.md", "losses.py", "plots/a.png", STAMP_PATH}
 
     results = tmp_path / "results.json"
     tensormark("grade", "demo", release / "submission.zip", "--json", results, cwd=course)
