@@ -29,9 +29,9 @@ from disguises import DISGUISES, disguised
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.source import read_source
 from tensormark_tools._similarity.comparison import Comparison, read_starter
+from tensormark_tools._similarity.findings import Code, ComparedWork
 from tensormark_tools._similarity.fragments import Starter
 from tensormark_tools._similarity.ranking import Ranking
-from tensormark_tools._similarity.works import Code, ComparedWork
 
 _COURSE = Path(__file__).resolve().parent.parent
 _COPIES = 5

@@ -25,16 +25,16 @@ from tensormark_tools._classroom.running.earlier import class_works, earlier_wor
 from tensormark_tools._classroom.running.local import run_locally
 from tensormark_tools._classroom.running.recording import RecordKeeper, Runner
 from tensormark_tools._classroom.store.folder import (
+    CHOICES_PATH,
     GIVEN_GRADEBOOK,
     ClassFolder,
     StoredHandins,
-    read_choices,
     read_class,
 )
 from tensormark_tools._classroom.store.keeping import former_students, moved_marks
 from tensormark_tools._classroom.store.locking import locked
 from tensormark_tools._classroom.store.marks.journal import Journal
-from tensormark_tools._classroom.store.state import ClassState, Points
+from tensormark_tools._classroom.store.state import ClassState, Points, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms, current_terms
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._output.files import file_digest, refresh
@@ -150,7 +150,8 @@ class _Pass:
         self, download: Download, before: ClassFolder | None, state: ClassState
     ) -> tuple[ClassFolder, dict[str, str]]:
         """Add staff's hand-ins to the download. A wrong file is refused now, before grading."""
-        options, choices, given = self._options, read_choices(self._out), self._gradebook
+        options, given = self._options, self._gradebook
+        choices = StaffChoices.read_or_new(self._out / CHOICES_PATH)
         if given and file_digest(given) == state.written.get(GRADEBOOK):
             self._gradebook = given = None  # Our own upload lacks the rows that we did not fill.
         remembered = self._out / GIVEN_GRADEBOOK

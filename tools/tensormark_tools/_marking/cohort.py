@@ -3,32 +3,23 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from tensormark._intake.written.answers import Answer
-from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._model.rounding import exact
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.rules import ClassPeople
-from tensormark_tools._classroom.grades.rulings import ADJUSTMENTS
-from tensormark_tools._classroom.people.term import ROSTER_FILE, TERM_FILE
 from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._classroom.store.marks.changes import MarkChange
 from tensormark_tools._classroom.store.marks.ledger import Marks, Rubric
+from tensormark_tools._classroom.store.standing import input_files
+from tensormark_tools._output.files import dates_digest
 
 
 def class_version(folder: Path) -> str:
     """A hash that changes with a regrade, with adjustments.csv, or with the term's files."""
-    stamps, term = [], folder.resolve().parent
-    typed = [path for path in folder.iterdir() if path.name.lower() == ADJUSTMENTS]
-    typed += [term / TERM_FILE, term / ROSTER_FILE]
-    for path in [*sorted((folder / GRADER_FOLDER).glob("*.json")), *typed]:
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            stamps.append(f"{path.name} {status.st_size} {status.st_mtime_ns}")
-    return digest(stamps)
+    return dates_digest(input_files(folder))
 
 
 class Cohort:

@@ -1,1 +1,1 @@
-"""Write the pages and tables that staff and students open."""
+"""Write pages, tables, and the JSON that is kept beside them."""

@@ -51,3 +51,13 @@ def file_digest(path: Path) -> str:
     """Read it in pieces: a class's feedback can be larger than memory."""
     with path.open("rb") as stream:
         return digest(iter(lambda: stream.read(1 << 20), b""))
+
+
+def dates_digest(paths: Iterable[Path]) -> str:
+    """Hash the names, sizes and dates of those that exist, to notice a change without reading."""
+    parts = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            parts.append(f"{path.name} {status.st_size} {status.st_mtime_ns}")
+    return digest(parts)

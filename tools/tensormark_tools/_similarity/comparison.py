@@ -17,13 +17,14 @@ from tensormark_tools._output.pages import render_page
 from tensormark_tools._similarity.findings import (
     PAGES,
     SIMILAR_TABLE,
+    Code,
+    ComparedWork,
     Similarities,
     SimilarPair,
 )
 from tensormark_tools._similarity.fragments import Fragments, Starter
 from tensormark_tools._similarity.ranking import Match, Ranking
 from tensormark_tools._similarity.sides import Side, rows
-from tensormark_tools._similarity.works import Code, ComparedWork
 
 _FEWEST_PAGES, _MOST_PAGES = 15, 50  # Each costs the parsing of two hand-ins.
 _HANDINS_PER_PAGE = 4

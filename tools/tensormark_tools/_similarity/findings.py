@@ -1,24 +1,28 @@
-"""What the report says of similarity. It is kept, so that an unchanged class is not compared."""
+"""What is compared, and what was found. That is kept, so an unchanged class is not compared."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from tensormark._support.digests import digest
-from tensormark._support.errors import CourseError
-from tensormark._support.files import read_versioned, versioned_bytes
-from tensormark_tools._course.layout import Layout, own_digest
-from tensormark_tools._output.files import refresh
-from tensormark_tools._similarity.works import ComparedWork
+from tensormark_tools._course.layout import Layout, digest_of_files, own_digest
+from tensormark_tools._output.stored import Stored
 
 SIMILAR_TABLE = "similar.csv"
 PAGES = "similar"
 _STATE = f"{PAGES}/pairs.json"
-_FORMAT = 1
+Code = dict[str, str]  # Text, by file name.
+
+
+@dataclass(frozen=True)
+class ComparedWork:
+    """One hand-in. Its code is read when needed, so that a class's is never all in memory."""
+
+    students: dict[str, str]  # Each one's name for a reader, by id.
+    stamp: str  # A hash that changes when the code does.
+    read: Callable[[], Code]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ class Similarities:
     unread: list[str]  # Who has code that was not compared, and why.
 
 
+class _LastComparison(Stored):
+    FORMAT = 1
+    stamp: str
+    found: Similarities
+
+
 def find_similar(
     layout: Layout,
     title: str,
@@ -49,33 +59,25 @@ def find_similar(
     """Update `similar.csv` and the pairs' pages. `wrong` has each shared wrong answer's ids."""
     inputs = [(work.students, work.stamp) for work in (*works, *older)]
     stamp = digest([own_digest(), layout.sources_digest(), ascii((inputs, len(works), wrong))])
-    with suppress(CourseError, OSError, KeyError, TypeError):
-        state = read_versioned(out / _STATE, _FORMAT)
-        if state["stamp"] == _sealed(stamp, out, found := _found_in(state)):
-            return found
+    last = _LastComparison.try_reading(out / _STATE)
+    if last and last.stamp == _sealed(stamp, out, last.found):
+        return last.found
 
     # Imported late: numpy and the course's configuration take longer than all the rest of a rerun.
     from tensormark_tools._similarity.comparison import Comparison, read_starter
 
     found = Comparison(read_starter(layout), works, older, layout.cache).write(out, title, wrong)
-    state = {"stamp": _sealed(stamp, out, found), "found": asdict(found)}
-    refresh(out / _STATE, versioned_bytes(_FORMAT, state))
+    _LastComparison(stamp=_sealed(stamp, out, found), found=found).write(out / _STATE)
     return found
 
 
 def stored_similar(folder: Path) -> Similarities | None:
     """Return what the last comparison found, if there was one."""
-    with suppress(CourseError, KeyError, TypeError):
-        return _found_in(read_versioned(folder / _STATE, _FORMAT))
-    return None
-
-
-def _found_in(state: dict[str, Any]) -> Similarities:
-    kept = state["found"]
-    return Similarities(**kept | {"closest": [SimilarPair(**one) for one in kept["closest"]]})
+    last = _LastComparison.try_reading(folder / _STATE)
+    return last.found if last else None
 
 
 def _sealed(stamp: str, folder: Path, found: Similarities) -> str:
     """Cover the files too, so that one that is edited, deleted or half replaced is made again."""
     names = [SIMILAR_TABLE, *(pair.page for pair in found.closest)]
-    return digest([stamp, *((folder / name).read_bytes() for name in names)])
+    return digest([stamp, digest_of_files(folder, names)])

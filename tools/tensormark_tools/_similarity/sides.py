@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from tensormark_tools._similarity.findings import Code
 from tensormark_tools._similarity.flow import Routine
 from tensormark_tools._similarity.fragments import Starter, shapes_in
 from tensormark_tools._similarity.parsing import lines_of
-from tensormark_tools._similarity.works import Code
 
 _MOST_ROWS = 40
 _MOST_LINES = 150  # Of one function.

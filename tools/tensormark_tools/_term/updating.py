@@ -35,7 +35,7 @@ def update_term(
     term = read_term(path)
     for found in path.glob(f"*/{STATE_FILE}"):
         term_above(found.parent)  # Refuses an assignment that term.toml does not list.
-    state = TermState.read(path / _STATE) if (path / _STATE).exists() else TermState()
+    state = TermState.read_or_new(path / _STATE)
     state.column, state.points = column or state.column, points or state.points
     if gradebook and file_digest(gradebook) == state.written.get(GRADEBOOK):
         gradebook = None  # Our own upload lacks the rows that we did not fill.

@@ -106,7 +106,7 @@ class ClassPeople:
                 report = record.report(folder.assignment, folder.key)
                 report = without_voided(report, self.rulings.voided, second)
                 stored = folder.stored_answers(owner_)
-                answers = {id_: stored.answer(id_) for id_ in stored.answers}
+                answers = stored.by_question()
                 yield Work(handin, owner_, students, record, report, answers, stored.older_hashes)
 
 

@@ -194,7 +194,7 @@ def publish(
 def _all_marks(out: Path) -> list[MarkChange]:
     """Files of marks only ever grow, so a change that has gone means that marks are lost."""
     journal, path = Journal(out), out / _SEEN_MARKS
-    changes, seen = journal.read(), SeenMarks.read(path) if path.exists() else SeenMarks()
+    changes, seen = journal.read(), SeenMarks.read_or_new(path)
     if lost := seen.files.keys() - {change.id for change in changes}:
         raise CourseError(
             f"Marks that were in {out / 'marks' / seen.files[min(lost)]} are gone. Restore that "

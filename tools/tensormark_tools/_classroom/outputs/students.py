@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from tensormark._render.results import to_results
@@ -18,7 +17,7 @@ from tensormark_tools._classroom.outputs.returning import PAGE
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.store.state import ClassState
 from tensormark_tools._course.layout import own_digest
-from tensormark_tools._output.files import refresh
+from tensormark_tools._output.files import dates_digest, refresh
 
 _RESULTS = "results.json"
 
@@ -48,10 +47,7 @@ def write_students(rules: ClassRules, state: ClassState, only: Collection[str] =
 
 def _stamp(inputs: str, folder: Path) -> str:
     """Cover the files too, so that one that is deleted or edited is made again."""
-    with suppress(OSError):
-        found = ((folder / name).stat() for name in (_RESULTS, PAGE))
-        return digest([inputs, *(f"{one.st_size} {one.st_mtime_ns}" for one in found)])
-    return ""
+    return digest([inputs, dates_digest([folder / _RESULTS, folder / PAGE])])
 
 
 def _results(grade: Grade, work: Work) -> dict[str, object]:

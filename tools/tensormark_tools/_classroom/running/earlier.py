@@ -17,7 +17,7 @@ from tensormark_tools._classroom.downloads.unpacking import HandinFiles
 from tensormark_tools._classroom.running.batch import Batch
 from tensormark_tools._classroom.running.reading import read_handin
 from tensormark_tools._classroom.store.folder import ClassFolder
-from tensormark_tools._similarity.works import Code, ComparedWork
+from tensormark_tools._similarity.findings import Code, ComparedWork
 
 
 def class_works(folder: ClassFolder, people: Mapping[str, Person]) -> list[ComparedWork]:

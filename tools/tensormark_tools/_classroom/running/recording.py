@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TypeVar
 
 from tensormark._intake.result import Submission
 from tensormark._model.jobs import Run
 from tensormark._support.digests import digest
-from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Attempt, Handin
 from tensormark_tools._classroom.downloads.items import DiskItem
 from tensormark_tools._classroom.downloads.times import stored_time
@@ -21,13 +19,11 @@ from tensormark_tools._classroom.running.reading import HandinReading, files_han
 from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswers
 from tensormark_tools._classroom.store.files import keep_files
 from tensormark_tools._classroom.store.folder import ClassFolder
-from tensormark_tools._classroom.store.formats import Stored
 from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
 from tensormark_tools._course.layout import own_digest, packages_digest
 
 Runner = Callable[[Iterator[Submission], int], Generator[tuple[Submission, Run], None, None]]
 _CHANGED = "The download changed while this was being graded."
-_Model = TypeVar("_Model", bound=Stored)
 
 
 class RecordKeeper:
@@ -59,12 +55,12 @@ class RecordKeeper:
         """Keep the stored record, if it is what grading again would give."""
         for student in handin.students:
             own = self._folder.folder_of(student)
-            record = _stored(Record, own / RECORD_FILE)
-            if not (record and record.is_final and _stored(StoredCode, own / CODE_FILE)):
+            record = Record.try_reading(own / RECORD_FILE)
+            if not (record and record.is_final and StoredCode.try_reading(own / CODE_FILE)):
                 return False
             if record.stamp != self._stamp(handin, record.left_out):
                 return False
-            if self._asked and not _stored(StoredAnswers, own / ANSWERS_FILE):
+            if self._asked and not StoredAnswers.try_reading(own / ANSWERS_FILE):
                 return False
             self._keep(handin, record)
         return True
@@ -109,9 +105,8 @@ class RecordKeeper:
         """A file that could not be read may be whole in the next copy of the download."""
         snapshot = self._snapshots[handin]
         when = repr((handin.late, [one.submitted for one in handin.attempts], self._added[handin]))
-        return digest(
-            [self._conditions, snapshot.fingerprint, when, snapshot.copy * bool(left_out)]
-        )
+        copy = snapshot.copy if left_out else ""
+        return digest([self._conditions, snapshot.fingerprint, when, copy])
 
     def _save(self, handin: Handin, reading: HandinReading, run: Run) -> None:
         folders = list(map(self._folder.folder_of, handin.students))
@@ -125,8 +120,10 @@ class RecordKeeper:
         record.artifacts, record.submitted = reading.artifacts, reading.submitted
         record.late = handin.late
         record.work = digest([ascii(code.texts), reading.artifacts]) if reading.code else ""
-        before = _stored(Record, first / RECORD_FILE)
-        if before and _is_same_work(before, _stored(StoredCode, first / CODE_FILE), record, code):
+        before = Record.try_reading(first / RECORD_FILE)
+        if before and _is_same_work(
+            before, StoredCode.try_reading(first / CODE_FILE), record, code
+        ):
             record.work = before.work
         answers = self._answers(handin, reading, first)
         hashes = sorted(one["hash"] for one in answers.answers.values())
@@ -141,7 +138,7 @@ class RecordKeeper:
         self._keep(handin, record)
 
     def _answers(self, handin: Handin, reading: HandinReading, folder: Path) -> StoredAnswers:
-        before = _stored(StoredAnswers, folder / ANSWERS_FILE) or StoredAnswers()
+        before = StoredAnswers.try_reading(folder / ANSWERS_FILE) or StoredAnswers()
         if not reading.answers:  # Nothing could be read this time, or nothing is asked.
             return before if self._asked else StoredAnswers()
         fingerprint = self._snapshots[handin].fingerprint
@@ -156,9 +153,7 @@ class RecordKeeper:
 
 def _is_same_work(before: Record, old: StoredCode | None, now: Record, code: StoredCode) -> bool:
     """Points given by hand stay tied to work that a new tensormark only reads differently."""
-    if (
-        old is None and not before.work
-    ):  # Results of format 1 have no code, so the tests have to tell.
+    if old is None and not before.work:  # Format 1 kept no code, so the tests have to tell.
         passed = [{one.test for one in each.outcomes if one.credit == 1} for each in (before, now)]
         return not before.arrival.empty and passed[0] == passed[1]
     if old and old.texts == code.texts and before.artifacts in ("", now.artifacts):
@@ -173,12 +168,6 @@ def _keep_earlier_time(before: Record, now: Record) -> None:
     earlier, later = stored_time(before.submitted), stored_time(now.submitted)
     if earlier and later and bool(earlier.tzinfo) == bool(later.tzinfo) and earlier < later:
         now.submitted = before.submitted
-
-
-def _stored(model: type[_Model], path: Path) -> _Model | None:
-    with suppress(CourseError):
-        return model.read(path)
-    return None
 
 
 def _device(device: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
-from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._output.stored import Stored
 
 ANSWERS_FILE = "answers.json"
 WITHDRAWN = "This answer is from an earlier hand-in. The latest one has none."
@@ -22,12 +22,11 @@ class StoredAnswers(Stored):
     # The hashes that the same answers had in format 1. Marks may be stored under those.
     older_hashes: dict[str, str] = {}
 
-    def answer(self, question: str) -> Answer:
-        stored = self.answers[question]
-        return replace(Answer(**stored), figures=from_addresses(stored["figures"]))
-
-    def add(self, question: str, answer: Answer) -> None:
-        self.answers[question] = vars(answer) | {"figures": as_addresses(answer.figures)}
+    def by_question(self) -> dict[str, Answer]:
+        return {
+            id_: replace(Answer(**stored), figures=from_addresses(stored["figures"]))
+            for id_, stored in self.answers.items()
+        }
 
     def updated(
         self, found: Mapping[str, Answer], stamp: str, older_stamp: str, renamed: Mapping[str, str]
@@ -37,10 +36,10 @@ class StoredAnswers(Stored):
         `older_stamp` is what format 1 would have given the same files.
         """
         known = {renamed.get(id_, id_): id_ for id_ in self.answers}
-        new = StoredAnswers(stamp=stamp)
+        earlier, new = self.by_question(), StoredAnswers(stamp=stamp)
         for id_, answer in found.items():
             if id_ in known:
-                before = self.answer(known[id_])
+                before = earlier[known[id_]]
                 if stamp == self.stamp:
                     answer = before  # Another set of questions may cut the same text differently.
                 elif self.stamp == older_stamp:
@@ -49,7 +48,7 @@ class StoredAnswers(Stored):
                     answer = withdrawn(before)
                 if answer.hash == before.hash and known[id_] in self.older_hashes:
                     new.older_hashes[id_] = self.older_hashes[known[id_]]
-            new.add(id_, answer)
+            new.answers[id_] = vars(answer) | {"figures": as_addresses(answer.figures)}
         return new
 
 

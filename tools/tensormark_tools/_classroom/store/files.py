@@ -13,7 +13,7 @@ from tensormark._intake.limits import MB, Refusal, Unreadable
 from tensormark._intake.result import Origin
 from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._output.stored import Stored
 
 _INDEX, _ARCHIVE = "files.json", "files.zip"
 # docs/reference/marking.md states these two.
@@ -43,9 +43,7 @@ class StoredFiles(Stored):
 
 def stored_files(folder: Path) -> StoredFiles:
     """Results of earlier releases have none."""
-    with suppress(CourseError):
-        return StoredFiles.read(folder / _INDEX)
-    return StoredFiles()
+    return StoredFiles.try_reading(folder / _INDEX) or StoredFiles()
 
 
 def read_kept(folder: Path, place: int) -> bytes:

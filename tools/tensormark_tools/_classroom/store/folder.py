@@ -30,13 +30,13 @@ from tensormark_tools._classroom.downloads.handins import (
     folder_names,
 )
 from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswers
-from tensormark_tools._classroom.store.formats import Stored
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
 from tensormark_tools._classroom.store.marks.ledger import Marks
 from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
 from tensormark_tools._classroom.store.state import StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._output.files import refresh
+from tensormark_tools._output.stored import Stored
 
 MANUAL = "manual"  # What `[manual]`'s points are called, where a question has its id.
 GIVEN_GRADEBOOK, CHOICES_PATH, TERMS_PATH, HANDINS_PATH = (
@@ -147,9 +147,7 @@ class ClassFolder:
         return StoredAnswers.read(self.folder_of(student) / ANSWERS_FILE)
 
     def answers(self, student: Person) -> dict[str, Answer]:
-        """By question."""
-        stored = self.stored_answers(student)
-        return {id_: stored.answer(id_) for id_ in stored.answers}
+        return self.stored_answers(student).by_question()
 
     def code(self, student: Person) -> dict[str, str]:
         """By file name. Results of format 1 have none."""
@@ -192,9 +190,5 @@ def read_class(path: Path) -> ClassFolder:
             "after that has run to its end."
         )
     terms, stored = Terms.read(path / TERMS_PATH), StoredHandins.read(path / HANDINS_PATH)
-    return ClassFolder(path, *load_release(path), terms, stored, read_choices(path))
-
-
-def read_choices(path: Path) -> StaffChoices:
-    file = path / CHOICES_PATH
-    return StaffChoices.read(file) if file.exists() else StaffChoices()
+    choices = StaffChoices.read_or_new(path / CHOICES_PATH)
+    return ClassFolder(path, *load_release(path), terms, stored, choices)

@@ -9,7 +9,7 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Cause, Outcome, Run, Suspect
 from tensormark._model.key import Key, Observations
 from tensormark._model.report import Report
-from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._output.stored import Stored
 
 RECORD_FILE, CODE_FILE = "record.json", "code.json"
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._support.digests import digest
 from tensormark_tools._classroom.people.term import ROSTER_FILE, TERM_FILE
-from tensormark_tools._classroom.store.formats import Stored
-from tensormark_tools._classroom.store.marks.journal import MARKS
+from tensormark_tools._classroom.store.marks.journal import marks_files
 from tensormark_tools._course.layout import own_digest
+from tensormark_tools._output.files import dates_digest
+from tensormark_tools._output.stored import Stored
 
 STANDING_FILE = ".standing.json"
 
@@ -44,25 +45,18 @@ class Standing(Stored):
     hints: dict[str, str] = {}  # By the name of each mistake that was recognised.
 
 
-def inputs_digest(out: Path) -> str:
+def input_files(out: Path) -> list[Path]:
+    """Return what a class's grades are made from, but for its marks. A regrade changes these."""
     term = out.resolve().parent
-    read = [
-        *term.glob(TERM_FILE),
-        *term.glob(ROSTER_FILE),
-        *sorted((out / GRADER_FOLDER).glob("*.*")),
-    ]
-    read += sorted(
-        path for path in out.iterdir() if "adjust" in path.name.lower() and path.is_file()
-    )
-    marks = sorted(out.glob(f"{MARKS}*/**/*.jsonl*"))
-    contents = (part for path in read for part in (path.name, path.read_bytes()))
-    return digest([own_digest(), *contents, *map(_stat, marks)])
+    adjustments = (path for path in out.glob("[!.]*") if "adjust" in path.name.lower())
+    files = [term / TERM_FILE, term / ROSTER_FILE, *out.glob(f"{GRADER_FOLDER}/[!.]*")]
+    return sorted(path for path in (*files, *adjustments) if path.is_file())
+
+
+def inputs_digest(out: Path) -> str:
+    contents = (part for path in input_files(out) for part in (path.name, path.read_bytes()))
+    return digest([own_digest(), *contents, dates_digest(marks_files(out))])
 
 
 def outputs_digest(out: Path) -> str:
-    return digest(_stat(path) for path in sorted(out.iterdir()) if path.name[0] != ".")
-
-
-def _stat(path: Path) -> str:
-    status = path.stat()
-    return f"{path.name} {status.st_size} {status.st_mtime_ns}"
+    return dates_digest(sorted(out.glob("[!.]*")))

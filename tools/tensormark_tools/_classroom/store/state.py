@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tensormark_tools._classroom.store.formats import Stored
+from tensormark_tools._output.stored import Stored
 
 STATE_FILE = "class.json"
 Points = Literal["scaled", "raw"]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tensormark._model.policies import Late
 from tensormark_tools._classroom.store.answers import as_addresses
-from tensormark_tools._classroom.store.formats import Stored
 from tensormark_tools._course.layout import Layout
+from tensormark_tools._output.stored import Stored
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,10 @@ from tensormark_tools._classroom.store.folder import (
     HANDINS_PATH,
     ClassFolder,
     StoredHandins,
-    read_choices,
     read_class,
 )
 from tensormark_tools._classroom.store.records import RECORD_FILE, Record
-from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, Sight
+from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, Sight, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._output.files import file_digest, refresh
 
@@ -97,7 +96,7 @@ def _from_format_1(path: Path, name: str) -> ClassFolder:
         refresh(path / GIVEN_GRADEBOOK, (path / "gradebook.csv").read_bytes())
     stored = StoredHandins.of(Download(_platform(path), handins, []))
     terms = Terms(manual_points=None)
-    return ClassFolder(path, assignment, Key("", cases, {}), terms, stored, read_choices(path))
+    return ClassFolder(path, assignment, Key("", cases, {}), terms, stored, StaffChoices())
 
 
 def _case(stored: dict[str, Any]) -> Case:

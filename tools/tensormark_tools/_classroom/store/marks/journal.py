@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.store.marks.changes import FORMATS, MarkChange
-from tensormark_tools._output.files import share
+from tensormark_tools._output.files import dates_digest, share
 
 MARKS = "marks"
 
@@ -26,16 +26,14 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder / MARKS
         self._own: Path | None = None
-        self._read: dict[Path, tuple[tuple[int, int], list[MarkChange]]] = {}
+        self._read: dict[Path, tuple[str, list[MarkChange]]] = {}
 
     def read(self) -> list[MarkChange]:
         """All changes, in no meaningful order. Only files that changed are read again."""
-        # A sync client may have renamed the folder to "marks (1)", or a file in it.
-        found = self._folder.parent.glob(f"{MARKS}*/**/*.jsonl*")
-        files = sorted(path for path in found if not path.name.startswith("."))
+        files = marks_files(self._folder.parent)
         self._read = {path: self._read[path] for path in files if path in self._read}
         for path in files:
-            stamp = _stamp(path)
+            stamp = dates_digest([path])
             if path not in self._read or self._read[path][0] != stamp:
                 self._read[path] = (stamp, _changes_in(path))
         return [change for path in files for change in self._read[path][1]]
@@ -50,7 +48,7 @@ class Journal:
             return
         # Forgotten until the write succeeds, so that nothing is ever added to a torn line.
         path, self._own = self._own, None
-        if path not in self._read or not path.exists() or _stamp(path) != self._read[path][0]:
+        if path not in self._read or dates_digest([path]) != self._read[path][0]:
             name = re.sub(r"\W+", "-", new[0].marker).strip("-")[:40] or "marker"
             path = self._folder / f"{name}-{secrets.token_hex(6)}.jsonl"
             self._folder.mkdir(exist_ok=True)
@@ -61,13 +59,14 @@ class Journal:
             file.flush()
             os.fsync(file.fileno())
         earlier = self._read[path][1] if path in self._read else []
-        self._read[path] = (_stamp(path), earlier + new)
+        self._read[path] = (dates_digest([path]), earlier + new)
         self._own = path
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+def marks_files(folder: Path) -> list[Path]:
+    """A sync client may have renamed the folder to "marks (1)", or a file in it."""
+    found = folder.glob(f"{MARKS}*/**/*.jsonl*")
+    return sorted(path for path in found if not path.name.startswith("."))
 
 
 def _changes_in(path: Path) -> list[MarkChange]:

@@ -48,7 +48,6 @@ class Rubric:
     maximum: Fraction
     start: Literal["zero", "full"]
     items: tuple[RubricLine, ...]
-    removed: frozenset[str] = frozenset()
     conflict: str = ""
 
 
@@ -163,8 +162,7 @@ class Marks:
         for name, copy in ticked.items():
             if name not in items and name not in removed:
                 items[name] = _line(name, copy, "It is ticked, but is no longer in the rubric.")
-        lines = tuple(items.values())
-        return Rubric(question, _exact(maximum), start, lines, frozenset(removed), conflict)
+        return Rubric(question, _exact(maximum), start, tuple(items.values()), conflict)
 
     def mark_key(self, question: str, answer_hash: str, student: str) -> ChangeKey:
         """The student's own key if their answer is marked apart, or else the shared one."""

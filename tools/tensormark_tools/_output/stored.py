@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -29,6 +30,18 @@ class Stored(BaseModel):
             return cls.model_validate(read_versioned(path, cls.FORMAT, older, advice))
         except ValidationError as error:
             raise CourseError(f"{path} is missing or damaged. {advice}") from error
+
+    @classmethod
+    def read_or_new(cls: type[_Model], path: Path) -> _Model:
+        """For a file that need not exist yet. One that is damaged is still an error."""
+        return cls.read(path) if path.exists() else cls()
+
+    @classmethod
+    def try_reading(cls: type[_Model], path: Path) -> _Model | None:
+        """For a file that can be done without, or made again."""
+        with suppress(CourseError):
+            return cls.read(path)
+        return None
 
     def write(self, path: Path) -> None:
         # pydantic's own JSON refuses the broken Unicode that student code can print.
