@@ -8,8 +8,7 @@ import pytest
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
-from tensormark_tools._classroom.gradebook.columns import choose_column, scale_of
-from tensormark_tools._classroom.gradebook.target import Target
+from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
 from tensormark_tools._classroom.outputs.upload import make_upload
 from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.matching import read_gradebook

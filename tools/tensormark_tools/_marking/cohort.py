@@ -6,13 +6,12 @@ import os
 from pathlib import Path
 
 from tensormark._intake.written.answers import Answer
-from tensormark._model.rounding import exact
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.rules import ClassPeople
 from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._classroom.store.marks.changes import MarkChange
-from tensormark_tools._classroom.store.marks.ledger import Marks, Rubric
+from tensormark_tools._classroom.store.marks.ledger import Marks
 from tensormark_tools._classroom.store.standing import input_files
 from tensormark_tools._output.files import dates_digest
 
@@ -56,10 +55,6 @@ class Cohort:
 
     def marks(self, changes: list[MarkChange]) -> Marks:
         return self.folder.marks(changes, self.people.directory.former_ids)
-
-    def rubric(self, question: str, marks: Marks) -> Rubric:
-        guide = self.guides[question]
-        return marks.rubric(question, exact(guide.points), guide.rubric)
 
     def answer(self, question: str, student: str, hash_: str) -> Answer:
         """Never an answer other than the one whose hash a mark would be stored under."""

@@ -65,14 +65,14 @@ class Desk:
         if self.cohort.trouble:
             raise CourseError(self.cohort.trouble)
         state, works = self._state(), rules.people.works()
-        return [assess(one, work, rules, state) for work in works for one in work.students]
+        return [grade for work in works for grade in assess(work, rules, state)]
 
     def graded(self, rules: ClassRules, id_: str) -> tuple[Work | None, Grade | None]:
         """A student who handed in nothing has neither. A team's member has the team's."""
         for wanted in (id_, rules.people.owner_of(id_)):
             for work in rules.people.works(only=[wanted]):
-                student = next(one for one in work.students if one.id == wanted)
-                return work, assess(student, work, rules, self._state())
+                grades = assess(work, rules, self._state())
+                return work, next(one for one in grades if one.student.id == wanted)
         return None, None
 
     def _state(self) -> ClassState:

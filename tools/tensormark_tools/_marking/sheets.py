@@ -32,7 +32,7 @@ class Sheets:
 
     def __init__(self, cohort: Cohort, marks: Marks) -> None:
         self._cohort, self._marks = cohort, marks
-        self._rubrics = {id_: cohort.rubric(id_, marks) for id_ in cohort.groups}
+        self._rubrics = marks.rubrics(cohort.guides.values())
         self._entries = {id_: list(self._answers(rubric)) for id_, rubric in self._rubrics.items()}
         self._entries[CODE] = [self._code(student) for student in cohort.code_hashes]
 

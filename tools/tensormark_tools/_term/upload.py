@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from tensormark._support.errors import CourseError
 from tensormark._support.text import points
-from tensormark_tools._classroom.gradebook.columns import choose_column, scale_of
-from tensormark_tools._classroom.gradebook.target import Target
+from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
 from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.upload import make_upload
 from tensormark_tools._classroom.people.class_list import ClassList

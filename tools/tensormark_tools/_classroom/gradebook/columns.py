@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from tensormark._model.rounding import exact
+from tensormark._model.rounding import exact, to_cents
 from tensormark._support.errors import CourseError
 from tensormark._support.text import points
 from tensormark_tools._classroom.people import headings
@@ -43,6 +43,32 @@ class Column:
     title: str = ""  # The assignment's, if the heading has a platform's form.
     kind: str = ""
     maximum: float | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    gradebook: ClassList
+    column: Column
+    scale: Fraction
+
+    def cell(self, row: int) -> str:
+        return self.gradebook.sheet.text(row, self.column.index)
+
+    def cents_in(self, row: int) -> int | None:
+        number = as_number(self.cell(row))
+        return None if number is None else round(100 * number)
+
+    def is_excused(self, row: int) -> bool:
+        return plain(self.cell(row)) in EXCUSED
+
+    def scaled(self, cents: int) -> int:
+        return to_cents(self.scale * cents / 100)
+
+    def uploaded(self, cents: int) -> int:
+        """Moodle passes over a worksheet's grade above the maximum, so that is capped."""
+        if self.gradebook.participants and self.column.maximum is not None:
+            return min(self.scaled(cents), round(100 * self.column.maximum))
+        return self.scaled(cents)
 
 
 def as_number(text: str) -> float | None:

@@ -26,8 +26,9 @@ _UNMARKED = HandMark("unmarked")
 _PERSONAL = ("unmatched", "gradebook", "late_days")  # Holds that a partner does not share.
 
 
-def assess(student: Person, work: Work, rules: ClassRules, state: ClassState) -> Grade:
-    return _Assessment(student, work, rules, state).grade()
+def assess(work: Work, rules: ClassRules, state: ClassState) -> list[Grade]:
+    """Return a grade for each of the hand-in's students."""
+    return [_Assessment(student, work, rules, state).grade() for student in work.students]
 
 
 class _Assessment:
@@ -60,16 +61,22 @@ class _Assessment:
             )
         for comment in self._rulings.comments.get(student.id, ()):
             self._remarks.append(": ".join(filter(None, (comment.value, comment.reason))))
+        report, is_graded = work.report, work.report.status == "graded"
+        is_empty = report.status == "no_submission"
         grade = Grade(
             student,
+            rules.people.folders[student.id],
             work.handin,
-            work.report.status,
+            report.status,
             problems,
             by_hand,
             rules.tests_maximum,
             rules.maximum,
             lateness,
             self._now,
+            failed=[one.case.id for one in report.results if is_graded and not one.passed],
+            mistakes=list(work.mistakes),
+            why_empty=report.notes[0][:300] if is_empty and report.notes else "",
             partner=self._directory.people[self._owner] if self._owner != student.id else None,
             remarks=self._remarks,
         )
@@ -257,7 +264,7 @@ class _Assessment:
         group = [
             *self._ids,
             *(one.id for one in work.students),
-            *rules.members.get(self._owner, ()),
+            *rules.people.members.get(self._owner, ()),
         ]
         granted = filter(None, map(rulings.extension_days.get, group))
         days = 0
@@ -299,7 +306,7 @@ class _Assessment:
         work, rules = self._work, self._rules
         if not rules.worksheet or work.handin.is_added or work.record.added:
             return []
-        ids = (self._owner, *rules.members.get(self._owner, ()))
+        ids = (self._owner, *rules.people.members.get(self._owner, ()))
         rows = [rules.worksheet[row] for id_ in ids for row in self._directory.rows.get(id_, ())]
         listed = rules.folder.choices.contents
         if listed and listed.get(work.owner.id) != work.record.content:

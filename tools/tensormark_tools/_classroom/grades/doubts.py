@@ -38,7 +38,7 @@ def about_the_person(grade: Grade, rules: ClassRules) -> Iterator[Hold]:
     id_, directory = grade.student.id, rules.people.directory
     term = rules.people.term
     has_left = term and any(term.accommodation(one).left for one in rules.people.enrolled(id_))
-    if term and id_ not in directory.enrolled and id_ not in rules.members:
+    if term and id_ not in directory.enrolled and id_ not in rules.people.members:
         labels = sorted(term.roster.people[one].label for one in directory.rivals.get(id_, ()))
         reason = f"it could be {' or '.join(labels)}" if labels else "it is not on the roster"
         if len(labels) == 1:

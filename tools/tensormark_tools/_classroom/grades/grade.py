@@ -43,6 +43,7 @@ class Part:
 @dataclass(frozen=True)
 class Grade:
     student: Person
+    folder: str  # Under students/.
     handin: Handin
     status: Literal["graded", "no_submission", "grader_error"]
     problems: list[Part]
@@ -51,6 +52,9 @@ class Grade:
     maximum: Fraction
     lateness: Lateness
     sight: Sight
+    failed: list[str]  # The ids of tests.
+    mistakes: list[str]
+    why_empty: str  # If there is no code to grade.
     set_total: Part | None = None  # What staff gave in place of all the above.
     partner: Person | None = None  # Whose hand-in it is, if it is not this student's own.
     remarks: list[str] = field(default_factory=list)  # From staff, for this student's eyes.

@@ -9,12 +9,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from tensormark._intake.written.answers import Answer
-from tensormark._model.report import Report
-from tensormark._model.rounding import exact, to_cents, total
+from tensormark._model.report import ProblemResult, Report
+from tensormark._model.rounding import to_cents, total
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person
-from tensormark_tools._classroom.gradebook.columns import choose_column, scale_of
-from tensormark_tools._classroom.gradebook.target import Target
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, folder_names
+from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
 from tensormark_tools._classroom.grades.adjustments import read_rulings
 from tensormark_tools._classroom.grades.adjustments_file import find_adjustments
@@ -27,7 +26,6 @@ from tensormark_tools._classroom.people.matching import read_gradebook
 from tensormark_tools._classroom.people.term import term_above
 from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK, MANUAL, ClassFolder
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
-from tensormark_tools._classroom.store.marks.ledger import Rubric
 from tensormark_tools._classroom.store.records import Record
 
 
@@ -42,6 +40,12 @@ class Work:
     report: Report  # With voided tests given back.
     answers: dict[str, Answer]
     older_hashes: dict[str, str]
+
+    @property
+    def mistakes(self) -> dict[str, ProblemResult]:
+        """The problem in which each was recognised, by the mistake's name."""
+        problems = self.report.problems if self.report.status == "graded" else []
+        return {problem.mistake: problem for problem in problems if problem.mistake}
 
 
 class ClassPeople:
@@ -66,6 +70,7 @@ class ClassPeople:
         for member, team in self.directory.teams.items():
             self.members.setdefault(team, []).append(member)
         self.name = folder.path.resolve().name  # The assignment's, in its term.
+        self.folders = folder_names(self.directory.people) | folder.names  # Under students/, by id.
 
     def _follow(self, former: Person) -> None:
         """Only an email is sure to be the same person's: platforms reuse their numbers."""
@@ -117,19 +122,16 @@ class ClassRules:
         self.people, self.folder, self.rulings = people, people.folder, people.rulings
         folder, gradebook = people.folder, people.gradebook
         self.marks = folder.marks(changes, people.directory.former_ids)
-        self.rubrics: dict[str, Rubric] = {
-            one.id: self.marks.rubric(one.id, exact(one.points), one.rubric)
-            for one in folder.terms.questions
-        }
+        self.rubrics = self.marks.rubrics(folder.terms.questions)
         self.worksheet = read_worksheet(gradebook) if gradebook else {}
         self.clock = Clock(folder.terms, folder.download, self.worksheet)
         self.tests_maximum = folder.assignment.maximum(folder.key.cases)
+        titles = {one.id: one.title for one in folder.terms.questions}
         self.by_hand = [
-            Part(one.id, one.title, exact(one.points)) for one in folder.terms.questions
+            Part(id_, titles.get(id_, "Marked by hand"), maximum)
+            for id_, maximum in folder.maxima_by_hand.items()
+            if maximum or self._has_manual_marks()
         ]
-        manual = folder.terms.manual_points
-        if manual or (manual is None and self._has_manual_marks()):
-            self.by_hand.append(Part(MANUAL, "Marked by hand", folder.maxima_by_hand[MANUAL]))
         self.target: Target | None = None
         self.misfit: CourseError | None = None  # Why the gradebook cannot be filled in.
         try:
@@ -140,7 +142,6 @@ class ClassRules:
         for key, latest in self.marks.latest.items():
             if student_of(key) and any(change.value for change in latest):
                 self.overrides.setdefault(student_of(key), []).append(key)
-        self.members = people.members
         self.late_days = late_days_for(people.term, people.name) if people.term else None
 
     @property

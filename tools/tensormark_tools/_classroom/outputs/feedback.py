@@ -68,11 +68,8 @@ def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     answers = {id_: _html(one.text, one.figures) for id_, one in work.answers.items()}
     return render_page(
         "final",
-        student=grade.student,
-        title=report.title,
-        status=report.status,
-        notes=report.notes,
-        total=grade,
+        report=report,
+        grade=grade,
         problems={one.result.id: one for one in shown_problems(report, code)},
         answers=work.answers,
         rendered=answers,

@@ -37,14 +37,14 @@ def moved_scores(tally: Tally, before: ClassState) -> list[Notice]:
 
 
 def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
-    folder, grades = rules.folder, [row.grade for row in tally.rows]
+    folder = rules.folder
     penalties = [
         f"{one.student.label}: {points(one.cents_before_penalty)} -> {points(one.cents)}, "
         f"less {one.lateness.percent:g}%"
-        for one in grades
+        for one in tally.grades
         if one.penalty_cents and one.cents is not None
     ]
-    empty = [f"{row.grade.student.id}: {row.remark}" for row in tally.with_status("no_submission")]
+    empty = [f"{one.student.id}: {one.why_empty}" for one in tally.with_status("no_submission")]
     gone = [one.person.label for one in folder.stored.former]
     return [
         *_about_settings(tally, rules),
@@ -65,8 +65,7 @@ def _about_settings(tally: Tally, rules: ClassRules) -> list[Notice]:
     terms, notices = rules.folder.terms, []
     if terms.manual_points is None and any(part.id == MANUAL for part in rules.by_hand):
         notices.append(Notice("max_score lacks [manual]'s points until grade-class runs again."))
-    grades = (row.grade for row in tally.rows)
-    untimed = any(one.sight.submitted and one.lateness.hours is None for one in grades)
+    untimed = any(one.sight.submitted and one.lateness.hours is None for one in tally.grades)
     if terms.late and not terms.due and untimed:
         notices.append(Notice("[late] has no `due`, so the download's times cost nothing."))
     return notices

@@ -13,7 +13,6 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.late_days import LateDays, late_days_for
 from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
-from tensormark_tools._classroom.outputs.filling import write_upload
 from tensormark_tools._classroom.outputs.notices import class_notices, listed, moved_scores
 from tensormark_tools._classroom.outputs.report import class_report
 from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, write_feedback_zip
@@ -22,7 +21,7 @@ from tensormark_tools._classroom.outputs.students import write_students
 from tensormark_tools._classroom.outputs.summary import summary
 from tensormark_tools._classroom.outputs.table import grades_csv
 from tensormark_tools._classroom.outputs.tally import Tally
-from tensormark_tools._classroom.outputs.upload import GRADEBOOK
+from tensormark_tools._classroom.outputs.upload import GRADEBOOK, write_upload
 from tensormark_tools._classroom.people.term import Term, term_above
 from tensormark_tools._classroom.store.folder import (
     CHOICES_PATH,
@@ -148,7 +147,7 @@ def _update_days_left(out: Path, standing: Standing, late_days: LateDays | None)
         entries = standing_of(rules, tally).entries
         if any(entry != standing.entries.get(id_) for id_, entry in entries.items()):
             return False
-        write_feedback_zip(people, tally.rows, keep_others=True)
+        write_feedback_zip(people, tally.grades, keep_others=True)
         state.written[FEEDBACK_ZIP] = file_digest(out / FEEDBACK_ZIP)
         state.write(out / STATE_FILE)
         standing.balances, standing.outputs = dict(balances), outputs_digest(out)
@@ -171,8 +170,8 @@ def publish(
     similar = compare(tally) if compare else stored_similar(out)
     notices = write_upload(rules, tally, state) + class_notices(tally, rules)
     notices += listed("Not wholly compared for similar.csv", similar.unread if similar else ())
-    notices += write_feedback_zip(rules.people, tally.rows)
-    refresh(out / "grades.csv", grades_csv(tally, rules))
+    notices += write_feedback_zip(rules.people, tally.grades)
+    refresh(out / "grades.csv", grades_csv(tally.grades, rules))
     refresh(out / "report.html", class_report(rules, tally, moved + notices, similar))
     _remember(out, state, tally, names)
     if rules.misfit:

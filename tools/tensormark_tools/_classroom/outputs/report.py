@@ -44,7 +44,7 @@ def readiness(rules: ClassRules, grades: list[Grade]) -> Readiness:
     folder, held = rules.folder, sum(bool(grade.holds) for grade in grades)
     column = rules.target.column.heading if rules.target else None
     final, platform = folder.choices.final, folder.download.platform
-    unreturned = [one.student.label for one in grades if not returned_name(rules.people, one, "")]
+    unreturned = [one.student.label for one in grades if not returned_name(rules.people, one)]
     directory, graded = rules.people.directory, {one.student.id for one in grades}
     others = directory.rows.keys() - graded - directory.teams.keys() - directory.handins.keys()
     absent = [directory.people[id_] for id_ in sorted(others)]
@@ -70,7 +70,7 @@ def class_report(
         tally=tally,
         notices=notices,
         similar=similar,
-        rows={row.grade.student.id: row for row in tally.rows},
+        by_id={grade.student.id: grade for grade in tally.grades},
         graded=graded,
         parts=[*rules.folder.assignment.problems, *rules.by_hand],
         mean=round(statistics.fmean(scores)) if scores else None,

@@ -9,51 +9,46 @@ import json
 import re
 import textwrap
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from tensormark_tools._classroom.downloads.platforms import brightspace, canvas, moodle
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassPeople
 from tensormark_tools._classroom.outputs.notices import Notice, listed
-from tensormark_tools._classroom.outputs.tally import Row
 
 FEEDBACK_ZIP = "feedback.zip"
 PAGE = "feedback.html"
 
 
 def write_feedback_zip(
-    people: ClassPeople, rows: list[Row], keep_others: bool = False
+    people: ClassPeople, grades: list[Grade], keep_others: bool = False
 ) -> list[Notice]:
     """Pages are read back one at a time, since they can hold photographs.
 
-    With `keep_others`, the zip keeps the pages that it has of students who are not in `rows`.
+    With `keep_others`, the zip keeps the pages that it has of students who are not in `grades`.
     """
     out, platform = people.folder.path, people.folder.download.platform
-    draft, unplaced = out / f".{FEEDBACK_ZIP}.tmp", []
+    path, draft, unplaced = out / FEEDBACK_ZIP, out / f".{FEEDBACK_ZIP}.tmp", []
     try:
         with zipfile.ZipFile(draft, "w") as archive:
-            for row in rows:
-                if (name := returned_name(people, row.grade, row.folder)) is None:
-                    unplaced.append(row.grade.student.label)
+            for grade in grades:
+                if (name := returned_name(people, grade)) is None:
+                    unplaced.append(grade.student.label)
                 else:
-                    page = (out / "students" / row.folder / PAGE).read_bytes()
+                    page = (out / "students" / grade.folder / PAGE).read_bytes()
                     _add(archive, name, _as_kind(PurePosixPath(name).suffix, page))
             if keep_others:
-                with zipfile.ZipFile(out / FEEDBACK_ZIP) as old:
+                with zipfile.ZipFile(path) as old:
                     for name in sorted(set(old.namelist()) - set(archive.namelist())):
                         _add(archive, name, old.read(name))
-        _replace(out / FEEDBACK_ZIP, draft)
+        if not (path.exists() and filecmp.cmp(path, draft, shallow=False)):
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     return listed(f"Pages that {platform} cannot return, so send them yourself", unplaced)
 
 
-def _replace(path: Path, draft: Path) -> None:
-    if not (path.exists() and filecmp.cmp(path, draft, shallow=False)):
-        draft.replace(path)
-
-
-def returned_name(people: ClassPeople, grade: Grade, folder: str) -> str | None:
+def returned_name(people: ClassPeople, grade: Grade) -> str | None:
     """Return None if the platform takes feedback, but has no place for this student's."""
     download, handin, id_ = people.folder.download, grade.handin, grade.student.id
     is_uploader = id_ == handin.id and not handin.is_added
@@ -73,7 +68,7 @@ def returned_name(people: ClassPeople, grade: Grade, folder: str) -> str | None:
         name = re.sub(r"[\W\d]|^anon$", "", name) or "student"
         prefix = "anon" if download.anonymous else name
         return f"{prefix}_{id_}_{attachment}_feedback.{suffix or 'html'}"
-    return f"{folder}/{PAGE}"
+    return f"{grade.folder}/{PAGE}"
 
 
 def _participant(people: ClassPeople, id_: str) -> str:

@@ -14,19 +14,19 @@ _GONE = Entry(None, "their hand-in is no longer in the download. Restore it, or 
 
 def standing_of(rules: ClassRules, tally: Tally) -> Standing:
     people, entries = rules.people, dict[str, Entry]()
-    for row in tally.rows:
-        grade, lateness = row.grade, row.grade.lateness
+    for grade in tally.grades:
+        lateness = grade.lateness
         is_unsure = any(hold.kind == "late" for hold in grade.holds)
         days = (lateness.days or 0) if lateness.spends_days else 0
         for id_ in people.enrolled(grade.student.id):
             entries[id_] = Entry(
                 grade.cents,
                 " | ".join(hold.text for hold in grade.holds),
-                row.folder,
+                grade.folder,
                 has_work=grade.status != "no_submission" or bool(grade.cents_so_far),
                 days_late=None if is_unsure else days,
                 late_days_used=lateness.late_days_used,
-                mistakes=row.mistakes,
+                mistakes=grade.mistakes,
             )
     for id_ in people.rulings.absent:
         entries = dict.fromkeys(people.enrolled(id_), ABSENT) | entries

@@ -8,7 +8,6 @@ from pathlib import Path
 from tensormark._render.results import to_results
 from tensormark._support.digests import digest
 from tensormark._support.files import json_bytes
-from tensormark_tools._classroom.downloads.handins import folder_names
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
@@ -25,14 +24,13 @@ _RESULTS = "results.json"
 def write_students(rules: ClassRules, state: ClassState, only: Collection[str] = ()) -> Tally:
     """Drawing takes most of an update's time, so files that would be the same are left alone."""
     folder, tally = rules.folder, Tally()
-    folders = folder_names(rules.people.directory.people) | folder.names
     settings = folder.key.sources, folder.terms.sources, folder.choices.final, rules.rulings.voided
     shared = digest([own_digest(), ascii(settings)])
     for work in rules.people.works(only):
-        grades = [assess(student, work, rules, state) for student in work.students]
+        grades = assess(work, rules, state)
         comments = rules.marks.line_comments.get(work.owner.id)
         for grade in grades:
-            own = folder.path / "students" / folders[grade.student.id]
+            own = folder.path / "students" / grade.folder
             shown = work.record.stamp, work.record.seconds, grade, comments
             inputs = digest([shared, ascii(shown)])
             if state.pages.get(grade.student.id) != _stamp(inputs, own):
@@ -41,7 +39,7 @@ def write_students(rules: ClassRules, state: ClassState, only: Collection[str] =
                 refresh(own / _RESULTS, json_bytes(results))
                 refresh(own / PAGE, page)
                 state.pages[grade.student.id] = _stamp(inputs, own)
-        tally.add(work, grades, folders)
+        tally.add(work, grades)
     return tally
 
 

@@ -26,7 +26,7 @@ def summary(
     rules: ClassRules, tally: Tally, first: str, changes: list[Notice], notices: list[Notice]
 ) -> str:
     """`changes` are since the last run, and their first lines are shown."""
-    folder, ready, count = rules.folder, len(tally.cents), len(tally.rows)
+    folder, ready, count = rules.folder, len(tally.cents), len(tally.grades)
     lines = [f"Layout: {folder.download.platform}. Students: {count}. {first}".rstrip()]
     if scores := tally.scores:
         mean, median = (points(round(of(scores))) for of in (statistics.fmean, statistics.median))

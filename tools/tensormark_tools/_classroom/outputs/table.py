@@ -5,7 +5,6 @@ from __future__ import annotations
 from tensormark._support.text import points
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassRules
-from tensormark_tools._classroom.outputs.tally import Row, Tally
 from tensormark_tools._output.files import table_bytes
 
 _BEFORE = ("id", "name", "email", "status", "score", "max_score")
@@ -13,10 +12,10 @@ _AFTER = ("late", "submitted", "group", "mistakes")
 _SUMS = ("tests_score", "days_late", "late_penalty", "unmarked", "adjustments")
 
 
-def grades_csv(tally: Tally, rules: ClassRules) -> bytes:
+def grades_csv(grades: list[Grade], rules: ClassRules) -> bytes:
     """Columns that itemise the score are there only if it is more than a sum of tests."""
-    sums = _SUMS if any(map(_is_itemised, tally.grades)) else ()
-    commit = ["commit"] if any(grade.handin.commit for grade in tally.grades) else []
+    sums = _SUMS if any(map(_is_itemised, grades)) else ()
+    commit = ["commit"] if any(grade.handin.commit for grade in grades) else []
     taken = (*commit, *_BEFORE, *_AFTER, *sums, "held")
     problems = [problem.id for problem in rules.folder.assignment.problems]
     header = [
@@ -29,11 +28,11 @@ def grades_csv(tally: Tally, rules: ClassRules) -> bytes:
         "held",
     ]
     table = [header]
-    for row in tally.rows:
-        cells = _cells(row, problems, bool(sums))
+    for grade in grades:
+        cells = _cells(grade, problems, bool(sums))
         if commit:
-            cells.append(row.grade.handin.commit)
-        table.append([*cells, " | ".join(hold.text for hold in row.grade.holds)])
+            cells.append(grade.handin.commit)
+        table.append([*cells, " | ".join(hold.text for hold in grade.holds)])
     return table_bytes(table)
 
 
@@ -41,14 +40,14 @@ def _is_itemised(grade: Grade) -> bool:
     return bool(grade.by_hand or grade.lateness.days or grade.lateness.percent or grade.adjustments)
 
 
-def _cells(row: Row, problems: list[str], with_sums: bool) -> list[str]:
-    grade, student = row.grade, row.grade.student
+def _cells(grade: Grade, problems: list[str], with_sums: bool) -> list[str]:
+    student = grade.student
     earned = {part.id: part.cents for part in grade.problems}
     cells = [student.id, student.name, student.email, grade.status]
     cells += map(_number, (grade.cents, grade.max_cents, *map(earned.get, problems)))
     group = grade.handin.group or (grade.partner.id if grade.partner else "")
     cells += ["yes" if grade.lateness.is_late else "", grade.sight.submitted, group]
-    cells += [" ".join(row.mistakes), *(_number(part.cents) for part in grade.by_hand)]
+    cells += [" ".join(grade.mistakes), *(_number(part.cents) for part in grade.by_hand)]
     if with_sums:
         days = "" if grade.lateness.days is None else str(grade.lateness.days)
         cells += [_number(grade.tests_cents), days, _number(grade.penalty_cents)]

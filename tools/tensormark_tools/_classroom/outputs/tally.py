@@ -1,29 +1,14 @@
-"""Add a class's reports up one at a time, keeping only a short row for each student."""
+"""Add a class's reports up one at a time, keeping only the grade of each student."""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tensormark._model.report import ProblemResult
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.holds import Hold
 from tensormark_tools._classroom.grades.rules import Work
 from tensormark_tools._classroom.outputs.wrong_answers import WrongAnswers
-
-
-@dataclass(frozen=True)
-class Row:
-    grade: Grade
-    folder: str  # Under students/.
-    mistakes: list[str]
-    remark: str  # Why there is nothing to grade.
-    failed: list[str] = field(default_factory=list)  # The ids of tests.
-
-
-def _by_mistake(work: Work) -> dict[str, ProblemResult]:
-    problems = work.report.problems if work.report.status == "graded" else []
-    return {problem.mistake: problem for problem in problems if problem.mistake}
 
 
 @dataclass(frozen=True)
@@ -42,7 +27,7 @@ class Board:
 
 class Tally:
     def __init__(self) -> None:
-        self.rows: list[Row] = []
+        self.grades: list[Grade] = []
         self.passes: Counter[str] = Counter()  # Students, by test id.
         self.mistakes: dict[str, MistakeTally] = {}
         self.wrong_answers = WrongAnswers()
@@ -51,14 +36,10 @@ class Tally:
         self.unanswered: list[str] = []
         self.left_out: list[str] = []
 
-    def add(self, work: Work, grades: list[Grade], folders: dict[str, str]) -> None:
+    def add(self, work: Work, grades: list[Grade]) -> None:
         """`grades` are those of one hand-in's students."""
         report, ids = work.report, [grade.student.id for grade in grades]
-        remark = report.notes[0][:300] if report.status == "no_submission" and report.notes else ""
-        mistakes = list(_by_mistake(work))
-        results = report.results if report.status == "graded" else []
-        failed = [result.case.id for result in results if not result.passed]
-        self.rows += [Row(one, folders[one.student.id], mistakes, remark, failed) for one in grades]
+        self.grades += grades
         self.left_out += [f"{ids[0]}: {note}" for note in work.record.left_out]
         if empty := [id_ for id_, answer in work.answers.items() if answer.is_empty]:
             self.unanswered.append(f"{ids[0]}: {', '.join(empty)}")
@@ -66,7 +47,7 @@ class Tally:
             return
         self.conditions[report.conditions] += len(ids)
         self.passes.update({result.case.id: len(ids) for result in report.results if result.passed})
-        for name, problem in _by_mistake(work).items():
+        for name, problem in work.mistakes.items():
             mistake = MistakeTally(name, problem.problem.title, problem.hint)
             self.mistakes.setdefault(name, mistake).ids.extend(ids)
         for problem in report.problems:
@@ -74,12 +55,8 @@ class Tally:
         for column, value, order in report.leaderboard:
             self.boards.setdefault(column, Board(order == "asc")).entries.append((value, ids))
 
-    def with_status(self, status: str) -> list[Row]:
-        return [row for row in self.rows if row.grade.status == status]
-
-    @property
-    def grades(self) -> list[Grade]:
-        return [row.grade for row in self.rows]
+    def with_status(self, status: str) -> list[Grade]:
+        return [grade for grade in self.grades if grade.status == status]
 
     @property
     def holds(self) -> list[Hold]:
@@ -92,7 +69,7 @@ class Tally:
     @property
     def scores(self) -> list[int]:
         """Of those whose work was graded: their grades, or their tests' until all is marked."""
-        graded, is_marked = [row.grade for row in self.with_status("graded")], self.is_marked
+        graded, is_marked = self.with_status("graded"), self.is_marked
         scores = (one.cents if is_marked else one.tests_cents for one in graded)
         return [cents for cents in scores if cents is not None]
 

@@ -102,33 +102,23 @@ class Marks:
 
     def missing_starts(self, questions: Iterable[MarkingGuide]) -> list[MarkChange]:
         """Return the changes that fix the start of each question that has a mark."""
-        marked = {
-            key[1]: change
+        marks = [
+            (key[1], change, change.value)
             for key, changes in self.latest.items()
             for change in changes
             if isinstance(change.value, MarkValue)
-        }
+        ]
+        marked = {question: change for question, change, _ in marks}
         # With no rubric yet, the first item decides, unless a mark already counts from the start.
-        adjusted = {
-            key[1]
-            for key, changes in self.latest.items()
-            for change in changes
-            if isinstance(change.value, MarkValue) and change.value.award is None
-            if change.value.adjustment is not None
-        }
+        adjusted = {id_ for id_, _, mark in marks if not mark.award and mark.adjustment is not None}
         starts = []
-        for guide in (one for one in questions if one.id in marked):
-            rubric = self.rubric(guide.id, guide.points, guide.rubric)
-            earlier = self.latest.get(key := ("start", rubric.question), [])
-            if (rubric.items or guide.id in adjusted) and not any(
-                change.value for change in earlier
-            ):
+        for question, rubric in self.rubrics(one for one in questions if one.id in marked).items():
+            earlier = self.latest.get(key := ("start", question), [])
+            if (rubric.items or question in adjusted) and not any(one.value for one in earlier):
                 replaces = tuple(change.id for change in earlier)
                 id_ = digest([*key, rubric.start, *replaces])  # The same for every marker.
                 start = {"id": id_, "key": key, "value": StartValue(start=rubric.start)}
-                starts.append(
-                    marked[rubric.question].model_copy(update=start | {"replaces": replaces})
-                )
+                starts.append(marked[question].model_copy(update=start | {"replaces": replaces}))
         return starts
 
     def rubric(
@@ -163,6 +153,9 @@ class Marks:
             if name not in items and name not in removed:
                 items[name] = _line(name, copy, "It is ticked, but is no longer in the rubric.")
         return Rubric(question, _exact(maximum), start, tuple(items.values()), conflict)
+
+    def rubrics(self, questions: Iterable[MarkingGuide]) -> dict[str, Rubric]:
+        return {one.id: self.rubric(one.id, one.points, one.rubric) for one in questions}
 
     def mark_key(self, question: str, answer_hash: str, student: str) -> ChangeKey:
         """The student's own key if their answer is marked apart, or else the shared one."""
