@@ -8,7 +8,7 @@ import pytest
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
-from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
+from tensormark_tools._classroom.gradebook.columns import find_target
 from tensormark_tools._classroom.outputs.upload import make_upload
 from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.matching import read_gradebook
@@ -35,17 +35,18 @@ def fill(tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         gradebook = read_gradebook(path, download)
         directory = Directory(download, gradebook)
-        chosen = choose_column(gradebook, column, ["mlp", "Perceptrons"])
-        target = Target(gradebook, chosen, scale_of(gradebook, chosen, 10_000, points))
+        target = find_target(gradebook, column, ["mlp", "Perceptrons"], 10_000, points)
         pairs = zip(students, scores.values(), strict=True)
         cents = {r: c for one, c in pairs if c is not None for r in directory.rows.get(one.id, ())}
-        upload, sheet = make_upload(target, cents), gradebook.sheet
-        lines = io.StringIO(upload.content.decode(sheet.encoding), newline="")
+        upload, (count, *notices) = make_upload(target, cents)
+        sheet = gradebook.sheet
+        lines = io.StringIO(upload.decode(sheet.encoding), newline="")
         rows = list(csv.DictReader(lines, delimiter=sheet.delimiter))
-        said = [*(one.text() for one in upload.notices), *directory.doubts]
+        assert f"filled {len(rows)} of" in count.heading
+        said = [*(one.text() for one in notices), *directory.doubts]
         said += [f"{id_}: {why}" for id_, why in directory.obstacles.items()]
-        cells = {next(iter(row.values())): row[chosen.heading] for row in rows}
-        return SimpleNamespace(content=upload.content, cells=cells, said="\n".join(said))
+        cells = {next(iter(row.values())): row[target.column.heading] for row in rows}
+        return SimpleNamespace(content=upload, cells=cells, said="\n".join(said))
 
     return run
 

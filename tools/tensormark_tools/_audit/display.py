@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tensormark_tools._audit.findings import Audit
+from tensormark_tools._audit.seeds import room_in
 
 _SHOWN_FAILURES = 12
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
@@ -77,16 +78,13 @@ def _mistakes(audit: Audit) -> Table:
 
 
 def _margins(audit: Audit) -> Table:
-    rows: list[tuple[str, ...]] = [
-        (
-            f"{_short(spread.test)}: {spread.label}",
-            f"{'<=' if spread.at_most else '>='} {spread.bound:.4g}",
-            *(f"{value:.4g}" for value in (spread.best, spread.worst, spread.margin)),
-            str(spread.runs),
-            spread.worst_by,
-        )
-        for spread in audit.spreads
-    ]
+    rows = []
+    for spread in audit.spreads:
+        worst = spread.worst
+        check = f"{_short(spread.test)}: {worst.label}"
+        bound = f"{'<=' if worst.at_most else '>='} {worst.bound:.4g}"
+        values = (f"{value:.4g}" for value in (spread.best.value, worst.value, room_in(worst)))
+        rows.append([check, bound, *values, str(spread.runs), spread.worst_by])
     headings = ["Check", "Bound", "Best", "Worst", "Margin", "Runs", "Worst in"]
     return _table("Margins over seeds", headings, rows)
 

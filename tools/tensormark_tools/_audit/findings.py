@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from tensormark._model.jobs import Margin
 from tensormark._model.key import Case
 from tensormark_tools._audit.mutants import Mutant
 
@@ -31,17 +32,10 @@ class Spread:
     """One threshold or statistical check, over all seeds and right solutions."""
 
     test: str
-    label: str
-    at_most: bool
-    bound: float
-    best: float
-    worst: float
+    best: Margin
+    worst: Margin
     worst_by: str
     runs: int
-
-    @property
-    def margin(self) -> float:
-        return self.bound - self.worst if self.at_most else self.worst - self.bound
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,13 @@ def spreads(all_runs: Iterable[Runs]) -> list[Spread]:
                     seen.setdefault((test, position), []).append((margin, who))
     found = []
     for (test, _), margins in seen.items():
-        margins.sort(key=lambda pair: _room(pair[0]))
+        margins.sort(key=lambda pair: room_in(pair[0]))
         (worst, who), (best, _) = margins[0], margins[-1]
-        values = (worst.bound, best.value, worst.value)
-        found.append(Spread(test, worst.label, worst.at_most, *values, who, len(margins)))
+        found.append(Spread(test, best, worst, who, len(margins)))
     return found
 
 
-def _room(margin: Margin) -> float:
+def room_in(margin: Margin) -> float:
+    """How far the value is on the right side of its bound."""
     room = margin.bound - margin.value if margin.at_most else margin.value - margin.bound
     return -math.inf if math.isnan(room) else room

@@ -27,13 +27,8 @@ from tensormark._intake.names import module_of
 from tensormark._model.assignment import RELEASE_NAMES, Limits
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import import_name
-from tensormark_tools._course.layout import read_text
+from tensormark_tools._course.layout import parse_toml
 from tensormark_tools._course.markers import marker_key
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FORMAT = 1
 COLAB_NOTEBOOK = "colab.ipynb"
@@ -271,9 +266,7 @@ Schema = TypeVar("Schema", bound=Table)
 
 def read_toml(path: Path, schema: type[Schema]) -> Schema:
     try:
-        return schema.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise CourseError(f"{path} is not valid TOML: {error}.") from error
+        return schema.model_validate(parse_toml(path))
     except ValidationError as error:
         raise CourseError(
             "\n".join(f"{path}: {_explain(one)}." for one in error.errors())

@@ -10,11 +10,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark._support.text import decode_text
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 TOOLS_FOLDER = Path(__file__).resolve().parent.parent
 
@@ -159,6 +165,13 @@ def read_text(path: Path) -> str:
         return decode_text(path.read_bytes())[0]
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(f"{path} is not valid TOML: {error}.") from error
 
 
 def shipped_bytes(path: Path) -> bytes:

@@ -73,6 +73,9 @@ class DraftNotebook:
     def note(self, number: int, text: str) -> None:
         self.notes.append(f"{self.origin.name}, cell {number}: {text}")
 
+    def error(self, number: int, cause: str) -> CourseError:
+        return CourseError(f"{self.origin}, cell {number}: {cause}.")
+
     def add(self, cell: NotebookCell, text: str) -> None:
         stored = cell.stored or {}
         if cell.is_code and BEGIN in text:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._source.parsing import try_parsing
-from tensormark._support.errors import CourseError
 from tensormark._support.text import indent_of, is_code
 from tensormark_tools._course.layout import read_text
 from tensormark_tools._course.markers import BEGIN, END
@@ -97,7 +96,9 @@ class _NbgraderReader:
         try:
             return max(float(meta.get("points") or 0), 0)
         except (TypeError, ValueError):
-            raise self.error(cell, f"its points are {meta['points']!r}, and no number") from None
+            raise self.draft.error(
+                cell.number, f"its points are {meta['points']!r}, and no number"
+            ) from None
 
     def lines_of(self, cell: NotebookCell) -> list[_CellLine]:
         lines, opened = [], list[str]()
@@ -107,12 +108,12 @@ class _NbgraderReader:
             if edge == "begin" and region not in opened:
                 opened.append(region)
             elif edge and (edge == "begin" or opened[-1:] != [region]):
-                raise self.error(cell, f'"{text.strip()}" has no partner')
+                raise self.draft.error(cell.number, f'"{text.strip()}" has no partner')
             lines.append(_CellLine(text, opened[-1] if opened else "", edge))
             if edge == "end":
                 opened.pop()
         if opened:
-            raise self.error(cell, f"BEGIN {_REGIONS[opened[-1]]} is never closed")
+            raise self.draft.error(cell.number, f"BEGIN {_REGIONS[opened[-1]]} is never closed")
         return lines
 
     def with_our_markers(self, cell: NotebookCell, lines: list[_CellLine]) -> str:
@@ -172,9 +173,6 @@ class _NbgraderReader:
         self.draft.add_problem(re.sub(r"^test[_-]", "", name), tests)
         self.public.follow(public, cell.number)
         self.hidden.follow(whole, cell.number)
-
-    def error(self, cell: NotebookCell, cause: str) -> CourseError:
-        return CourseError(f"{self.draft.origin}, cell {cell.number}: {cause}.")
 
 
 def _text(lines: list[_CellLine], *regions: str) -> str:

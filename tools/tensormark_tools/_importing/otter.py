@@ -11,7 +11,6 @@ import yaml
 
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._source.parsing import statements_of
-from tensormark._support.errors import CourseError
 from tensormark_tools._importing.draft import DraftNotebook, DraftTest, as_answer, plain_python
 from tensormark_tools._importing.otter_solutions import with_our_markers, without_ignored
 
@@ -65,7 +64,7 @@ def read_otter(draft: DraftNotebook, cells: list[NotebookCell]) -> list[str]:
             elif question and kind != "QUESTION" and block == ("" if edge == "BEGIN" else kind):
                 block = kind if edge == "BEGIN" else ""
             else:
-                raise _error(draft, cell.number, f"{edge} {kind} is out of place")
+                raise draft.error(cell.number, f"{edge} {kind} is out of place")
         elif _IGNORED.match(cell.source):
             continue
         elif question and block == "TESTS":
@@ -81,7 +80,7 @@ def read_otter(draft: DraftNotebook, cells: list[NotebookCell]) -> list[str]:
         else:
             draft.note(cell.number, "it is left out: a solution in prose, which nobody marks.")
     if question:
-        raise _error(draft, question.number, "BEGIN QUESTION is never closed")
+        raise draft.error(question.number, "BEGIN QUESTION is never closed")
     return [str(name) for name in config.get("files") or ()]
 
 
@@ -101,7 +100,7 @@ def _settings(text: str, draft: DraftNotebook, number: int) -> dict[str, Any]:
     except yaml.YAMLError:
         settings = None
     if not isinstance(settings, dict):
-        raise _error(draft, number, "its settings are not a YAML mapping")
+        raise draft.error(number, "its settings are not a YAML mapping")
     return settings
 
 
@@ -131,7 +130,7 @@ def _test(cell: NotebookCell, config: dict[str, Any], draft: DraftNotebook) -> _
         return _OtterTest(cell.number, settings, run | {"output": "".join(shown)})
     function = next(iter(statements_of(source)), None)
     if not isinstance(function, ast.FunctionDef):
-        raise _error(draft, cell.number, "with `ok_format: false`, a test should be a function")
+        raise draft.error(cell.number, "with `ok_format: false`, a test should be a function")
     names = (parameter.arg for parameter in function.args.args)
     given = ("globals()" if name == "env" else f"globals().get({name!r})" for name in names)
     call = f"{function.name}({', '.join(given)})"
@@ -178,13 +177,9 @@ def _weights(question: _OtterQuestion, draft: DraftNotebook) -> list[float]:
     elif isinstance(total, list) and len(total) == len(own):
         total, own = None, total
     if not all(one is None or isinstance(one, int | float) for one in (total, *own)):
-        raise _error(draft, question.number, "its points should be a number, or one for each test")
+        raise draft.error(question.number, "its points should be a number, or one for each test")
     given = sum(filter(None, own))
     left = ((given or 1) if total is None else total) - given
     if left < -1e-9:
-        raise _error(draft, question.number, "its tests have more points than it has")
+        raise draft.error(question.number, "its tests have more points than it has")
     return [max(left, 0) / own.count(None) if one is None else one for one in own]
-
-
-def _error(draft: DraftNotebook, number: int, cause: str) -> CourseError:
-    return CourseError(f"{draft.origin}, cell {number}: {cause}.")

@@ -31,9 +31,7 @@ class ReplayStep(NamedTuple):
 
 class Replays:
     def __init__(self) -> None:
-        self._steps: dict[
-            str, list[ReplayStep]
-        ] = {}  # Those that gave each name its present value.
+        self._steps: dict[str, list[ReplayStep]] = {}  # Those that gave each name its value now.
         self._libraries: set[str] = set()
 
     def follow(self, source: str, test_cell: int = 0) -> None:

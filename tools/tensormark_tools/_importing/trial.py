@@ -182,9 +182,8 @@ class Trial:
         for draft in self.graded:
             for problem in list(draft.problems):
                 for number, test in reversed(list(enumerate(problem.tests, 1))):
-                    if failure := failures.get(
-                        f"{file_of(problem, test.is_hidden)}::test_{number}"
-                    ):
+                    id_ = f"{file_of(problem, test.is_hidden)}::test_{number}"
+                    if failure := failures.get(id_):
                         draft.remove_test(problem, test)
                         cause = shorten(" ".join(failure[0].split()), 240)
                         draft.note(

@@ -22,8 +22,7 @@ from tensormark_tools._marking.desk import Desk
 from tensormark_tools._marking.documents import document_html
 from tensormark_tools._marking.guard import guard
 from tensormark_tools._marking.student import work_json
-from tensormark_tools._marking.todo import todo_html
-from tensormark_tools._marking.views import answer_json, course_json
+from tensormark_tools._marking.views import answer_json, course_json, todo_html
 from tensormark_tools._output.pages import render_html
 
 _MAX_REQUEST_BYTES = 16 * 2**20

@@ -22,8 +22,8 @@ from tensormark_tools._classroom.store.state import STATE_FILE, ClassState
 from tensormark_tools._marking.cohort import Cohort, class_version
 from tensormark_tools._marking.decisions import FROM_THE_PAGE, add_row
 from tensormark_tools._marking.sheets import CODE, Sheets
-from tensormark_tools._marking.todo import seen_of
 from tensormark_tools._marking.totals import TotalsUpdater
+from tensormark_tools._marking.views import seen_of
 
 
 class Desk:

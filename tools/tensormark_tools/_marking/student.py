@@ -14,8 +14,7 @@ from tensormark_tools._classroom.outputs.problems import GradedCode, shown_probl
 from tensormark_tools._course.markdown import render_markdown
 from tensormark_tools._marking.decisions import FROM_THE_PAGE
 from tensormark_tools._marking.desk import Desk
-from tensormark_tools._marking.todo import hold_values
-from tensormark_tools._marking.views import AddressOf
+from tensormark_tools._marking.views import AddressOf, hold_values
 from tensormark_tools._output.pages import render_html
 
 _MOST_LINES = 5000

@@ -16,7 +16,6 @@ from tensormark._gradescope.run import METADATA_NAME, RESULTS_PATH
 from tensormark._grading.grader import make_workspace
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
-from tensormark._model.policies import load_policies
 from tensormark._model.rounding import to_cents
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, remove_tree
@@ -54,7 +53,7 @@ def rehearse(
     try:
         assignment, key = _unpack(layout, root)
         upload(submission, root / "submission")
-        stored = _checked(metadata) if metadata else _usual_metadata(root, assignment, key)
+        stored = _checked(metadata) if metadata else _usual_metadata(assignment, key)
         (root / METADATA_NAME).write_bytes(stored)
         environment = _environment(root, python)
         tell("Running setup.sh, which installs packages in a temporary folder.")
@@ -100,12 +99,9 @@ def _checked(metadata: Path) -> bytes:
     return stored
 
 
-def _usual_metadata(root: Path, assignment: Assignment, key: Key) -> bytes:
-    manual = load_policies(root / "source").manual
+def _usual_metadata(assignment: Assignment, key: Key) -> bytes:
     test_points = to_cents(assignment.maximum(key.cases)) / 100
-    return json_bytes(
-        first_submission(assignment.title, test_points, manual.points if manual else 0)
-    )
+    return json_bytes(first_submission(assignment.title, test_points, assignment.points_by_hand))
 
 
 def _environment(root: Path, python: str | None) -> dict[str, str]:

@@ -10,8 +10,6 @@ from tensormark._support.text import listing, printable
 from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.publishing import current_standing
 from tensormark_tools._classroom.outputs.upload import GRADEBOOK
-from tensormark_tools._classroom.people.class_list import ClassList
-from tensormark_tools._classroom.people.sheets import read_sheet
 from tensormark_tools._classroom.people.term import Term, read_term, term_above
 from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK
 from tensormark_tools._classroom.store.locking import set_aside
@@ -41,7 +39,7 @@ def update_term(
         gradebook = None  # Our own upload lacks the rows that we did not fill.
     given, upload = gradebook or path / GIVEN_GRADEBOOK, None
     if given.exists():
-        upload = TermUpload.of(ClassList(read_sheet(given), may_be_worksheet=False), term, state)
+        upload = TermUpload(given, term, state)
     elif column or points:
         raise CourseError("--column and --points are about a gradebook. Pass --gradebook FILE too.")
     standings = {name: one for name in term.names if (one := current_standing(term, name))}

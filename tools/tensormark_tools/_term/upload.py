@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from pathlib import Path
 
 from tensormark._support.errors import CourseError
 from tensormark._support.text import points
-from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
+from tensormark_tools._classroom.gradebook.columns import find_target
 from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.upload import make_upload
 from tensormark_tools._classroom.people.class_list import ClassList
+from tensormark_tools._classroom.people.sheets import read_sheet
 from tensormark_tools._classroom.people.term import Term
 from tensormark_tools._classroom.store.state import TermState
 from tensormark_tools._term.totals import TermGrade
@@ -18,42 +19,33 @@ _TITLES = ("term total", "term")
 _FULL_CENTS = 100 * 100
 
 
-@dataclass(frozen=True)
 class TermUpload:
-    target: Target
-    rows: dict[str, int]  # By the roster's id.
-
-    @classmethod
-    def of(cls, gradebook: ClassList, term: Term, state: TermState) -> TermUpload:
-        column = choose_column(gradebook, state.column, (*_TITLES, term.config.title or _TITLES[0]))
-        target = Target(gradebook, column, scale_of(gradebook, column, _FULL_CENTS, state.points))
-        claims: dict[str, list[int]] = {}
+    def __init__(self, path: Path, term: Term, state: TermState) -> None:
+        gradebook = ClassList(read_sheet(path), may_be_worksheet=False)
+        titles = (*_TITLES, term.config.title or _TITLES[0])
+        self._target = find_target(gradebook, state.column, titles, _FULL_CENTS, state.points)
+        self._rows: dict[str, list[int]] = {}  # By the roster's id.
         for row in gradebook.rows:
             found = term.roster.candidates(gradebook.ids(row), gradebook.names.get(row, ""))
             if len(found) == 1:
-                claims.setdefault(min(found), []).append(row)
-        if not claims:
-            raise CourseError(f"Nobody on the roster has a row in {gradebook.sheet.path}.")
-        return cls(target, {id_: rows[0] for id_, rows in claims.items() if len(rows) == 1})
+                self._rows.setdefault(min(found), []).append(row)
+        if not self._rows:
+            raise CourseError(f"Nobody on the roster has a row in {path}.")
 
     def fill(self, grades: list[TermGrade], state: TermState) -> tuple[bytes, list[Notice]]:
         """A cell that we did not write is left alone. This notes in `state` what we write."""
-        target, cents, kept, lacking = self.target, {}, [], []
+        target, cents, kept, lacking = self._target, {}, [], []
         for grade in grades:
-            if (row := self.rows.get(grade.student.id)) is None:
+            if len(rows := self._rows.get(grade.student.id, [])) != 1:
                 lacking.append(grade.student.label)
             elif grade.cents is not None:
-                ours, theirs = target.uploaded(grade.cents), target.cents_in(row)
+                ours, theirs = target.uploaded(grade.cents), target.cents_in(rows[0])
                 written = state.cells.setdefault(grade.student.id, [])
                 if theirs and theirs != ours and theirs not in written:
                     kept.append(f"{grade.student.label}: {points(theirs)}, and {points(ours)} here")
                 else:
-                    cents[row] = grade.cents
+                    cents[rows[0]] = grade.cents
                     state.cells[grade.student.id] = sorted({*written, ours})
-        upload = make_upload(target, cents)
-        return upload.content, [
-            Notice(f'Gradebook: filled {upload.count} rows of "{target.column.heading}".'),
-            *listed("Left as they were typed on the platform", kept),
-            *listed("With no one row in the gradebook", lacking),
-            *upload.notices,
-        ]
+        content, notices = make_upload(target, cents)
+        notices += listed("Left as they were typed on the platform", kept)
+        return content, notices + listed("With no one row in the gradebook", lacking)

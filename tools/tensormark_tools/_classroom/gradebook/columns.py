@@ -81,8 +81,14 @@ def holds_grade(text: str) -> bool:
     return plain(text) not in (*_NO_GRADE, *EXCUSED)
 
 
-def choose_column(people: ClassList, asked: str | None, titles: Sequence[str]) -> Column:
-    """Return the column that was asked for, or that has one of the assignment's `titles`."""
+def find_target(
+    people: ClassList,
+    asked: str | None,
+    titles: Sequence[str],
+    max_cents: int,
+    choice: Points | None,
+) -> Target:
+    """Find the column that was asked for, or that has one of the assignment's `titles`."""
     sheet = people.sheet
     columns = [
         _parse(index, heading)
@@ -103,10 +109,11 @@ def choose_column(people: ClassList, asked: str | None, titles: Sequence[str]) -
         choices = "".join(f"\n  {column.heading}" for column in fitting or assignments or columns)
         lacks = f'no single column "{asked}"' if asked else f"no clear column for {titles[0]}"
         raise CourseError(f"{sheet.path} has {lacks}. Pass --column with one of:{choices}")
-    return replace(fitting[0], maximum=_maximum_of(people, fitting[0]))
+    column = replace(fitting[0], maximum=_maximum_of(people, fitting[0]))
+    return Target(people, column, _scale_of(people, column, max_cents, choice))
 
 
-def scale_of(people: ClassList, column: Column, max_cents: int, choice: Points | None) -> Fraction:
+def _scale_of(people: ClassList, column: Column, max_cents: int, choice: Points | None) -> Fraction:
     """Return what a score is multiplied by in the column. Where that is not plain, staff say."""
     named = f'"{column.heading}" in {people.sheet.path}'
     if choice != "raw" and (sign := _sign_of_no_points(people, column)):

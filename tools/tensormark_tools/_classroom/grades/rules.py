@@ -13,7 +13,7 @@ from tensormark._model.report import ProblemResult, Report
 from tensormark._model.rounding import to_cents, total
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, folder_names
-from tensormark_tools._classroom.gradebook.columns import Target, choose_column, scale_of
+from tensormark_tools._classroom.gradebook.columns import Target, find_target
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
 from tensormark_tools._classroom.grades.adjustments import read_rulings
 from tensormark_tools._classroom.grades.adjustments_file import find_adjustments
@@ -160,6 +160,5 @@ class ClassRules:
         if (gradebook := self.people.gradebook) is None:
             return None
         assignment, choices = self.folder.assignment, self.folder.choices
-        column = choose_column(gradebook, choices.column, (assignment.name, assignment.title))
-        scale = scale_of(gradebook, column, to_cents(self.maximum), choices.points)
-        return Target(gradebook, column, scale)
+        titles, max_cents = (assignment.name, assignment.title), to_cents(self.maximum)
+        return find_target(gradebook, choices.column, titles, max_cents, choices.points)

@@ -1,8 +1,9 @@
-"""Write each student's page and results.json."""
+"""Write each student's results.json and page. Its template is given only what it may show."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from tensormark._render.results import to_results
@@ -11,14 +12,31 @@ from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
-from tensormark_tools._classroom.outputs.feedback import student_page
+from tensormark_tools._classroom.outputs.problems import GradedCode, shown_problems
 from tensormark_tools._classroom.outputs.returning import PAGE
 from tensormark_tools._classroom.outputs.tally import Tally
+from tensormark_tools._classroom.store.answers import as_addresses
 from tensormark_tools._classroom.store.state import ClassState
 from tensormark_tools._course.layout import own_digest
 from tensormark_tools._output.files import dates_digest, refresh
+from tensormark_tools._output.pages import render_page
 
 _RESULTS = "results.json"
+# A hold's own reason is for staff: it may describe hidden tests, or a suspicion.
+_WHY_HELD = {
+    "unmarked": "Some of it is not marked yet.",
+    "conflict": "Some of it is not marked yet.",
+    "changed": "It is being checked again after a change.",
+    "error": "The grader failed on it, through no fault of yours.",
+    "unreadable": "Some of your files could not be read.",
+    "unclear": "It is not clear which files should count.",
+    "unmatched": "It has to be matched with your entry in the gradebook.",
+    "late": "Staff have to check when it was handed in.",
+    "late_days": "Your late days depend on an earlier assignment, which staff have to check.",
+    "draft": "It was saved as a draft, and never submitted.",
+    "limit": "It came after your last allowed attempt.",
+    "ungraded": "Files that staff added for you are not graded yet.",
+}
 
 
 def write_students(rules: ClassRules, state: ClassState, only: Collection[str] = ()) -> Tally:
@@ -34,10 +52,8 @@ def write_students(rules: ClassRules, state: ClassState, only: Collection[str] =
             shown = work.record.stamp, work.record.seconds, grade, comments
             inputs = digest([shared, ascii(shown)])
             if state.pages.get(grade.student.id) != _stamp(inputs, own):
-                results = _results(grade, work)
-                page = student_page(grade, work, rules)
-                refresh(own / _RESULTS, json_bytes(results))
-                refresh(own / PAGE, page)
+                refresh(own / _RESULTS, json_bytes(_results(grade, work)))
+                refresh(own / PAGE, _page(grade, work, rules))
                 state.pages[grade.student.id] = _stamp(inputs, own)
         tally.add(work, grades)
     return tally
@@ -54,3 +70,62 @@ def _results(grade: Grade, work: Work) -> dict[str, object]:
         results["extra_data"]["late"] = {"percent": percent, "score_before": results["score"]}
         results["score"] = after_penalty(report.earned, report.possible, percent) / 100
     return results
+
+
+def _page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
+    if work.handin.is_refused and not work.record.added:  # Its results would be one more attempt.
+        work = replace(work, report=replace(work.report, problems=[]))
+    if rules.folder.choices.final and grade.cents is not None:
+        return _final_page(grade, work, rules)
+    return _provisional_page(grade, work, rules)
+
+
+def _provisional_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
+    """The visible tests alone: no total, no mark, and no adjustment but lateness."""
+    report, answers, folder = work.report, work.answers, rules.folder
+    problems = [
+        replace(
+            one, results=[r for r in one.results if r.case.visibility == "visible"], carried=None
+        )
+        for one in report.problems
+    ]
+    visible = replace(report, problems=problems, faults=[], leaderboard=[], doubts=[])
+    builds_on_an_error = any(one.advice and one.problem.covers for one in problems)
+    return render_page(
+        "feedback",
+        student=grade.student,
+        lateness=grade.lateness,
+        is_held=folder.choices.final,
+        why_held=list(dict.fromkeys(_WHY_HELD.get(hold.kind, "") for hold in grade.holds)),
+        report=visible,
+        problems=shown_problems(visible, GradedCode(folder, work.owner)),
+        voided=dict.fromkeys(rules.rulings.voided, ""),
+        withheld=report.max_cents - visible.max_cents,
+        credit_may_come=folder.assignment.carry_forward and builds_on_an_error,
+        answer_notes=[f"Question {id_}: {note}" for id_ in answers for note in answers[id_].notes],
+    )
+
+
+def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
+    """All that Gradescope shows once grades are published, and what staff did by hand."""
+    report, code = work.report, GradedCode(rules.folder, work.owner)
+    answers = {id_: _html(one.text, one.figures) for id_, one in work.answers.items()}
+    return render_page(
+        "final",
+        report=report,
+        grade=grade,
+        problems={one.result.id: one for one in shown_problems(report, code)},
+        answers=work.answers,
+        rendered=answers,
+        comments={part.id: _html(part.comment, {}) for part in grade.by_hand},
+        excerpts=list(map(code.excerpt, rules.marks.line_comments.get(work.owner.id, ()))),
+        voided=rules.rulings.voided,
+    )
+
+
+def _html(text: str, figures: Mapping[str, bytes]) -> str:
+    if not text:
+        return ""
+    from tensormark_tools._course.markdown import render_markdown  # Slow to import.
+
+    return render_markdown(text, as_addresses(figures))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from tensormark._support.text import points
@@ -23,13 +22,6 @@ GRADEBOOK = "gradebook.csv"
 _BRIGHTSPACE_IDS = ("orgdefinedid", "org defined id", "username")
 
 
-@dataclass(frozen=True)
-class GradebookUpload:
-    content: bytes
-    count: int  # Of the rows that are filled.
-    notices: list[Notice]
-
-
 def write_upload(rules: ClassRules, tally: Tally, state: ClassState) -> list[Notice]:
     path, target, rows = rules.folder.path / GRADEBOOK, rules.target, rules.people.directory.rows
     if target is None:
@@ -42,13 +34,11 @@ def write_upload(rules: ClassRules, tally: Tally, state: ClassState) -> list[Not
             corrected += own
         if grade.cents is not None and not rules.people.is_excused(grade.student.id):
             cents |= dict.fromkeys(own, grade.cents)
-    upload = make_upload(target, cents, set(corrected))
-    refresh(path, upload.content)
+    content, notices = make_upload(target, cents, set(corrected))
+    refresh(path, content)
     graded = {row for grade in tally.grades for row in rows.get(grade.student.id, ())}
     absent = [target.gradebook.describe(row) for row in target.gradebook.rows if row not in graded]
-    count = f"{upload.count} of {len(target.gradebook.rows)} rows"
-    filled = Notice(f'Gradebook: filled {count} of "{target.column.heading}".')
-    return [filled, *upload.notices, *listed("In the gradebook, with no hand-in", absent)]
+    return notices + listed("In the gradebook, with no hand-in", absent)
 
 
 def _note_cells(grade: Grade, rows: list[int], target: Target, state: ClassState) -> bool:
@@ -70,7 +60,7 @@ def _note_cells(grade: Grade, rows: list[int], target: Target, state: ClassState
 
 def make_upload(
     target: Target, cents: Mapping[int, int], corrected: Collection[int] = ()
-) -> GradebookUpload:
+) -> tuple[bytes, list[Notice]]:
     """`cents` has the grades that are ready, by row. `corrected` rows had another grade from us."""
     gradebook, sheet = target.gradebook, target.gradebook.sheet
     columns, mark = _columns(target), _decimal_mark(sheet)
@@ -91,12 +81,13 @@ def make_upload(
             replaced.append(f"{who}: {target.cell(row)} -> {points(ours)}")
         if ours < target.scaled(cents[row]):
             capped.append(f"{who}: {points(target.scaled(cents[row]))} -> {points(ours)}")
-    notices = [
+    count = f"{len(rows) - 1} of {len(gradebook.rows)} rows"
+    return sheet.saved_alike(rows), [
+        Notice(f'Gradebook: filled {count} of "{target.column.heading}".'),
         *listed("Grades that the upload replaces", replaced),
         *listed("Capped at the platform's maximum", capped),
         *listed("Excused on the platform", excused),
     ]
-    return GradebookUpload(sheet.saved_alike(rows), len(rows) - 1, notices)
 
 
 def _columns(target: Target) -> list[int]:

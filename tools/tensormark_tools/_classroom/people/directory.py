@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tensormark._support.errors import CourseError
@@ -15,14 +15,14 @@ from tensormark_tools._classroom.people.matching import (
     refuse_gradebook,
 )
 from tensormark_tools._classroom.people.names import bare_id, letters, spellings
-from tensormark_tools._classroom.people.roster import Roster
+from tensormark_tools._classroom.people.roster import People, Roster
 
 
 class AmbiguousName(CourseError):
     pass
 
 
-class Directory:
+class Directory(People):
     """People come from the download, from the gradebook's rows, from a roster, and from staff.
 
     The tables are by id. A team that the download knows only by its name is one person, with the
@@ -32,22 +32,19 @@ class Directory:
     def __init__(
         self, download: Download, gradebook: ClassList | None, roster: Roster | None = None
     ) -> None:
+        super().__init__()
         self.gradebook = gradebook
         self.enrolled: dict[str, str] = {}  # Each one's id on the roster.
         self.rivals: dict[str, set[str]] = {}  # Whom on the roster one could be, if not one person.
-        self.people: dict[str, Person] = {}
         self.handins: dict[str, Handin] = {}
         self.teams: dict[str, str] = {}  # Of each member.
         self.former_ids: dict[str, str] = {}  # The id now, by the id that a student had.
-        self._by_id: dict[str, set[str]] = {}
-        self._by_name: dict[str, set[str]] = {}
-        self._spelt: dict[str, set[str]] = {}  # Each person's ids and emails, as written.
         own = replace(download, handins=[one for one in download.handins if not one.is_added])
         matching = match_rows(gradebook, own) if gradebook else Matching()
         self.rows, self.obstacles, self.doubts = matching.rows, matching.obstacles, matching.doubts
         for handin in own.handins:
             for student in handin.students:
-                self._add(student)
+                self.add(student)
                 self.handins[student.id] = handin
         if gradebook:
             self._add_rows(gradebook)
@@ -63,7 +60,7 @@ class Directory:
     def find(self, text: str) -> Person | None:
         """Return whom an id, an email or a full name stands for. An exact spelling counts first."""
         alike = self._by_id.get(bare_id(text), set())
-        exact = {id_ for id_ in alike if text in self._spelt[id_]}
+        exact = {id_ for id_ in alike if text in self.names[id_]}
         found = (alike & {text}) or exact or alike or self._by_name.get(letters(text), set())
         if len(found) > 1:
             labels = sorted(self.people[id_].label for id_ in found)
@@ -89,7 +86,7 @@ class Directory:
 
     def add_former_id(self, id_: str, person: Person) -> None:
         self.former_ids[id_] = person.id
-        self._add_ids(person.id, [id_])
+        self.add(person, [id_])
 
     def _add_rows(self, gradebook: ClassList) -> None:
         owners = {row: id_ for id_, rows in self.rows.items() for row in rows}
@@ -103,7 +100,7 @@ class Directory:
                 person = replace(listed, id=id_)
                 self.rows[id_] = [row]
                 self.teams |= {id_: owner} if owner else {}
-            self._add(person, ids)
+            self.add(person, ids)
 
     def _add_roster(self, roster: Roster, download: Download) -> None:
         claims = self._claims(roster, download)
@@ -117,8 +114,8 @@ class Directory:
             # A platform's number can be somebody else's id on the roster.
             id_ = next(iter(ids), own if own not in self.people else f"{own} on the roster")
             known = self.people.get(id_, person)
-            self._add(Person(id_, person.name or known.name, known.email or person.email))
-            self._add_ids(id_, roster.names[own])
+            merged = Person(id_, person.name or known.name, known.email or person.email)
+            self.add(merged, roster.names[own])
             self.enrolled[id_] = own
         ids_by_own = {own: id_ for id_, own in self.enrolled.items()}
         for handin in (one for one in download.handins if one.id not in self.enrolled):
@@ -135,7 +132,7 @@ class Directory:
         for id_, person in self.people.items():
             if id_ in teams or letters(person.name or id_) in roster.groups:
                 continue
-            names = (self._spelt[id_] - ({id_} & numbers)) | {users.get(id_, "")}
+            names = (self.names[id_] - ({id_} & numbers)) | {users.get(id_, "")}
             found = roster.candidates(filter(None, names), person.name or users.get(id_, id_))
             if len(found) == 1:
                 claims.setdefault(min(found), []).append(id_)
@@ -143,32 +140,21 @@ class Directory:
                 self.rivals[id_] = found
         return claims
 
-    def _add(self, person: Person, ids: Iterable[str] = ()) -> None:
-        self.people[person.id] = person
-        self._add_ids(person.id, filter(None, (person.id, person.email, *ids)))
-        for spelling in spellings(person.name):
-            self._by_name.setdefault(spelling, set()).add(person.id)
-
-    def _add_ids(self, id_: str, names: Iterable[str]) -> None:
-        for name in names:
-            self._spelt.setdefault(id_, set()).add(name)
-            self._by_id.setdefault(bare_id(name), set()).add(id_)
-
     def _take_over(self, known: Person | None, person: Person) -> Person:
         if known and known.id not in self.handins:
             person = Person(person.id, known.name or person.name, known.email or person.email)
             team = self.teams.get(known.id)
             self._pass_on(known, person.id)
             self.teams |= {person.id: team} if team else {}
-        self._add(person)
+        self.add(person)
         return person
 
     def _pass_on(self, person: Person, heir: str) -> None:
         """Give a person's names and rows to `heir`. A member takes their row from the team."""
         del self.people[person.id]
-        self._spelt.setdefault(heir, set()).update(self._spelt[person.id])
-        _replace_in(self._by_id, bare_id, self._spelt[person.id], person.id, heir)
-        _replace_in(self._by_name, str, spellings(person.name), person.id, heir)
+        self.names.setdefault(heir, set()).update(self.names[person.id])
+        _replace_in(self._by_id, map(bare_id, self.names[person.id]), person.id, heir)
+        _replace_in(self._by_name, spellings(person.name), person.id, heir)
         rows = self.rows.pop(person.id, [])
         if rows:
             self.rows[heir] = rows
@@ -178,8 +164,6 @@ class Directory:
             self.enrolled[heir] = self.enrolled.pop(person.id)
 
 
-def _replace_in(
-    index: dict[str, set[str]], spell: Callable[[str], str], names: set[str], old: str, new: str
-) -> None:
-    for name in map(spell, names):
+def _replace_in(index: dict[str, set[str]], names: Iterable[str], old: str, new: str) -> None:
+    for name in names:
         index[name] = index.get(name, set()) - {old} | {new}

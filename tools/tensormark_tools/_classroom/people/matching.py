@@ -155,7 +155,7 @@ def _may_be(student: Person, row: int, people: ClassList, platform: str) -> bool
         return set(words(listed)) <= set(words(name))
     if platform in (canvas.PLATFORM, brightspace.PLATFORM):
         return False
-    # ClassList type these names, and shorten them.
+    # People type these names, and shorten them.
     return any(len(word) > 1 for word in set(words(listed)) & set(words(name))) or bool(
         spellings(name) & spellings(listed)
     )

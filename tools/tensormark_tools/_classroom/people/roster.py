@@ -18,10 +18,29 @@ _ID_HEADING = re.compile(r".*(\bid|user ?name|login|github|gitlab|e-?mail|alias|
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)  # What Excel makes of a long number.
 
 
-class Roster:
+class People:
+    """Finds people by any of their names, however those are spelt."""
+
+    def __init__(self) -> None:
+        self.people: dict[str, Person] = {}
+        self.names: dict[str, set[str]] = {}  # Each one's ids, emails and usernames, as written.
+        self._by_id: dict[str, set[str]] = {}
+        self._by_name: dict[str, set[str]] = {}
+
+    def add(self, person: Person, names: Iterable[str] = ()) -> None:
+        self.people[person.id] = person
+        for name in filter(None, (person.id, person.email, *names)):
+            self.names.setdefault(person.id, set()).add(name)
+            self._by_id.setdefault(bare_id(name), set()).add(person.id)
+        for spelling in spellings(person.name):
+            self._by_name.setdefault(spelling, set()).add(person.id)
+
+
+class Roster(People):
     """Its tables are by the roster's own id."""
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         sheet = read_sheet(path, "Its first row should be id,name,email")
         listed = ClassList(sheet, may_be_worksheet=False)
         if not listed.id_columns:
@@ -31,11 +50,7 @@ class Roster:
         group = [
             at for at, one in enumerate(sheet.headings) if headings.GROUP.fullmatch(plain(one))
         ]
-        self.people: dict[str, Person] = {}
-        self.names: dict[str, set[str]] = {}  # Ids, emails and usernames.
         self.groups: dict[str, list[str]] = {}  # The members, by the letters of the group's name.
-        self._by_id: dict[str, set[str]] = {}
-        self._by_name: dict[str, set[str]] = {}
         _require_unique(sheet, [own, *listed.emails])
         for row in _students_rows(sheet, listed, own):
             names = [sheet.text(row, column).lstrip("#'") for column in columns]
@@ -44,19 +59,11 @@ class Roster:
                     f"{path}, line {row + 1}: a spreadsheet rounded an id to {rounded}."
                 )
             person = listed.person(row)
-            self.add(Person(names[0], person.name, person.email), filter(None, names))
+            self.add(Person(names[0], person.name, person.email), names)
             for name in filter(None, (sheet.text(row, column) for column in group)):
                 self.groups.setdefault(letters(name), []).append(names[0])
         if not self.people:
             raise CourseError(f"{path} lists no students below line {sheet.header + 1}.")
-
-    def add(self, person: Person, names: Iterable[str]) -> None:
-        self.people[person.id] = person
-        for name in names:
-            self.names.setdefault(person.id, set()).add(name)
-            self._by_id.setdefault(bare_id(name), set()).add(person.id)
-        for spelling in spellings(person.name):
-            self._by_name.setdefault(spelling, set()).add(person.id)
 
     def candidates(self, ids: Iterable[str], name: str) -> set[str]:
         """Return whom these could stand for. A name that is somebody else's makes it two people."""

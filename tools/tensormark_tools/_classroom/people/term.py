@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.people.roster import Roster
-from tensormark_tools._course.layout import read_text
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from tensormark_tools._course.layout import parse_toml, read_text
 
 TERM_FILE, ROSTER_FILE = "term.toml", "roster.csv"
 _Count = Annotated[int, Field(ge=0, le=10_000)]
@@ -100,15 +94,13 @@ def read_term(path: Path) -> Term:
     for name in (TERM_FILE, ROSTER_FILE):
         if not (path / name).is_file():
             raise CourseError(f"{path} has no {name}. A term needs {TERM_FILE} and {ROSTER_FILE}.")
-    text = read_text(file := path / TERM_FILE)
+    file = path / TERM_FILE
 
     def refuse(place: _Place, problem: str) -> CourseError:
-        return CourseError(f"{file}, line {_line_of(text, place)}: {problem}.")
+        return CourseError(f"{file}, line {_line_of(read_text(file), place)}: {problem}.")
 
     try:
-        config = TermConfig.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise CourseError(f"{file} is not valid TOML: {error}.") from error
+        config = TermConfig.model_validate(parse_toml(file))
     except ValidationError as error:
         first = max(error.errors(), key=lambda one: one["type"] == "extra_forbidden")
         raise refuse(first["loc"], _problem(first)) from error
@@ -122,7 +114,7 @@ def read_term(path: Path) -> Term:
                 raise refuse(("students", at, key), f'there is no assignment "{name}"')
         found = term.roster.candidates([name := str(own.id)], name)
         if name and own.left and not found:  # A newer export no longer lists them.
-            term.roster.add(Person(name), [name])
+            term.roster.add(Person(name))
             found = {name}
         if len(found := ({name} & found) or found) != 1:
             problem = f"could be {' or '.join(sorted(found))}" if found else "is not on the roster"
