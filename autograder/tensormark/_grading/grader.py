@@ -16,7 +16,6 @@ import pickle
 import queue
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +28,7 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Job, Outcome, Route, Run, Setup, Suspect
 from tensormark._model.key import Case
 from tensormark._protocol.guards import Guard
-from tensormark._sandbox.models import offer_models
+from tensormark._sandbox.interpreters import make_workspace
 from tensormark._support.confinement import Confinement
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
@@ -58,19 +57,26 @@ class Grader:
         confinement: Confinement | None = None,
         required: Iterable[Guard] = (),
         core: int | None = None,
+        importer: int | None = None,
     ) -> None:
         """Workers read only Python's and the system's folders. `secrets` are denied even there.
 
         Where a `required` guard is missing, a job raises UnguardedError before student code runs.
+        `core` and `importer` are as in `Setup`.
         """
-        self._required = tuple(required)
-        self._core = core
         self.assignment = assignment
-        self._device = device
         self._confinement = confinement
-        self._route = route or default_route()
         own = (assignment.folder, assignment.supplied_folder)
-        self._secrets = tuple(path.resolve() for path in (*own, *secrets))
+        self._setup = Setup(
+            assignment,
+            device,
+            route or default_route(),
+            workspace=Path(),  # Each scorer gets a new one.
+            secrets=tuple(path.resolve() for path in (*own, *secrets)),
+            required=tuple(required),
+            core=core,
+            importer=importer,
+        )
         self._scorer: _ScorerProcess | None = None
         self._closed = False
         self._start()
@@ -153,26 +159,11 @@ class Grader:
 
     def _start(self) -> _ScorerProcess:
         if self._scorer is None:
-            setup = Setup(
-                self.assignment,
-                self._device,
-                self._route,
-                self._workspace(),
-                self._secrets,
-                self._required,
-                self._core,
-            )
+            setup = replace(self._setup, workspace=make_workspace(self.assignment.models))
             self._scorer = _ScorerProcess(setup, self._confinement)
+            # If this scorer fails, the importer may be the cause, so the next does without it.
+            self._setup = replace(setup, importer=None)
         return self._scorer
-
-    def _workspace(self) -> Path:
-        workspace = make_workspace()
-        try:
-            offer_models(self.assignment.models, workspace)
-        except BaseException:
-            remove_tree(workspace)
-            raise
-        return workspace
 
     def _exchange(self, request: Job | str, silence: float, overall: float) -> Iterator[object]:
         """Give up after `silence` seconds without an event, or `overall` seconds in all."""
@@ -197,6 +188,7 @@ class _ScorerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
+            pass_fds=() if setup.importer is None else (setup.importer,),
             start_new_session=os.name == "posix",  # Ctrl-C is for the parent, which then cleans up.
         )
         self.events: queue.SimpleQueue[object] = queue.SimpleQueue()
@@ -232,15 +224,3 @@ class _ScorerProcess:
         self.process.wait()
         backstop.cancel()
         remove_tree(self.workspace)
-
-
-def make_workspace() -> Path:
-    """Make a folder that a worker's user can pass through but not list."""
-    usual = Path(tempfile.gettempdir()).resolve()
-    as_root = sys.platform == "linux" and os.geteuid() == 0
-    closed = as_root and not all(part.stat().st_mode & 1 for part in (usual, *usual.parents))
-    fallback = closed and os.access("/tmp", os.W_OK)
-    workspace = Path(tempfile.mkdtemp(prefix="tensormark-", dir="/tmp" if fallback else usual))
-    if as_root:
-        workspace.chmod(0o711)
-    return workspace

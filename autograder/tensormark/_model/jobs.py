@@ -24,6 +24,7 @@ class Setup:
     secrets: tuple[Path, ...]  # Kept from workers even where they lie inside Python's folders.
     required: tuple[Guard, ...] = ()  # No student code runs without these.
     core: int | None = None  # A core that no other grader of the same pool has.
+    importer: int | None = None  # The socket from `shared_import`, if the pool has one.
 
 
 @dataclass(frozen=True)

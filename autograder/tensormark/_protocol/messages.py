@@ -42,7 +42,8 @@ class Start(NamedTuple):
     guarded: bool
     secrets: list[str]
     user: int | None
-    control: int | None  # With this socket it becomes a template, and otherwise a worker.
+    path: list[str]  # Its `sys.path`.
+    is_template: bool  # If so its requests come on a socket. Otherwise it becomes a worker.
 
 
 class Started(NamedTuple):
@@ -51,7 +52,7 @@ class Started(NamedTuple):
 
 
 class Fork(NamedTuple):
-    """Comes with the new worker's three pipes."""
+    """Comes with the new process's three pipes."""
 
 
 class Forked(NamedTuple):

@@ -17,7 +17,6 @@ from gradescope_utils.autograder_utils.files import check_submitted_files
 
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
 from tensormark._checks.state import Caller, TestState, seed_for
-from tensormark._grading.grader import make_workspace
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import Assignment, selects
 from tensormark._model.jobs import Setup
@@ -26,8 +25,8 @@ from tensormark._protocol.calls import Reply, TestEnded
 from tensormark._protocol.codec import decode
 from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.folders import Folders
+from tensormark._sandbox.interpreters import make_workspace
 from tensormark._sandbox.launcher import Launcher
-from tensormark._sandbox.models import offer_models
 from tensormark._sandbox.session import GradingSession
 from tensormark._scorer.collect import problems_named
 from tensormark._scorer.modules import ModuleState, id_of
@@ -116,9 +115,8 @@ class InProcess:
     @contextlib.contextmanager
     def elsewhere(self) -> Iterator[Caller]:
         with contextlib.ExitStack() as stack:
-            workspace = make_workspace()
+            workspace = make_workspace(self.assignment.models)
             stack.callback(remove_tree, workspace)
-            offer_models(self.assignment.models, workspace)
             launcher = Launcher(Setup(self.assignment, self.device, "portable", workspace, ()))
             stack.callback(launcher.close)
             session = GradingSession(launcher, self.submission)

@@ -25,12 +25,13 @@ from tensormark._worker.warmup import warm_up
 def main() -> None:
     requests, replies = claim_standard_streams()
     with contextlib.suppress(EOFError, BrokenPipeError):  # The scorer has gone.
-        _run(requests, replies)
+        start_and_serve(requests, replies)
     os._exit(0)
 
 
-def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
+def start_and_serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     start = unpack(read_frame(requests), Start)
+    sys.path[:] = start.path
     try:
         device = prepare_packages(start.preload, start.device)
         if start.guarded:  # Before `forbidden` may wrap `open`, since that must see the caller.
@@ -42,16 +43,16 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
     guards = Guards(start.secrets, device, start.user) if start.guarded else None
     if SUITE_RUNNER in start.preload:
         sys.modules[SUITE_RUNNER].COMPARISONS.remember_libraries()
-    if start.control is not None:
+    if start.is_template:
         warm_up()
     gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
     gc.enable()
     write_frame(replies, pack(Started(device, guards.user if guards else None)))
     work = functools.partial(serve, guards=guards, forbidden=forbidden, device=device)
-    if start.control is None:
-        work(requests, replies)
-    else:
+    if start.is_template:
+        control = socket.socket(fileno=os.dup(requests.fileno()))
         requests.close()
         replies.close()
-        control = socket.socket(fileno=start.control)
         run_template(control, work)
+    else:
+        work(requests, replies)

@@ -15,25 +15,29 @@ from tensormark._support.procfs import adopt_orphans, children_of
 
 
 def run_template(control: socket.socket, work: Callable[[IO[bytes], IO[bytes]], None]) -> None:
-    """Fork and end workers, until the scorer hangs up."""
+    """Fork and end workers, until the scorer hangs up.
+
+    Each order brings a pipe for its answer, so that several scorers can give orders.
+    """
     adopt_orphans()
     workers: set[int] = set()
     try:
         while True:
-            packed, pipes, _, _ = socket.recv_fds(control, 256, 3)
+            packed, pipes, _, _ = socket.recv_fds(control, 256, 4)
             if not packed:
                 return
-            order = unpack(packed, Fork, End)
+            order, answer = unpack(packed, Fork, End), pipes[0]
             if isinstance(order, End):
-                control.send(pack(Ended(_end(order.pid, workers))))
-                continue
-            pid = os.fork()
-            if pid == 0:
+                reply = pack(Ended(_end(order.pid, workers)))
+            elif pid := os.fork():
+                workers.add(pid)
+                reply = pack(Forked(pid))
+            else:
                 _become_worker(control, pipes, work)
-            workers.add(pid)
+            with contextlib.suppress(BrokenPipeError):  # The scorer that asked has gone.
+                os.write(answer, reply)
             for pipe in pipes:
                 os.close(pipe)
-            control.send(pack(Forked(pid)))
     finally:
         for worker in list(workers):
             _end(worker, workers)
@@ -46,7 +50,8 @@ def _become_worker(
     try:
         control.close()
         os.setsid()
-        requests, replies, output = pipes
+        answer, requests, replies, output = pipes
+        os.close(answer)
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)

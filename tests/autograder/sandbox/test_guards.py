@@ -39,7 +39,7 @@ def attempt(request, small):
         with pytest.MonkeyPatch.context() as patch:
             if request.param == "without its own user":  # Such a user could not enter this folder.
                 patch.setattr(
-                    "tensormark._grading.grader.make_workspace", lambda: _private_folder(small)
+                    "tensormark._grading.grader.make_workspace", lambda _: _private_folder(small)
                 )
             route = "spawn" if request.param == "spawn" else "fork"
             opened = stack.enter_context(bench("small", small, route=route))
@@ -291,7 +291,7 @@ def test_closing_leaves_no_process_or_folder(small, tmp_path, monkeypatch):
     workspace = tmp_path / "workspace"
     workspace.mkdir()
     with bench("small", small) as opened:
-        monkeypatch.setattr("tensormark._grading.grader.make_workspace", lambda: workspace)
+        monkeypatch.setattr("tensormark._grading.grader.make_workspace", lambda _: workspace)
         before = set(psutil.Process().children(recursive=True))
         with Grader(opened.grader.assignment) as grader:
             assert grade(grader, opened.key, small / "solutions/small").cents == 1000
@@ -341,7 +341,7 @@ program, libc = struct.pack("HP", len(steps), ctypes.addressof(code)), ctypes.CD
 assert libc.prctl(38, 1, 0, 0, 0) == libc.prctl(22, 2, program, 0, 0) == 0
 import tensormark._grading.grader, pathlib
 workspace = pathlib.Path(sys.argv.pop(1))
-tensormark._grading.grader.make_workspace = lambda: workspace.mkdir(exist_ok=True) or workspace
+tensormark._grading.grader.make_workspace = lambda _: workspace.mkdir(exist_ok=True) or workspace
 from tensormark_tools._cli import main
 main()
 """

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._gradescope.run import METADATA_NAME, RESULTS_PATH
-from tensormark._grading.grader import make_workspace
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
 from tensormark._model.rounding import to_cents
+from tensormark._sandbox.interpreters import make_workspace
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, remove_tree
 from tensormark_tools._build.writing import is_current

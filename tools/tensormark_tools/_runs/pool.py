@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import random
 import threading
@@ -10,9 +11,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from tensormark._grading.grader import Grader
+from tensormark._grading.grader import Grader, default_route
 from tensormark._model.assignment import Assignment
 from tensormark._protocol.guards import Guard
+from tensormark._sandbox.interpreters import shared_import
 from tensormark._support.errors import CourseError
 
 Arguments = ParamSpec("Arguments")
@@ -46,8 +48,10 @@ class GraderPool:
         self._secrets = tuple(secrets)
         self._threads = ThreadPoolExecutor(self.jobs)
         self._graders: dict[int, Grader] = {}
+        self._cleanup = contextlib.ExitStack()
         self._lock = threading.Lock()
         self._closed = False
+        self._importer: int | None = None
         # Graders that fill the machine get a core each. Another pool's should not start alike.
         self._free_cores = _own_cores() if self.jobs == usable_cores() else []
         random.Random().shuffle(self._free_cores)
@@ -70,13 +74,7 @@ class GraderPool:
             if self._closed:
                 raise CourseError("Grading was stopped.")
             if thread not in self._graders:
-                self._graders[thread] = Grader(
-                    self._assignment,
-                    self._device,
-                    secrets=self._secrets,
-                    required=self._required,
-                    core=self._free_cores.pop() if self._free_cores else None,
-                )
+                self._graders[thread] = self._cleanup.enter_context(self._new_grader())
             return self._graders[thread]
 
     def close(self) -> None:
@@ -84,5 +82,17 @@ class GraderPool:
         with self._lock:
             self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for grader in self._graders.values():
-            grader.close()
+        self._cleanup.close()
+
+    def _new_grader(self) -> Grader:
+        if not self._graders and self.jobs > 1 and default_route() == "fork":
+            sharing = shared_import(self._assignment, self._secrets)
+            self._importer = self._cleanup.enter_context(sharing)
+        return Grader(
+            self._assignment,
+            self._device,
+            secrets=self._secrets,
+            required=self._required,
+            core=self._free_cores.pop() if self._free_cores else None,
+            importer=self._importer,
+        )

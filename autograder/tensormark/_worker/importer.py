@@ -1,0 +1,29 @@
+"""Entry point of the process that imports an assignment's packages once, for a pool of graders.
+
+It forks a template for each grader, just as a template forks workers.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+from pathlib import Path
+
+from tensormark._support.files import remove_tree
+from tensormark._support.interpreter import claim_standard_streams
+from tensormark._worker.main import start_and_serve
+from tensormark._worker.packages import prepare_packages
+from tensormark._worker.template import run_template
+
+
+def main() -> None:
+    orders = socket.socket(fileno=os.dup(0))
+    for stream in claim_standard_streams():
+        stream.close()
+    workspace, packages = Path.cwd(), orders.recv(2**16).decode().split()
+    with contextlib.suppress(Exception):  # Each template tries again, and reports the error.
+        prepare_packages(packages, "cpu")
+    run_template(orders, start_and_serve)
+    remove_tree(workspace)  # All have hung up, so the command may have been killed.
+    os._exit(0)
