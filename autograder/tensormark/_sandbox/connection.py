@@ -113,7 +113,7 @@ class Connection:
 
     def _in_own_terms(self, text: str) -> str:
         root = self.worker and self.worker.settings.root
-        return in_own_terms(text, root, self.session.folders) if root else text
+        return in_own_terms(text, root, self.session.folders) if root and root in text else text
 
     @contextlib.contextmanager
     def _explained(self, name: str) -> Iterator[None]:

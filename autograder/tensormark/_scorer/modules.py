@@ -20,6 +20,7 @@ from _pytest.runner import runtestprotocol
 from tensormark._checks.fixtures import register_fixtures
 from tensormark._model.assignment import Assignment
 from tensormark._scorer.found import FoundTest
+from tensormark._scorer.plain import as_plain
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import packages_above
 from tensormark._worker.snapshot import Snapshot
@@ -99,6 +100,8 @@ class TestModules:
         """Run a test, and return the first exception that it or a fixture raised."""
         self._raised = None
         self.state.rewind_generators()
+        if plain := self._plain.get(item):
+            return plain.run()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         return self._raised
 
@@ -118,6 +121,11 @@ class TestModules:
         self.items = {id_of(item, assignment.folder): item for item in self._session.items}
         self.found = {test: _as_found(test, item) for test, item in self.items.items()}
         modules = self._own_modules()
+        # A hook or a plugin of the course's own may take part in every test.
+        has_hooks = any(
+            name.startswith("pytest_") for one in modules.values() for name in vars(one)
+        )
+        self._plain = {} if has_hooks else {item: as_plain(item) for item in self._session.items}
         self.state = ModuleState(modules.values())
         self._names, self._module_count, self._has_changed = set(modules), len(sys.modules), False
 

@@ -20,8 +20,11 @@ class Usage:
 
 def _read(path: str) -> str:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(2**16).decode("latin-1")
+        descriptor = os.open(path, os.O_RDONLY)  # Half the system calls that `open` makes.
+        try:
+            return os.read(descriptor, 2**16).decode("latin-1")
+        finally:
+            os.close(descriptor)
     except OSError:  # The process has just ended.
         return ""
 
