@@ -15,6 +15,7 @@ from tensormark._support.interpreter import claim_standard_streams
 from tensormark._worker.main import start_and_serve
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.template import run_template
+from tensormark._worker.warmup import take_first_steps, use_huge_pages
 
 
 def main() -> None:
@@ -24,6 +25,8 @@ def main() -> None:
     workspace, packages = Path.cwd(), orders.recv(2**16).decode().split()
     with contextlib.suppress(Exception):  # Each template tries again, and reports the error.
         prepare_packages(packages, "cpu")
+        take_first_steps()
+        use_huge_pages()
     run_template(orders, start_and_serve)
     remove_tree(workspace)  # All have hung up, so the command may have been killed.
     os._exit(0)

@@ -19,7 +19,7 @@ from tensormark._worker.guards import Guards, standins
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.serve import serve
 from tensormark._worker.template import run_template
-from tensormark._worker.warmup import warm_up
+from tensormark._worker.warmup import take_first_steps
 
 
 def main() -> None:
@@ -44,7 +44,7 @@ def start_and_serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     if SUITE_RUNNER in start.preload:
         sys.modules[SUITE_RUNNER].COMPARISONS.remember_libraries()
     if start.is_template:
-        warm_up()
+        take_first_steps()
     gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
     gc.enable()
     write_frame(replies, pack(Started(device, guards.user if guards else None)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import mmap
 import sys
 from typing import Any
@@ -22,12 +23,8 @@ _HUGE_PAGE = 2 * 2**20
 _MADV_COLLAPSE = 25  # Since Linux 6.1.
 
 
-def warm_up() -> None:
-    _take_first_steps()
-    _use_huge_pages()
-
-
-def _take_first_steps() -> None:
+@functools.cache  # A template that the importer forked has taken them already.
+def take_first_steps() -> None:
     """Run once, here, what every fork would otherwise be the first to run."""
     request = {"module": "builtins", "name": "list", "args": [[np.ones((2, 2))]], "kwargs": {}}
     for _ in range(_ROUNDS):
@@ -50,8 +47,11 @@ def _torch_steps(torch: Any) -> list[Any]:
     return results
 
 
-def _use_huge_pages() -> None:
-    """Gather the heap into 2 MB pages, so that a fork has 512 times fewer to copy and to free."""
+def use_huge_pages() -> None:
+    """Gather the heap into 2 MB pages, so that a fork has 512 times fewer to copy and to free.
+
+    That takes longer than it would save one submission, so only a pool's importer does it.
+    """
     libc = ctypes.CDLL(None)
     resident = ctypes.create_string_buffer(_HUGE_PAGE // mmap.PAGESIZE or 1)
     with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as maps:
