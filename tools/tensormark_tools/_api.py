@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from tensormark_tools._course.layout import (
     find_assignments,
     require_course,
 )
-from tensormark_tools._runs.keys import grade_in_course
+from tensormark_tools._runs.keys import grade_in_course, import_early
 
 if TYPE_CHECKING:
     from tensormark_tools._audit.findings import Audit
@@ -141,29 +142,36 @@ class Course:
         The options are those of `tensormark grade-class`. `on_progress` is called with how many
         submissions are done, and how many there are. `on_message` is told why grading waits.
         """
-        from tensormark_tools._classroom.run import Options, grade_class
-
         if jobs is not None and jobs < 1:
             raise CourseError(f"jobs should be 1 or more, not {jobs}.")
         if points not in (None, "scaled", "raw"):
             raise CourseError(f'points should be "scaled" or "raw", not {points!r}.')
         paths = [earlier] if isinstance(earlier, (str, os.PathLike)) else earlier
-        options = Options(
-            jobs=jobs,
-            scheduler=scheduler,
-            device=_known(device),
-            gradebook=None if gradebook is None else _existing(gradebook),
-            column=column,
-            points=points,
-            regrade=regrade,
-            unguarded=unguarded,
-            keep_better=keep_better,
-            final=final,
-            earlier=[_existing(path) for path in paths],
-            on_progress=on_progress or _ignore,
-            on_message=on_message or _ignore,
-        )
-        return grade_class(self._layout(name), _existing(download), Path(out), options)
+        layout, older = self._layout(name), [_existing(path) for path in paths]
+        # A later run may have nothing to grade, and so waits until it knows.
+        will_grade_here = scheduler is None and (regrade or not os.path.exists(out))
+        secrets = [_existing(download), Path(out), *older]
+        importing = import_early(layout, secrets) if will_grade_here else contextlib.nullcontext()
+        with importing as importer:
+            from tensormark_tools._classroom.run import Options, grade_class
+
+            options = Options(
+                jobs=jobs,
+                scheduler=scheduler,
+                device=_known(device),
+                gradebook=None if gradebook is None else _existing(gradebook),
+                column=column,
+                points=points,
+                regrade=regrade,
+                unguarded=unguarded,
+                keep_better=keep_better,
+                final=final,
+                earlier=older,
+                importer=importer,
+                on_progress=on_progress or _ignore,
+                on_message=on_message or _ignore,
+            )
+            return grade_class(layout, Path(download), Path(out), options)
 
     def _layout(self, name: str) -> Layout:
         return find_assignments(self.path, [name])[0]

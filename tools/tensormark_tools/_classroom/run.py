@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -38,6 +39,7 @@ from tensormark_tools._classroom.store.state import ClassState, Points, StaffCho
 from tensormark_tools._classroom.store.terms import Terms, current_terms
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._output.files import file_digest, refresh
+from tensormark_tools._output.pages import compile_templates
 from tensormark_tools._runs.keys import load_current
 from tensormark_tools._similarity.findings import Similarities, find_similar
 
@@ -55,6 +57,7 @@ class Options:
     keep_better: bool | None = None
     final: bool | None = None  # Whether students' pages show totals. None leaves that as it was.
     earlier: Sequence[Path] = ()  # Downloads whose code the class is compared with.
+    importer: int | None = None  # From `import_early`.
     # Called with the submissions that are done, and all of them, before and after each is graded.
     on_progress: Callable[[int, int], None] = lambda done, total: None
     on_message: Callable[[str], None] = lambda message: None  # Told why grading waits or repeats.
@@ -94,6 +97,12 @@ def _check_places(download: Path, out: Path, options: Options) -> None:
         raise CourseError(f"{options.gradebook} would be overwritten. Give it another name.")
     if (options.column or options.points) and not (given or (out / GIVEN_GRADEBOOK).exists()):
         raise CourseError("--column and --points are about a gradebook. Pass --gradebook FILE too.")
+
+
+def _prepare_outputs() -> None:
+    """Load what writing the results needs. Until the graders are ready, a core is free for it."""
+    importlib.import_module("tensormark_tools._similarity.comparison")
+    compile_templates("page", "tests", "feedback", "report", "readiness", "similar")
 
 
 class _Pass:
@@ -214,7 +223,7 @@ class _Pass:
     def _runner(self, batch: Batch) -> Runner:
         options = self._options
         if options.scheduler is None:
-            return partial(run_locally, batch, options.jobs)
+            return partial(run_locally, batch, options.jobs, options.importer, _prepare_outputs)
         try:
             from tensormark_tools._classroom.running.cluster import run_on_cluster
         except ModuleNotFoundError as error:

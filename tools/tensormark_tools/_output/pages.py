@@ -24,6 +24,11 @@ def render_html(template: str, **values: object) -> str:
     return printable(_environment().get_template(f"{template}.html.jinja").render(values))
 
 
+def compile_templates(*templates: str) -> None:
+    for template in templates:
+        _environment().get_template(f"{template}.html.jinja")
+
+
 @cache
 def report_script() -> str:
     """The report carries its script, and finds names as the marking page does."""

@@ -40,7 +40,9 @@ class GraderPool:
         secrets: Iterable[Path],
         jobs: int | None = None,
         required: Iterable[Guard] = (),
+        importer: int | None = None,
     ) -> None:
+        """`importer` is from `shared_import`. Without one, several graders start their own."""
         self._required = tuple(required)
         self.jobs = jobs or usable_cores()
         self._assignment = assignment
@@ -51,7 +53,7 @@ class GraderPool:
         self._cleanup = contextlib.ExitStack()
         self._lock = threading.Lock()
         self._closed = False
-        self._importer: int | None = None
+        self._importer = importer
         # Graders that fill the machine get a core each. Another pool's should not start alike.
         self._free_cores = _own_cores() if self.jobs == usable_cores() else []
         random.Random().shuffle(self._free_cores)
@@ -85,7 +87,7 @@ class GraderPool:
         self._cleanup.close()
 
     def _new_grader(self) -> Grader:
-        if not self._graders and self.jobs > 1 and default_route() == "fork":
+        if self._importer is None and self.jobs > 1 and default_route() == "fork":
             sharing = shared_import(self._assignment, self._secrets)
             self._importer = self._cleanup.enter_context(sharing)
         return Grader(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from tensormark._grading.scoring import run_tests
@@ -31,9 +31,17 @@ def default_jobs(assignment: Assignment) -> int:
 
 
 def run_locally(
-    batch: Batch, jobs: int | None, submissions: Iterator[Submission], count: int
+    batch: Batch,
+    jobs: int | None,
+    importer: int | None,
+    meanwhile: Callable[[], None],
+    submissions: Iterator[Submission],
+    count: int,
 ) -> Generator[tuple[Submission, Run], None, None]:
-    """Yield runs as they finish. Closing the generator ends the graders."""
+    """Yield runs as they finish. Closing the generator ends the graders.
+
+    `meanwhile` is called while the graders start.
+    """
     jobs = min(jobs or default_jobs(batch.assignment), count)
     running: dict[Future[Run], Submission] = {}
 
@@ -41,9 +49,11 @@ def run_locally(
         for submission in itertools.islice(submissions, _TASKS_PER_JOB * jobs - len(running)):
             running[pool.submit(_run, batch, pool, submission)] = submission
 
-    with GraderPool(batch.assignment, batch.device, batch.secrets, jobs, batch.guards) as pool:
+    pool = GraderPool(batch.assignment, batch.device, batch.secrets, jobs, batch.guards, importer)
+    with pool:
         fill()
         _require_packages(batch)  # Only now, so that the graders start meanwhile.
+        meanwhile()
         while running:
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
