@@ -18,21 +18,21 @@ def under_pytest():
 
 @pytest.mark.parametrize("x", [1, 2])
 def test_plain(student, expect, rng, data, x):
-    expect.equal((student.work.act(x), under_pytest()), (x, HAS_STEPS))
+    expect.close((student.work.act(x), under_pytest()), (x, HAS_STEPS))
 
 @pytest.mark.parametrize("doubled", [1], indirect=True)
 def test_indirect(student, expect, doubled):
-    expect.equal((student.work.act(doubled), under_pytest()), (2, True))
+    expect.close((student.work.act(doubled), under_pytest()), (2, True))
 
 def test_request(student, expect, request):
-    expect.equal((student.work.act(1), request.node.name), (1, "test_request"))
+    expect.close((student.work.act(1), request.node.name), (1, "test_request"))
 
 class TestMethods:
     def setup_method(self):
         self.x = 1
 
     def test_method(self, student, expect):
-        expect.equal(student.work.act(self.x), 1)
+        expect.close(student.work.act(self.x), 1)
 """
 
 

@@ -16,7 +16,7 @@ from tensormark_tools._runs.pool import GraderPool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks templates.")
 WORK = "def act(x):\n    # BEGIN SOLUTION\n    return x\n    # END SOLUTION\n"
-TESTS = "def test_act(student, expect):\n    expect.equal(student.work.act(1), 1)\n"
+TESTS = "def test_act(student, expect):\n    expect.close(student.work.act(1), 1)\n"
 
 
 @pytest.fixture(scope="module")
