@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -98,7 +99,9 @@ class _Request:
 
     def watch(self) -> None:
         shipment = load_shipment(self.assignment.folder)
-        with self._grader() as grader:
+        # The search for a line to blame takes seconds, and the next save would wait for it.
+        quick = replace(self, assignment=replace(self.assignment, find_line=False))
+        with quick._grader() as grader, suppress(KeyboardInterrupt):
             for _ in saves(self.assignment):
                 require_whole(self.assignment.folder)
                 if load_shipment(self.assignment.folder) != shipment:

@@ -12,6 +12,7 @@ from tensormark._intake.listing import Listing
 from tensormark._intake.names import without_copy_mark
 from tensormark._intake.notebook.reading import looks_like_notebook, read_cells
 from tensormark._intake.text import read_source
+from tensormark._model.assignment import GRADER_FOLDER
 
 DOCUMENTS = (
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".htm", ".tex", ".typ"),
@@ -49,7 +50,7 @@ def find_extras(listing: Listing, used: Collection[File], released: Collection[s
     ]
     if not candidates:
         return extras
-    in_code = _names_in_code(files)
+    in_code = _names_in_code([file for file in files if GRADER_FOLDER not in file.folder])
     handout = "".join(_text(file) for file in files[:MAX_CANDIDATES] if file.name == "README.md")
     for file in candidates:
         if _suffix(file) in PICTURES and f"figures/{file.name}" in handout:
