@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 from tensormark._intake.pipeline import take_in
+from tensormark._model.assignment import Assignment
 
 _UNITS = (" ", "a", "a ", "a,", "(", "'", "\\", " \n", "def ", "#")
 _PREFIXES = ("", "x", "%%writefile ", "from work import ", "import ", "check(", "# NOT GRADED\n")
@@ -27,7 +28,8 @@ def _seconds(run: str) -> float:
         notebook.write_text(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}))
         into.mkdir()
         start = time.process_time()
-        take_in(notebook, {"work.py": ["f"]}, into)
+        asked = Assignment("", "", Path(), Path(), {"work.py": ["f"]}, [], [], [], [])
+        take_in(asked, notebook, into)
         return time.process_time() - start
 
 

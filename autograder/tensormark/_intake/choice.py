@@ -4,12 +4,14 @@ import posixpath
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 
 from tensormark._intake.files import File, Parts, shared_depth
 from tensormark._intake.limits import MAX_CANDIDATES, MB
 from tensormark._intake.names import copy_number, declares_code, is_named_for, may_be_code, mentions
 from tensormark._intake.packages import base_of
 from tensormark._intake.sources import CodeReader, StudentCode
+from tensormark._model.assignment import Assignment
 
 _LARGEST_UNDECLARED_CODE = MB  # A larger .txt or .json is data.
 
@@ -39,20 +41,15 @@ class Choice:
     started: int  # How many of the modules have work in them.
 
 
-def choose(
-    files: Sequence[File],
-    wanted: Mapping[str, Sequence[str]],
-    reserved: Collection[str],
-    reader: CodeReader,
-    assignment: str,
-) -> Choice:
+def choose(assignment: Assignment, files: Sequence[File], reader: CodeReader) -> Choice:
     """Choose among `files`, which come shallowest first."""
+    wanted, reserved = assignment.hand_in, assignment.reserved_names
     code = [file for file in files if declares_code(file.name) or not file.is_reserved(reserved)]
     named = {module: _named_for(module, code, wanted, reader) for module in wanted}
     found = _plain_case(named, wanted, reader) or {
-        module: _candidates(module, wanted, files, named, reserved, reader) for module in wanted
+        module: _candidates(module, assignment, files, named, reader) for module in wanted
     }
-    folders = _folder_ranks(found, assignment)
+    folders = _folder_ranks(found, assignment.name)
     home = min(folders, key=lambda folder: (folders[folder], folder), default=())
     best = {
         module: min(candidates, key=lambda candidate: _rank(candidate, home))
@@ -67,12 +64,11 @@ def choose(
         ]
         for module, candidate in best.items()
     }
+    is_as_good = partial(_is_as_good, folders=folders, assignment=assignment.name)
     started = sum(candidate.progress is WorkState.STARTED for candidate in best.values())
     taken = {module: candidate.source for module, candidate in best.items()}
     doubted = {
-        module: [
-            c.source.file for c in found[module] if _is_as_good(c, chosen, folders, assignment)
-        ]
+        module: [rival.source.file for rival in found[module] if is_as_good(rival, chosen)]
         for module, chosen in best.items()
     }
     bases = [candidate.base for candidate in best.values()]
@@ -156,12 +152,12 @@ def _plain_case(
 
 def _candidates(
     module: str,
-    wanted: Mapping[str, Sequence[str]],
+    assignment: Assignment,
     files: Sequence[File],
     named: Mapping[str, list[File]],
-    reserved: Collection[str],
     reader: CodeReader,
 ) -> list[Candidate]:
+    wanted, reserved = assignment.hand_in, assignment.reserved_names
     stubs = wanted[module]
     by_name = [
         candidate

@@ -30,10 +30,6 @@ class Unreadable(Exception):
     """One file cannot be used. The message completes "NAME could not be read: ..."."""
 
 
-def past_limit(what: str) -> Refusal:
-    return Refusal(f"The submission {what}. Hand in your code without data sets or checkpoints.")
-
-
 @dataclass
 class Quota:
     """What is left of one limit."""
@@ -44,7 +40,8 @@ class Quota:
     def spend(self, amount: int) -> None:
         self.left -= amount
         if self.left < 0:
-            raise past_limit(self.excess)
+            advice = "Hand in your code without data sets or checkpoints."
+            raise Refusal(f"The submission {self.excess}. {advice}")
 
 
 class Budget:

@@ -1,7 +1,7 @@
 """List the submission, choose its modules, stage them, and say what was done."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,7 @@ from tensormark._intake.result import Submission
 from tensormark._intake.skipped import notes_on_skipped_code
 from tensormark._intake.sources import CodeReader
 from tensormark._intake.staging import Stager
-from tensormark._model.assignment import Assignment, Question
+from tensormark._model.assignment import Assignment
 from tensormark._model.shipment import STAMP_PATH, release_in
 from tensormark._support.files import remove_tree
 
@@ -38,64 +38,38 @@ def read_submission(
     """Take a submission in. Its staged folder lasts as long as the block."""
     folder = Path(tempfile.mkdtemp(prefix="tensormark-"))
     try:
-        yield take_in(
-            path,
-            assignment.hand_in,
-            folder,
-            assignment.reserved_names,
-            assignment.name,
-            assignment.artifacts,
-            assignment.questions if with_answers else (),
-            assignment.stub_sources,
-            released=(*assignment.supplied, *assignment.data),
-        )
+        yield take_in(assignment, path, folder, with_answers)
     finally:
         remove_tree(folder)
 
 
 def take_in(
-    path: Path,
-    wanted: Mapping[str, Sequence[str]],
-    into: Path,
-    reserved: Collection[str] = (),
-    assignment: str = "",
-    artifacts: Sequence[str] = (),
-    questions: Sequence[Question] = (),
-    stub_sources: Collection[str] = (),
-    released: Collection[str] = (),
+    assignment: Assignment, path: Path, into: Path, with_answers: bool = False
 ) -> Submission:
     """Stage the student's whole folder in the empty folder `into`.
-
-    `wanted` maps each required file to the qualified names of its stubs. `reserved` holds the
-    top-level names that belong to the release. A folder named for `assignment` is preferred.
-    `artifacts` are other files to find, and to stage by these paths from the work's home.
-    `stub_sources` is as in `Assignment`. `released` holds the paths of the other files that the
-    course gave out, which cannot be answers to `questions`.
 
     Nothing in a submission makes this raise. After a refusal, `into` must not be graded.
     """
     files: dict[str, int] = {}
     with ExitStack() as streams:
         try:
-            listing, reader = Listing(path, streams), CodeReader(stub_sources)
-            choice = search(listing, wanted, reserved, reader, assignment)
+            listing, reader = Listing(path, streams), CodeReader(assignment.stub_sources)
+            choice = _search(assignment, listing, reader)
             files = {"/".join(file.parts): file.size for file in listing.files()}
-            if wanted and not choice.taken:
-                submission = _no_work(into, wanted, listing, reader)
+            if assignment.stubs and not choice.taken:
+                submission = _no_work(into, assignment.hand_in, listing, reader)
             else:
-                submission = _stage(
-                    listing, choice, reader, wanted, into, reserved, path.stem, artifacts, released
-                )
+                submission = _stage(assignment, listing, choice, reader, into, path.stem)
         except Refusal as refusal:
-            submission = _refused(into, wanted, path.name, refusal)
-        if questions:
+            submission = _refused(into, assignment.hand_in, path.name, refusal)
+        if with_answers and assignment.questions:
             # Imported late, since most gradings read no answers.
             from tensormark._intake.written.answers import read_answers, unread_answers
 
             if submission.failure == "refused":
-                answers = unread_answers(questions, str(submission.refusal))
+                answers = unread_answers(assignment.questions, str(submission.refusal))
             else:
-                answers = read_answers(listing, choice, questions, {*reserved, *released})
+                answers = read_answers(assignment, listing, choice)
             submission = replace(submission, answers=answers)
         release = "" if submission.failure else _release_of(listing, choice)
         return replace(submission, files=files, release=release)
@@ -118,29 +92,27 @@ def _refused(into: Path, wanted: Collection[str], name: str, refusal: Refusal) -
 
 
 def _stage(
+    assignment: Assignment,
     listing: Listing,
     choice: Choice,
     reader: CodeReader,
-    wanted: Mapping[str, Sequence[str]],
     into: Path,
-    reserved: Collection[str],
     stem: str,
-    artifacts: Sequence[str],
-    released: Collection[str],
 ) -> Submission:
+    wanted, reserved = assignment.hand_in, assignment.reserved_names
     missing = tuple(module for module in wanted if module not in choice.taken)
     files = listing.files(only_around=[code.file for code in choice.taken.values()])
     arrangement = arrange(choice.taken, choice.base, files, reader, stem, reserved)
     stager = Stager(into, arrangement, reserved, reader)
-    made = find_artifacts(artifacts, files, choice.base)
-    if absent := [name for name in artifacts if name not in made]:
+    made = find_artifacts(assignment.artifacts, files, choice.base)
+    if absent := [name for name in assignment.artifacts if name not in made]:
         for archive in _closed_archives(files, listing, reserved, made):
             listing.open_archive(archive, may_refuse=False)
         inner = sorted(set(listing.files()) - set(files), key=shallowest_first)
         made |= find_artifacts(absent, inner, choice.base)
     stager.fill(choice, files, made)
-    notes = [missing_note(name) for name in (*missing, *artifacts) if name not in made]
-    notes += _choice_notes(choice, arrangement, reader, reserved, released)
+    notes = [missing_note(name) for name in (*missing, *absent) if name not in made]
+    notes += _choice_notes(assignment, choice, arrangement, reader)
     unread = [failure for file, failure in reader.failures.items() if declares_code(file.name)]
     unread += listing.unread + stager.unread
     notes += [*map(str, unread), *stager.notes]
@@ -172,18 +144,13 @@ def _closed_archives(
     return [file for file in own if not listing.is_tried(file) and file not in artifacts.values()]
 
 
-def search(
-    listing: Listing,
-    wanted: Mapping[str, Sequence[str]],
-    reserved: Collection[str],
-    reader: CodeReader,
-    assignment: str,
-) -> Choice:
+def _search(assignment: Assignment, listing: Listing, reader: CodeReader) -> Choice:
     """Open one more layer of archives for as long as some of the work has not turned up."""
+    reserved = assignment.reserved_names
     for _ in range(MAX_ARCHIVE_DEPTH + 1):
         files = listing.files()
-        choice = choose(files, wanted, reserved, reader, assignment)
-        if choice.started == len(wanted):
+        choice = choose(assignment, files, reader)
+        if choice.started == len(assignment.stubs):
             return choice
         archives = [
             file
@@ -204,21 +171,17 @@ def search(
 
 
 def _choice_notes(
-    choice: Choice,
-    arrangement: Arrangement,
-    reader: CodeReader,
-    reserved: Collection[str],
-    released: Collection[str],
+    assignment: Assignment, choice: Choice, arrangement: Arrangement, reader: CodeReader
 ) -> list[str]:
     """Mention renamed and moved files, and in one note all the copies that differ."""
-    notes, used, unused = [], [], []
+    notes, used, unused, reserved = [], [], [], assignment.reserved_names
     for module, source in choice.taken.items():
         file = source.file
         others = [
             other.shown
             for other in choice.passed_over[module]
             if not any(part in reserved for part in other.folder[len(choice.base) :])
-            and not _is_released(other, released)
+            and not _is_released(other, assignment)
             and not (other.size == file.size and _same_text(reader, other, file))
         ]
         is_moved = arrangement.place(file.folder) != arrangement.modules[module][:-1]
@@ -237,9 +200,9 @@ def _choice_notes(
     return notes
 
 
-def _is_released(file: File, released: Collection[str]) -> bool:
+def _is_released(file: File, assignment: Assignment) -> bool:
     """Tell the course's own namesake of a module by its folder, though outer ones may be lost."""
-    tails = (tuple(path.split("/"))[-2:] for path in released)
+    tails = (tuple(path.split("/"))[-2:] for path in (*assignment.supplied, *assignment.data))
     return any(file.parts[-len(tail) :] == tail for tail in tails)
 
 

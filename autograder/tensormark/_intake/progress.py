@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from functools import cache
 
 from tensormark._source.definitions import Function, functions
 from tensormark._source.parsing import salvage
@@ -16,8 +17,7 @@ def is_unwritten(statement: ast.stmt, starter_stubs: Collection[str] = ()) -> bo
         return isinstance(statement.value, ast.Constant) and statement.value.value is ...
     if not isinstance(statement, Function):
         return False
-    given = (stub for text in starter_stubs for _, stub in functions(salvage(text)))
-    return _always_raises(statement) or any(_is_same(stub, statement) for stub in given)
+    return _always_raises(statement) or any(_is_same(statement, stub) for stub in starter_stubs)
 
 
 def stub_sources(starter: str, stubs: Collection[str]) -> list[str]:
@@ -39,8 +39,13 @@ def _always_raises(function: Function) -> bool:
     return False
 
 
-def _is_same(first: Function, second: Function) -> bool:
+def _is_same(function: Function, stub: str) -> bool:
     try:
-        return first.name == second.name and ast.dump(first) == ast.dump(second)
+        return f"def {function.name}" in stub and ast.dump(function) == _tree_of(stub)
     except RecursionError:  # No starter has an expression that long.
         return False
+
+
+@cache
+def _tree_of(stub: str) -> str:
+    return "".join(ast.dump(function) for _, function in functions(salvage(stub)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,9 +68,6 @@ class Submission:
     files: dict[str, int] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)  # By question, if they were asked for.
     release: str = ""  # The one that the student checked their work against, if that is known.
-
-    def has_artifact(self, name: str) -> bool:
-        return posixpath.join(self.home, name) in self.artifacts
 
     def text_of(self, path: str) -> str:
         """Return a staged module's text as graded. A notebook is the module that it amounts to."""

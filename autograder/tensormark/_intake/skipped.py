@@ -35,11 +35,8 @@ def _skipped_code(code: StudentCode) -> Iterator[tuple[set[str], str, str]]:
     for cell in code.cells or () if code.is_notebook else ():
         place = f"{code.origin.name}, cell {cell.number}"
         if is_ungraded(cell):
-            yield (
-                bound_names(salvage("\n".join(as_python(cell.source)))),
-                place,
-                "marked NOT GRADED",
-            )
+            python = "\n".join(as_python(cell.source))
+            yield bound_names(salvage(python)), place, "marked NOT GRADED"
         elif (not cell.is_code or "%%" in cell.source) and _BINDING.search(cell.source):
             yield bound_names(salvage(cell.source)), place, "not a Python code cell"
 

@@ -68,6 +68,8 @@ class StudentCode:
     def as_module(self, module: str, stubs: Sequence[str]) -> "StudentCode":
         """Return the code that stands for a required module, which `%%writefile` may hold."""
         scripts = {path: self.written_code(path) for path in self.written if path.endswith(".py")}
+        if not scripts:
+            return self
         own = self.finished(stubs)
         holders = {path for path, code in scripts.items() if code.finished(stubs) - own}
         name = module_of(module).rpartition("/")[2]

@@ -105,10 +105,8 @@ class Stager:
         self, name: str, file: File, files: Sequence[File], used: Collection[File]
     ) -> None:
         """Stage it where tests look for it, and where the student's own code may open it."""
-        parts, own = (
-            (*self._arrangement.home, *name.split("/")),
-            self._arrangement.place(file.parts),
-        )
+        parts = (*self._arrangement.home, *name.split("/"))
+        own = self._arrangement.place(file.parts)
         if not self._add_copy(parts, file):
             most = limits.MAX_KEPT_BYTES // limits.MB
             self.notes.append(f"Left out: {file.shown} (grading keeps up to {most} MB).")
@@ -137,9 +135,8 @@ class Stager:
                 if path.endswith(".py"):
                     self._add_code(folder + file.parts, code.written_code(path))
                 else:
-                    self._write(
-                        folder + file.parts, [code.written[path].text.encode("utf-8", "replace")]
-                    )
+                    content = code.written[path].text.encode("utf-8", "replace")
+                    self._write(folder + file.parts, [content])
 
     def _follow_moved_modules(self, choice: Choice, files: Sequence[File]) -> None:
         """A module that is staged in another folder than its own brings what lay beside it."""

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from autograder.intake.samples import RESERVED, WANTED, write_folder
+from autograder.intake.samples import WANTED, assignment_of, write_folder
 from tensormark._intake.pipeline import take_in
 
 
@@ -53,7 +53,7 @@ def take(tmp_path):
             submission = write_folder(work / "submission", submission)
         elif isinstance(submission, bytes | str):
             submission = write_folder(work, {name: submission}) / name
-        intake = take_in(submission, wanted, work / "into", RESERVED, "hw1", **options)
+        intake = take_in(assignment_of(wanted, **options), submission, work / "into")
         return Taken(intake, work / "into")
 
     return take

@@ -4,6 +4,9 @@ import io
 import json
 import tarfile
 import zipfile
+from pathlib import Path
+
+from tensormark._model.assignment import Assignment
 
 SOFTMAX = 'def softmax(x):\n    """Zoë\u2019s."""\n    return x + 1\n'
 CLASS = "class MLP:\n    def forward(self, x):\n        return 2 * x\n"
@@ -14,8 +17,10 @@ STARTER = MLP.replace("return x + 1", "raise NotImplementedError").replace(
 )
 WANTED = {"mlp.py": ["softmax", "MLP.forward"]}
 BOTH = {**WANTED, "optim.py": ["step"]}
-RESERVED = ["adapters.py", "check.py", "conftest.py", "tests", "data", "_grader", "README.md"]
-RESERVED += ["submission.zip"]
+
+
+def assignment_of(wanted, **options):
+    return Assignment("hw1", "", Path(), Path(), dict(wanted), [], [], [], [], **options)
 
 
 def as_bytes(content):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from autograder.intake.samples import assignment_of
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
 from tensormark._intake.pipeline import take_in
-from tensormark._model.assignment import RELEASE_NAMES, Question
+from tensormark._model.assignment import Question
 from tensormark_tools._build.notebooks import starter_notebook
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.questions import read_model_answers
@@ -24,7 +25,8 @@ ENCODED = base64.b64encode(PNG).decode()
 
 def find_answers(path, questions, wanted):
     with tempfile.TemporaryDirectory() as staged:
-        return take_in(path, wanted, Path(staged), RELEASE_NAMES, questions=questions).answers
+        assignment = assignment_of(wanted, questions=questions)
+        return take_in(assignment, path, Path(staged), with_answers=True).answers
 
 
 @pytest.fixture(scope="module")

@@ -11,13 +11,13 @@ from autograder.intake.samples import (
     CLASS,
     MLP,
     OPTIM,
-    RESERVED,
     SOFTMAX,
     STARTER,
     notebook,
     write_folder,
     zipped,
 )
+from tensormark._model.assignment import RELEASE_NAMES
 
 OLD = MLP.replace("x + 1", "x + 100")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and FIFOs")
@@ -34,7 +34,9 @@ def test_a_clean_folder_imports_nothing_heavy(tmp_path):
     write_folder(tmp_path, {"in/mlp.py": MLP, "in/mlp.ipynb": notebook(MLP), "out/.keep": ""})
     script = (
         "import sys, pathlib; from tensormark._intake.pipeline import take_in;"
-        "take_in(pathlib.Path('in'), {'mlp.py': ['softmax']}, pathlib.Path('out'));"
+        "from tensormark._model.assignment import Assignment;"
+        "asked = Assignment('', '', None, None, {'mlp.py': ['softmax']}, [], [], [], []);"
+        "take_in(asked, pathlib.Path('in'), pathlib.Path('out'));"
         "print({'numpy', 'tarfile'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
@@ -164,7 +166,7 @@ def test_imported_helpers_get_their_names_back(take):
         "check-1.py": "check-1.py",
         "plots.py": "plots.ipynb",
     }
-    assert not set(taken.files) & set(RESERVED)
+    assert not set(taken.files) & set(RELEASE_NAMES)
 
 
 def test_nothing_staged_can_replace_a_module_on_any_file_system(take):

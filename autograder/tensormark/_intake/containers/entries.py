@@ -58,13 +58,10 @@ def _split(name: str) -> Parts:
 
 def _follow(parts: Parts, link: ArchiveEntry) -> Parts:
     try:
-        target = (
-            b"".join(link.chunks() if link.size <= _LONGEST_LINK else ())
-            .decode("utf-8", "replace")
-            .replace("\\", "/")
-        )
+        content = b"".join(link.chunks()) if link.size <= _LONGEST_LINK else b""
     except Unreadable:
         return ()
+    target = content.decode("utf-8", "replace").replace("\\", "/")
     path = posixpath.normpath(posixpath.join(*parts[:-1], target))
     if re.match("[A-Za-z]:", target) or _OUTSIDE.match(path):
         raise points_outside("/".join(parts))

@@ -62,12 +62,10 @@ def read_export(text: str) -> Export:
         cells[-1].append((index, line))
         if state.is_open or not line.lstrip().startswith(("!", "%")):
             state = state.after(line)
+    numbered = dict(enumerate(cells, 1))
     return Export(
-        [
-            NotebookCell(n, True, "\n".join(line for _, line in cell))
-            for n, cell in enumerate(cells, 1)
-        ],
-        {n: [origin for origin, _ in cell] for n, cell in enumerate(cells, 1)},
+        [NotebookCell(n, True, "\n".join(line for _, line in one)) for n, one in numbered.items()],
+        {n: [origin for origin, _ in one] for n, one in numbered.items()},
         _CELL_HEADING.search(text) is not None,
     )
 

@@ -12,7 +12,8 @@ from tensormark._intake.names import copy_number
 from tensormark._intake.notes import listed
 from tensormark._intake.written.extras import find_extras, is_released
 from tensormark._intake.written.figures import Attachments, file_hash
-from tensormark._intake.written.readings import AnswerState, Asked, Reading, read_files
+from tensormark._intake.written.readings import AnswerState, Reading, read_files
+from tensormark._model.assignment import Assignment, Question
 from tensormark._support.digests import digest
 from tensormark._support.text import shorten
 
@@ -38,10 +39,10 @@ class Answer:
         return self.state in ("untouched", "blank", "missing")
 
 
-def read_answers(
-    listing: Listing, choice: Choice, questions: Sequence[Asked], released: Collection[str]
-) -> dict[str, Answer]:
+def read_answers(assignment: Assignment, listing: Listing, choice: Choice) -> dict[str, Answer]:
     """Return each question's answer, by id. This may open more of the listing's archives."""
+    questions = assignment.questions
+    released = {*assignment.reserved_names, *assignment.supplied, *assignment.data}
     if listing.unread and not listing.files():  # The submission is an archive that did not open.
         return unread_answers(questions, str(listing.unread[0]))
     try:
@@ -55,7 +56,7 @@ def read_answers(
     return found
 
 
-def unread_answers(questions: Sequence[Asked], cause: str) -> dict[str, Answer]:
+def unread_answers(questions: Sequence[Question], cause: str) -> dict[str, Answer]:
     """Nothing is known of these answers, so a random hash keeps them from sharing a mark."""
     unread = Answer("unclear", hash=digest([uuid.uuid4().bytes]), notes=[cause], doubts=[cause])
     return {question.id: unread for question in questions}
@@ -76,7 +77,7 @@ def _open_archives(listing: Listing, released: Collection[str]) -> bool:
 
 
 def _answers(
-    questions: Sequence[Asked], listing: Listing, choice: Choice, released: Collection[str]
+    questions: Sequence[Question], listing: Listing, choice: Choice, released: Collection[str]
 ) -> dict[str, Answer]:
     files = listing.files()
     readings = {
@@ -93,7 +94,7 @@ def _answers(
     return {id_: draft.finish(extras.write_ups, hashes) for id_, draft in drafts.items()}
 
 
-def _best_first(asked: list[Asked], files: list[File], choice: Choice) -> list[Reading]:
+def _best_first(asked: list[Question], files: list[File], choice: Choice) -> list[Reading]:
     name = asked[0].file
     graded = choice.taken[name].file if name in choice.taken else None
 

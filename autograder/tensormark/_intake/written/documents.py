@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from tensormark._intake.limits import MAX_DOCUMENT_LINES, Unreadable
 from tensormark._intake.notebook.reading import looks_like_notebook, read_cells
 from tensormark._intake.written.outputs import Embedded, as_table, embed, fenced, read_outputs
+from tensormark._model.assignment import Question
 
 PLACEHOLDER = "*Your answer here.*"
 # Editors escape the brackets, and turn two hyphens into a dash.
@@ -131,20 +132,16 @@ def _ascii(line: str) -> str:
 
 
 def own_lines(
-    section: Sequence[Line],
-    document: Document,
-    given: str,
-    later: Sequence[str],
-    starter: Collection[str] | None,
+    section: Sequence[Line], document: Document, question: Question, starter: Collection[str] | None
 ) -> list[Line]:
     """Return the answer among the lines from one question's marker to the next.
 
-    The last three arguments are the `given`, `later_cells` and `prose_around` of a `Question`.
+    `starter` is as for `added_prose`.
     """
-    known = _starter_cells(section, document, later)
+    known = _starter_cells(section, document, question.later_cells)
     end = min(known, default=float("inf"))
     near = [at for at, line in enumerate(section) if line.cell < end]
-    dropped = _given_places([section[at] for at in near], given)
+    dropped = _given_places([section[at] for at in near], question.given)
     given_cells = {section[at].cell for at in dropped}
     printed = {at for at, line in enumerate(section) if line.kind == "output"}
     own = {at for at in near if not (at in printed and section[at].cell in given_cells)} - dropped

@@ -1,9 +1,9 @@
 """The files that may hold the answers, and what each of them has for each question."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CANDIDATES, MAX_CODE_BYTES, Unreadable
@@ -22,25 +22,11 @@ from tensormark._intake.written.documents import (
 )
 from tensormark._intake.written.extras import MARKDOWN
 from tensormark._intake.written.figures import file_hash
+from tensormark._model.assignment import Question
 
 # "unclear": something was handed in, and it takes a person to find the answer in it.
 AnswerState = Literal["answered", "unclear", "untouched", "blank", "missing"]
 _TEXT = (*MARKDOWN, ".txt", ".ipynb")
-
-
-class Asked(Protocol):
-    """What intake needs of a `Question`."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def file(self) -> str: ...
-    @property
-    def given(self) -> str: ...
-    @property
-    def later_cells(self) -> Sequence[str]: ...
-    @property
-    def prose_around(self) -> Sequence[str] | None: ...
 
 
 @dataclass
@@ -61,7 +47,7 @@ class Reading(NamedTuple):
     passages: dict[str, Passage]  # By question.
 
 
-def read_files(asked: list[Asked], files: list[File], graded: File | None) -> Iterator[Reading]:
+def read_files(asked: list[Question], files: list[File], graded: File | None) -> Iterator[Reading]:
     """Read every file that has the name of the questions' file, or one of their markers."""
     stem = asked[0].file.rpartition("/")[2].rpartition(".")[0]
 
@@ -108,7 +94,9 @@ def _document(file: File) -> Document | None:
     return Document(code_lines(text, 0)) if "QUESTION" in text else None
 
 
-def _passages(file: File, document: Document, asked: list[Asked]) -> Iterator[tuple[str, Passage]]:
+def _passages(
+    file: File, document: Document, asked: list[Question]
+) -> Iterator[tuple[str, Passage]]:
     markers, lines = marker_places(document), document.lines
     places = {
         one.id: markers.get(one.id.lower()) or wording_place(document, one.given) for one in asked
@@ -119,13 +107,9 @@ def _passages(file: File, document: Document, asked: list[Asked]) -> Iterator[tu
     for question in asked:
         own, marker = places[question.id], f"<!-- QUESTION {question.id} -->"
         sections = [lines[at : starts[bisect_right(starts, at)]] for at in own]
-        parts = [
-            own_lines(section, document, question.given, question.later_cells, starter)
-            for section in sections
-        ]
-        passage = Passage(
-            "answered", "\n\n---\n\n".join(dict.fromkeys(map(as_text, filter(None, parts))))
-        )
+        parts = [own_lines(section, document, question, starter) for section in sections]
+        texts = dict.fromkeys(as_text(part) for part in parts if part)
+        passage = Passage("answered", "\n\n---\n\n".join(texts))
         if not own and document.text.strip():
             parts = [lines]
             passage = Passage("unclear", "\n".join(line.text.rstrip() for line in lines).strip())
@@ -144,10 +128,8 @@ def _passages(file: File, document: Document, asked: list[Asked]) -> Iterator[tu
             passage.notes.append(
                 f"{file.shown} has the line {marker} {len(own)} times. All were read."
             )
-        if cut := list(
-            dict.fromkeys(line.unshown for part in parts for line in part if line.unshown)
-        ):
-            passage.unshown += cut
+        if cut := [line.unshown for part in parts for line in part if line.unshown]:
+            passage.unshown += dict.fromkeys(cut)
             passage.notes.append(
                 f"Some output is left out where the answer says so. {file.shown} has all of it."
             )
@@ -159,7 +141,7 @@ def _passages(file: File, document: Document, asked: list[Asked]) -> Iterator[tu
         yield question.id, passage
 
 
-def _starter_prose(asked: list[Asked]) -> list[str] | None:
+def _starter_prose(asked: list[Question]) -> list[str] | None:
     if any(question.prose_around is None for question in asked):
         return None
     return [line for one in asked for line in (*one.given.split("\n"), *(one.prose_around or ()))]
