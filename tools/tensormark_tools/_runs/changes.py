@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
 from tensormark._source.definitions import Function, first_line
-from tensormark._source.parsing import parse
 from tensormark._support.digests import digest
 from tensormark._support.graphs import reachable
 from tensormark_tools._course.variants import Sources
+from tensormark_tools._runs.pieces import Piece, pieces_of, tree_of
 
 Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
 _OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-# Hundreds of variants share most of their statements, and dumping a tree is slow.
-_SYNTAX_BY_TEXT: dict[tuple[object, ...], str] = {}
 
 
 @dataclass(frozen=True)
@@ -37,31 +35,24 @@ class Change:
         )
 
 
-@dataclass(frozen=True)
-class _TopLevel:
-    node: ast.stmt
-    syntax: str  # A hash of its tree.
-    members: list[_TopLevel]  # Of a class.
-
-
-class _WiderChangeError(Exception):
-    """Something differs that runs on import."""
-
-
 def compare(reference: Sources, variant: Sources) -> Change:
-    modules = {file: _statements(text) for file, text in sorted(variant.items())}
+    modules = {file: _pieces(text) for file, text in sorted(variant.items())}
     syntax = digest(repr([file, *(one.syntax for one in body)]) for file, body in modules.items())
     if reference.keys() != variant.keys():
         return Change(syntax, None)
     taken = _words(tuple(reference.values()))
     spans = []
-    try:
-        for file in (file for file in reference if reference[file] != variant[file]):
-            kept = [one for one in modules[file] if not _is_new_helper(one.node, taken)]
-            for function in _changed(_statements(reference[file]), kept):
-                spans.append((file, first_line(function), function.end_lineno or function.lineno))
-    except _WiderChangeError:
-        return Change(syntax, None)
+    for file in (file for file in reference if reference[file] != variant[file]):
+        before = _pieces(reference[file])
+        after = [one for one in modules[file] if not _is_new_helper(one.node, taken)]
+        if len(before) != len(after):
+            return Change(syntax, None)
+        for (old, old_syntax), (new, new_syntax) in zip(before, after, strict=True):
+            if old_syntax == new_syntax:
+                continue
+            if not _defined_alike(old, new):  # Something differs that runs on import.
+                return Change(syntax, None)
+            spans.append((file, first_line(old), old.end_lineno or old.lineno))
     return Change(syntax, spans)
 
 
@@ -74,30 +65,8 @@ def function_starts(text: str) -> set[int]:
 
 
 @lru_cache(32)
-def _statements(text: str) -> list[_TopLevel]:
-    try:
-        return _described(parse(text).body, text.split("\n"))
-    except (SyntaxError, ValueError):  # An alternative may be broken. Its tests then say so.
-        return [_TopLevel(ast.Pass(), digest([text]), [])]
-
-
-def _described(body: list[ast.stmt], lines: list[str]) -> list[_TopLevel]:
-    described = []
-    for node in body:
-        if isinstance(node, ast.ClassDef):
-            members = _described(node.body, lines)
-            syntax = digest([repr(_heading(node)), *(member.syntax for member in members)])
-            described.append(_TopLevel(node, syntax, members))
-            continue
-        text = (
-            *lines[first_line(node) - 1 : node.end_lineno],
-            node.col_offset,
-            node.end_col_offset,
-        )
-        if text not in _SYNTAX_BY_TEXT:
-            _SYNTAX_BY_TEXT[text] = digest([ast.dump(node)])
-        described.append(_TopLevel(node, _SYNTAX_BY_TEXT[text], []))
-    return described
+def _pieces(text: str) -> list[Piece]:
+    return list(pieces_of(tree_of(text).body, text.split("\n")))
 
 
 @lru_cache(4)
@@ -105,30 +74,10 @@ def _words(texts: tuple[str, ...]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _changed(before: list[_TopLevel], after: list[_TopLevel]) -> Iterator[Function]:
-    if len(before) != len(after):
-        raise _WiderChangeError
-    for first, second in zip(before, after, strict=True):
-        old, new = first.node, second.node
-        if first.syntax == second.syntax:
-            continue
-        if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
-            if _heading(old) != _heading(new):
-                raise _WiderChangeError
-            yield from _changed(first.members, second.members)
-        elif isinstance(old, Function) and isinstance(new, Function) and _defined_alike(old, new):
-            yield old
-        else:
-            raise _WiderChangeError
-
-
-def _heading(node: ast.ClassDef) -> list[str]:
-    parts = (node.bases, node.keywords, node.decorator_list, getattr(node, "type_params", ()))
-    return [node.name, *(repr([*map(ast.dump, part)]) for part in parts)]
-
-
-def _defined_alike(old: Function, new: Function) -> bool:
+def _defined_alike(old: ast.stmt, new: ast.stmt) -> bool:
     """Tell whether two functions differ only once they run. The new one may omit annotations."""
+    if not (isinstance(old, Function) and isinstance(new, Function)):
+        return False
     return _outline(old) == _outline(new) and _annotations(new) <= _annotations(old)
 
 
@@ -160,7 +109,9 @@ def _is_generator(function: Function) -> bool:
 
 def _is_new_helper(node: ast.stmt, taken: set[str]) -> bool:
     """Tell whether this only defines a function that the reference's own code cannot call."""
-    if not isinstance(node, ast.FunctionDef) or node.name in taken or node.name.startswith("__"):
+    if not isinstance(node, ast.FunctionDef) or node.col_offset:  # A method may override one.
+        return False
+    if node.name in taken or node.name.startswith("__"):
         return False
     defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
     constant = all(isinstance(default, ast.Constant) for default in defaults)

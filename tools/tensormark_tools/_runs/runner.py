@@ -68,12 +68,11 @@ class Runner:
 
     def require_clean_import(self, what: str, sources: Sources) -> None:
         def check() -> None:
-            run = self._execute(sources, [], {})
-            notes = run.arrival.notes
+            notes = self._execute(sources, [], {}).arrival.notes
             if what == "starter":
                 notes = complaints_about_starter(self.source.assignment, notes)
-            if run.fault or notes:
-                details = "\n  ".join(filter(None, [run.fault, *notes]))
+            if notes:
+                details = "\n  ".join(notes)
                 name = self.source.layout.name
                 raise CourseError(f"The {what} of {name} does not import cleanly:\n  {details}")
 
@@ -128,18 +127,13 @@ class Runner:
             return known
         options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
         options["trusted"] = implementation.should_fail and not swaps
-        fresh = self._outcomes(
-            self._execute(
-                implementation.sources, pending, recordings, folder, swaps=swaps or {}, **options
-            )
-        )
-        self._keep(
-            name, stamps, [o for o in fresh.values() if o.passed or implementation.should_fail]
-        )
-        if self._finds_shared_state(known | fresh):
+        sources, keeps_all = implementation.sources, implementation.should_fail
+        run = self._execute(sources, pending, recordings, folder, swaps=swaps or {}, **options)
+        self._keep(name, stamps, [one for one in run.outcomes.values() if one.passed or keeps_all])
+        if self._finds_shared_state(known | run.outcomes):
             arguments: dict[str, Any] = {"stop": stop, "seed": seed, "shift": shift, "swaps": swaps}
             return self.run(implementation, tests, recordings, **arguments)
-        return known | fresh
+        return known | run.outcomes
 
     def run_affected(
         self, implementation: Implementation, tests: list[str], *, stop: bool = False
@@ -216,9 +210,9 @@ class Runner:
         return [batches[name] for name in sorted(batches, key=lambda name: isinstance(name, int))]
 
     def _trace(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
-        outcomes = self._outcomes(self._execute(sources, tests, recordings, trace_calls=True))
+        outcomes = self._execute(sources, tests, recordings, trace_calls=True).outcomes
         if any(outcome.cause == "limit" for outcome in outcomes.values()):  # Tracing takes time.
-            return self._outcomes(self._execute(sources, tests, recordings))
+            return self._execute(sources, tests, recordings).outcomes
         return {
             test: replace(outcome, reached=self._in_reference(outcome.reached))
             for test, outcome in outcomes.items()
@@ -247,14 +241,7 @@ class Runner:
             grader, job = self.pool.grader(), Job(tests, needed, **options)
             write_sources(sources, Path(folder))
             with read_submission(self.source.assignment, Path(folder)) as submission:
-                return grader.run(submission, job)
-
-    def _outcomes(self, run: Run) -> Outcomes:
-        if run.fault:
-            raise CourseError(
-                f"The tests of {self.source.layout.name} could not be run: {run.fault}"
-            )
-        return run.outcomes
+                return _without_fault(grader.run(submission, job), self.source)
 
 
 def device_in_use(source: AssignmentSource, requested: str) -> str:
@@ -263,9 +250,13 @@ def device_in_use(source: AssignmentSource, requested: str) -> str:
         return "cpu"
     with Grader(source.assignment, requested, secrets=source.layout.secrets) as grader:
         run = grader.run(Submission(Path(), refusal="Nothing is graded."), Job([], {}))
+    return _without_fault(run, source).arrival.device
+
+
+def _without_fault(run: Run, source: AssignmentSource) -> Run:
     if run.fault:
         raise CourseError(f"The tests of {source.layout.name} could not be run: {run.fault}")
-    return run.arrival.device
+    return run
 
 
 def recording_digest(recording: Recording) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import copy
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,11 +11,11 @@ from pathlib import PurePosixPath
 
 from tensormark._model.assignment import dump_assignment
 from tensormark._source.definitions import functions
-from tensormark._source.parsing import parse
 from tensormark._support.digests import digest
 from tensormark._support.graphs import reachable
 from tensormark_tools._course.layout import digest_of_files, files_under, is_backup, read_text
 from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._runs.pieces import pieces_of, tree_of
 
 _ALWAYS_LOADED = ("tests/conftest.py", "tests/hidden/conftest.py")
 _WORD = re.compile(r"\w+")
@@ -26,11 +25,14 @@ class _TestModule:
     """A module under tests/, as a syntax tree, in which comments and line numbers do not show."""
 
     def __init__(self, text: str) -> None:
-        tree = _parse(text)
+        tree = tree_of(text)
         self.whole = ast.dump(tree)
         self.words = set(_WORD.findall(self.whole))
         self.tests = {name.rpartition(".")[2] for name, _ in functions(tree)}
-        self._pieces = list(_split(tree.body, _separable_tests(tree)))
+        # Each piece comes with the name of the only test that it matters to, if there is one.
+        owners = _separable_tests(tree)
+        pieces = pieces_of(tree.body, text.split("\n"))
+        self._pieces = [(owners.get(piece.node, ""), piece.syntax) for piece in pieces]
 
     def as_seen_by(self, test: str) -> list[str]:
         """Return the module without the other tests, which cannot affect this one."""
@@ -39,7 +41,7 @@ class _TestModule:
         return [piece for owner, piece in self._pieces if owner in ("", test)]
 
 
-def _separable_tests(tree: ast.Module) -> set[ast.stmt]:
+def _separable_tests(tree: ast.Module) -> dict[ast.stmt, str]:
     """Return the tests that nothing else calls, and whose definition has no effect."""
     marks = {"pytest"} | {
         alias.asname or alias.name
@@ -54,28 +56,13 @@ def _separable_tests(tree: ast.Module) -> set[ast.stmt]:
         if isinstance(value, str)
     }
     return {
-        function
+        function: function.name
         for _, function in functions(tree)
         if function.name.startswith("test")
         and function.name not in mentioned
         and not _calls(function.args)
         and all(_only_marks(decorator, marks) for decorator in function.decorator_list)
     }
-
-
-def _split(body: list[ast.stmt], separable: set[ast.stmt]) -> Iterator[tuple[str, str]]:
-    """Yield each statement's tree, with the name of the only test that it matters to."""
-    for node in body:
-        if isinstance(node, ast.ClassDef):
-            heading = copy.copy(node)
-            heading.body = []
-            yield from [
-                ("", ast.dump(heading)),
-                *_split(node.body, separable),
-                ("", "end of class"),
-            ]
-        else:
-            yield getattr(node, "name", "") if node in separable else "", ast.dump(node)
 
 
 class Stamps:
@@ -112,7 +99,7 @@ class Stamps:
         self.shared = digest(
             [
                 dump_assignment(settings),
-                ast.dump(_parse(read_text(adapters))) if adapters.exists() else "",
+                ast.dump(tree_of(read_text(adapters))) if adapters.exists() else "",
                 digest_of_files(
                     source.layout.solution, [*assignment.supplied, *assignment.artifacts]
                 ),
@@ -172,13 +159,6 @@ def _import_name(file: str) -> str:
     """Return the top-level module or package that a file under tests/ belongs to."""
     inside = file.removeprefix("tests/").removeprefix("hidden/")
     return PurePosixPath(inside).parts[0].removesuffix(".py")
-
-
-def _parse(text: str) -> ast.Module:
-    try:
-        return parse(text)
-    except (SyntaxError, ValueError):  # Whatever imports it will say where.
-        return ast.Module([ast.Expr(ast.Constant(text))], [])
 
 
 def _calls(node: ast.AST) -> bool:
