@@ -8,53 +8,21 @@ import queue
 import select
 import threading
 import time
-from abc import ABC, abstractmethod
 
 from tensormark._sandbox.launcher import Process
 from tensormark._sandbox.output import Output
-from tensormark._support.frames import PREFIX_BYTES, FrameTooLargeError, as_frame, read_frame
+from tensormark._support.frames import PREFIX_BYTES, FrameTooLargeError, read_frame
 
 _CHUNK = 2**16  # All that a pipe holds.
 
 
-class Channel(ABC):
-    def __init__(self, process: Process, limit: int) -> None:
-        """A reply past `limit` bytes comes back empty."""
-        self.awaits_reply = False
-        self.output = Output()
-        self._process = process
-        self._limit = limit
-
-    def send(self, *requests: bytes) -> None:
-        """Write these, and expect one reply."""
-        self.awaits_reply = True
-        self._write(b"".join(map(as_frame, requests)))
-
-    def receive(self, seconds: float) -> bytes | None:
-        """Return None if there is no reply yet. Raises EOFError if there never will be."""
-        reply = self._read(seconds)
-        self.awaits_reply = reply is None
-        return reply
-
-    @abstractmethod
-    def take_output(self) -> str:
-        """Return all that was printed since the last call."""
-
-    @abstractmethod
-    def close(self) -> None: ...
-
-    @abstractmethod
-    def _write(self, frames: bytes) -> None: ...
-
-    @abstractmethod
-    def _read(self, seconds: float) -> bytes | None: ...
-
-
-class PolledChannel(Channel):
+class PolledChannel:
     """For Linux. Without threads, a call takes two switches between processes, and not six."""
 
     def __init__(self, process: Process, limit: int) -> None:
-        super().__init__(process, limit)
+        """A reply past `limit` bytes comes back empty."""
+        self.output = Output()
+        self._process, self._limit = process, limit
         self._requests, self._replies = process.requests.fileno(), process.replies.fileno()
         self._printed = process.output.fileno()
         self._unsent, self._received = memoryview(b""), bytearray()
@@ -66,6 +34,7 @@ class PolledChannel(Channel):
             self._poller.register(pipe, select.POLLIN)
 
     def take_output(self) -> str:
+        """Return all that was printed since the last call."""
         self._read_output()
         return self.output.take()
 
@@ -76,7 +45,8 @@ class PolledChannel(Channel):
             with contextlib.suppress(OSError):
                 pipe.close()
 
-    def _write(self, frames: bytes) -> None:
+    def send(self, frames: bytes) -> None:
+        """Write these, and expect one reply."""
         self._unsent = memoryview(bytes(self._unsent) + frames if self._unsent else frames)
         self._poller.register(self._requests, select.POLLOUT)
         self._write_more()
@@ -91,7 +61,8 @@ class PolledChannel(Channel):
         if not self._unsent:
             self._poller.unregister(self._requests)
 
-    def _read(self, seconds: float) -> bytes | None:
+    def receive(self, seconds: float) -> bytes | None:
+        """Return None if there is no reply yet. Raises EOFError if there never will be."""
         deadline = time.monotonic() + seconds
         while (reply := self._whole_reply()) is None:
             ready = self._poller.poll(max(deadline - time.monotonic(), 0) * 1000)
@@ -126,11 +97,12 @@ class PolledChannel(Channel):
                 self._poller.unregister(self._printed)
 
 
-class ThreadedChannel(Channel):
-    """For any system. Windows cannot poll a pipe, so threads do the waiting."""
+class ThreadedChannel:
+    """The same for any system. Windows cannot poll a pipe, so threads do the waiting."""
 
     def __init__(self, process: Process, limit: int) -> None:
-        super().__init__(process, limit)
+        self.output = Output()
+        self._process, self._limit = process, limit
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._incoming: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         for task in (self._relay, self._drain):
@@ -143,10 +115,10 @@ class ThreadedChannel(Channel):
     def close(self) -> None:
         self._outgoing.put(None)
 
-    def _write(self, frames: bytes) -> None:
+    def send(self, frames: bytes) -> None:
         self._outgoing.put(frames)
 
-    def _read(self, seconds: float) -> bytes | None:
+    def receive(self, seconds: float) -> bytes | None:
         try:
             reply = self._incoming.get(timeout=seconds)
         except queue.Empty:

@@ -35,6 +35,7 @@ from tensormark._sandbox.replies import (
     read_stack,
 )
 from tensormark._sandbox.traces import Traces
+from tensormark._support.frames import as_frame
 from tensormark._support.procfs import children_of, thread_count, usage_of
 
 _ENVELOPE_BYTES = 2**20  # A reply holds a value of up to `reply_mb`, and a little more.
@@ -53,7 +54,9 @@ class Worker:
         self._account = account
         self._metered = metered
         self._limit = settings.reply_bytes + _ENVELOPE_BYTES
+        self._channel: PolledChannel | ThreadedChannel
         self._channel = (PolledChannel if metered else ThreadedChannel)(process, self._limit)
+        self._awaits_reply = False
         self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
         self._test_pid: int | None = None  # Set from `begin` until the test's process ends.
         self.has_stayed = False  # Whether that process has finished a test, and awaits another.
@@ -61,7 +64,7 @@ class Worker:
         self._loading = self._may_stay = False
         self.meter = Meter([], Limits(cpu_seconds=100), account)
         try:
-            self._channel.send(pack(settings))
+            self._channel.send(as_frame(pack(settings)))
             confined = self._reply(Confined)
         except StudentError as error:  # No student code has run yet.
             raise HostError(f"A worker did not start.\n{self.take_output()}") from error
@@ -71,7 +74,7 @@ class Worker:
     @property
     def is_in_a_test(self) -> bool:
         is_running = self.status is None and bool(self._test_pid)
-        return is_running and not (self.has_stayed or self._channel.awaits_reply)
+        return is_running and not (self.has_stayed or self._awaits_reply)
 
     def cpu_seconds(self) -> float:
         """Return the CPU time of the worker and all its tests so far, or 0 once it has ended."""
@@ -86,9 +89,8 @@ class Worker:
 
     def ask(self, request: tuple[Any, ...], kind: type[Expected]) -> Expected:
         """Return the reply, or raise StudentError."""
-        if self.status is not None or self._channel.awaits_reply:
-            raise StudentError("crash", "it had already ended")
-        if self._test_pid is None and not isinstance(request, (Load, Begin)):
+        lacks_a_test = self._test_pid is None and not isinstance(request, (Load, Begin))
+        if self.status is not None or self._awaits_reply or lacks_a_test:
             raise StudentError("crash", "it had already ended")
         self._loading = isinstance(request, Load)
         self._send(request)
@@ -152,11 +154,11 @@ class Worker:
         return self.status
 
     def _send(self, request: tuple[Any, ...]) -> None:
-        if self._metered:
-            self._channel.send(pack(request))
-            return
-        allowance = Allowance(self.meter.limits.cpu_seconds, self.meter.wall_left)
-        self._channel.send(pack(allowance), pack(request))
+        frames, self._awaits_reply = as_frame(pack(request)), True
+        if not self._metered:
+            allowance = Allowance(self.meter.limits.cpu_seconds, self.meter.wall_left)
+            frames = as_frame(pack(allowance)) + frames
+        self._channel.send(frames)
 
     def _reply(self, *kinds: type[Expected]) -> Expected:
         asked = time.monotonic()
@@ -168,6 +170,7 @@ class Worker:
                     raise self._stop(breach)
         except EOFError:
             raise self._stop("died") from None
+        self._awaits_reply = False
         if breach := self.meter.poll(time.monotonic()):  # Many short calls add up.
             self.end()
             raise StudentError(breach) if breach != "died" else self._death(self.end())
