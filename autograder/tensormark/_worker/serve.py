@@ -215,11 +215,9 @@ class _Server:
         np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
         if self.seed is None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
-            sources = [source for _, source in self.loader.compiled]
-            sources.append(str(self.settings.swaps))
-            self.leftovers = Leftovers(
-                self.settings.root, [*self.loader.executed.values()], sources
-            )
+            modules = list(self.loader.executed.values())
+            sources = [*self.loader.sources_read, str(self.settings.swaps)]
+            self.leftovers = Leftovers(self.settings.root, modules, sources)
             gc.freeze()
         else:
             state.seed_generators(self.seed, self.device)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import zlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,4 +93,9 @@ class _Parts:
 
 def _sums(numbers: Array) -> tuple[float, float]:
     tamed = np.arcsinh(numbers)  # So that large numbers do not drown small ones.
-    return float(np.abs(tamed).sum()), float((tamed * np.cos(np.arange(tamed.size))).sum())
+    return float(np.abs(tamed).sum()), float((tamed * _weights(tamed.size)).sum())
+
+
+@lru_cache(16)
+def _weights(count: int) -> Array:
+    return np.cos(np.arange(count))

@@ -35,7 +35,7 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
         keep = "parameters"
     arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, _as_argument)
     # A call may change the objects behind handles, so only plain arguments are watched.
-    watched = {} if is_helper else arguments
+    watched = {} if is_helper else {k: v for k, v in arguments.items() if not np.isscalar(v)}
     before = {key: encode(value, with_flags=False) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
     args = [given.pop(number) for number in range(len(request["args"]))]

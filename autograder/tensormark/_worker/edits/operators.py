@@ -113,10 +113,8 @@ def _slice(node: ast.Subscript) -> Iterator[Mutation]:
         for name, step in (("lower", 1), ("upper", -1)):
             bound = getattr(node.slice, name)
             if bound is not None and not isinstance(bound, ast.Constant):
-                yield (
-                    "bounds",
-                    with_fields(node, slice=with_fields(node.slice, **{name: plus(bound, step)})),
-                )
+                moved = with_fields(node.slice, **{name: plus(bound, step)})
+                yield "bounds", with_fields(node, slice=moved)
 
 
 def _statement(node: ast.stmt) -> Iterator[Mutation]:
@@ -134,10 +132,8 @@ def _call(node: ast.Call) -> Iterator[Mutation]:
     function = node.func
     name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
     if name in _CONFUSED and isinstance(function, ast.Attribute):
-        yield (
-            f"{_CONFUSED[name]} for {name}",
-            with_fields(node, func=with_fields(function, attr=_CONFUSED[name])),
-        )
+        confused = with_fields(function, attr=_CONFUSED[name])
+        yield f"{_CONFUSED[name]} for {name}", with_fields(node, func=confused)
     elif name in ("max", "min", "any", "all"):
         yield f"{_CONFUSED[name]} for {name}", with_fields(node, func=ast.Name(_CONFUSED[name]))
 

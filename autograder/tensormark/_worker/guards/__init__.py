@@ -65,9 +65,8 @@ class Guards:
         python += [f"{sys.prefix}/pyvenv.cfg", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         roots = {*python, *_SYSTEM, *(_GPU_SYSTEM if self.gpu else ())}
         roots.update(f"/proc/{name}" for name in _PROC)
-        if models := os.environ.get(
-            "HF_HUB_CACHE"
-        ):  # Its files may be links into the user's cache.
+        # A model's files may be links into the user's cache.
+        if models := os.environ.get("HF_HUB_CACHE"):
             roots.update(map(str, [models, *Path(models).rglob("*")]))
         self.allow_around(roots, [Path(secret) for secret in secrets])
         standins.allow_process_pools()
@@ -106,14 +105,8 @@ class Guards:
         else:
             identity.become(self.user)
             active.append(Guard.USER)
-        for step in (
-            kernel.drop_capabilities,
-            kernel.forbid_new_privileges,
-            adopt_orphans,
-            kernel.die_with_parent,
-        ):
-            with contextlib.suppress(OSError):
-                step()
+        kernel.give_up_privileges()
+        adopt_orphans()
         scoped = False
         if files is not None:
             with _attempt(active, Guard.FILES):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -29,13 +30,11 @@ def prctl(option: int, first: int, second: int | bytes = 0) -> None:
     call("prctl", option, first, second, 0, 0)
 
 
-def die_with_parent() -> None:
-    prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
-
-
-def forbid_new_privileges() -> None:
-    prctl(38, 1)  # PR_SET_NO_NEW_PRIVS
-
-
-def drop_capabilities() -> None:
-    call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))  # Version 3: two empty sets.
+def give_up_privileges() -> None:
+    """Also arrange to die with the parent. A step that the host refuses is left out."""
+    with contextlib.suppress(OSError):
+        call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))  # Version 3: two empty sets.
+    with contextlib.suppress(OSError):
+        prctl(38, 1)  # PR_SET_NO_NEW_PRIVS
+    with contextlib.suppress(OSError):
+        prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG

@@ -9,9 +9,10 @@ import importlib.util
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from tensormark._protocol.messages import Place, Running
@@ -48,6 +49,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.paths = {
             import_name(file, pythonpath): Path(root, path) for file, path in modules.items()
         }
+        self.adapters_path = Path(home, "adapters.py")
         self.sources = [os.path.join(home, folder) for folder in pythonpath]
         self.packages = packages_above(self.paths)
         self.own_names = {
@@ -61,7 +63,15 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.paused: Iterator[bool] = iter(())  # The rest of the notebook that `until` is in.
         self.incidents: list[Incident] = []
         self.running = [Running("", 0)]
+        self.sources_read: list[str] = []
         self.compiled: dict[tuple[str, str], tuple[list[Statement], list[Incident]]] = {}
+
+    @cached_property
+    def adapters(self) -> CodeType:
+        """Each test imports the adapters anew, so their code is kept."""
+        filename = str(self.adapters_path)
+        self.sources_read.append(source := _read(filename))
+        return compile(source, self.originals.get(filename, filename), "exec", dont_inherit=True)
 
     def install(self) -> None:
         if self not in sys.meta_path:
@@ -81,7 +91,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             if until is None or self.relative(str(path)) == until[0]:
                 importlib.import_module(name)
         with contextlib.suppress(OSError, SyntaxError):  # A test that uses adapters will say so.
-            self.statements_of(os.path.join(self.home, "adapters.py"))
+            self.adapters  # noqa: B018 - Compiled here, and not in each test's fork.
         return list(dict.fromkeys(self.incidents))
 
     def resume(self, until: Place | None) -> None:
@@ -94,7 +104,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     ) -> ModuleSpec | None:
         # Even a missing one is ours to import: a solved copy must not stand in.
         if fullname in self.paths or fullname == "adapters":
-            file = self.paths.get(fullname, Path(self.home, "adapters.py"))
+            file = self.paths.get(fullname) or self.adapters_path
             return self.spec_of(fullname, file)
         if fullname in self.packages:  # Nor may an installed package of that name.
             folders = [Path(top, *fullname.split(".")) for top in (*self.sources, self.home)]
@@ -118,13 +128,12 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         )
 
     def exec_module(self, module: ModuleType) -> None:
-        name, filename = module.__name__, str(module.__file__)
+        name = module.__name__
         if self.own_names.get(name, name) != name:
             sys.modules[name] = importlib.import_module(self.own_names[name])
             return
         if name == "adapters":  # The instructor's, so an error in it is not to be skipped.
-            for statement in self.statements_of(filename):
-                exec(statement.code, vars(module))
+            exec(self.adapters, vars(module))
             return
         self.executed[name] = module
         if next(remaining := self.run_module(module), False):
@@ -163,30 +172,28 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def relative(self, filename: str) -> str:
         return os.path.relpath(filename, self.root).replace(os.sep, "/")
 
-    def statements_of(self, filename: str, lazy_annotations: bool = False) -> list[Statement]:
-        source = Path(filename).read_text("utf-8", "replace").removeprefix("\ufeff")
-        if lazy_annotations:
-            shown = self.originals.get(filename, filename)
-            return compile_statements(repair(source, shown)[0], shown, lazy_annotations)
+    def statements_of(self, filename: str) -> list[Statement]:
+        source = _read(filename)
         if (filename, source) not in self.compiled:
+            self.sources_read.append(source)
             self.compiled[filename, source] = self.compile(source, filename)
         statements, incidents = self.compiled[filename, source]
         self.incidents += incidents
         return statements
 
-    def compile(self, source: str, filename: str) -> tuple[list[Statement], list[Incident]]:
+    def compile(
+        self, source: str, filename: str, lazy_annotations: bool = False
+    ) -> tuple[list[Statement], list[Incident]]:
         shown = self.originals.get(filename, filename)
-        if filename == os.path.join(self.home, "adapters.py"):
-            return [Statement(1, compile(source, shown, "exec", dont_inherit=True), None)], []
         # Compiling is much of the time that a small submission takes, so most do it only once.
         with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return compile_statements(source, shown), []
+            return compile_statements(source, shown, lazy_annotations), []
         repaired, damage = repair(source, shown)
         incidents = []
         for found in damage:
             lost = f"{found.definition} cannot run" if found.definition else "That was skipped"
             incidents.append((self.relative(filename), found.line, f"{found.message}. {lost}."))
-        return compile_statements(repaired, shown), incidents
+        return compile_statements(repaired, shown, lazy_annotations), incidents
 
     def run(self, file: str, statement: Statement, namespace: dict[str, Any]) -> None:
         self.running.append(Running(file, statement.line))
@@ -208,12 +215,17 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self, file: str, failed: Statement, namespace: dict[str, Any]
     ) -> bool:
         """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
-        for statement in self.statements_of(str(Path(self.root, file)), lazy_annotations=True):
+        filename = str(Path(self.root, file))
+        for statement in self.compile(_read(filename), filename, lazy_annotations=True)[0]:
             if statement.line == failed.line:
                 with contextlib.suppress(BaseException):
                     exec(statement.code, namespace)
                     return True
         return False
+
+
+def _read(filename: str) -> str:
+    return Path(filename).read_text("utf-8-sig", "replace")
 
 
 def _placeholder(reason: str) -> Callable[..., NoReturn]:
