@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._support.digests import digest
-from tensormark._support.files import json_bytes, read_versioned
+from tensormark._support.files import read_versioned, versioned_bytes
 
 SHIPMENT_PATH = f"{GRADER_FOLDER}/shipment.json"
 # Names the release. It is handed in with the work, so that grading can tell which one was used.
@@ -38,8 +38,11 @@ def release_in(content: bytes) -> str:
     return found[1].decode() if found else ""
 
 
-def dump_shipment(shipment: Shipment) -> bytes:
-    return json_bytes({"format": _FORMAT, **asdict(shipment)})
+def dump_shipment(
+    files: dict[str, bytes], requirements: list[str], versions: dict[str, str]
+) -> bytes:
+    digests = {name: shipped_digest(files[name]) for name in sorted(files)}
+    return versioned_bytes(_FORMAT, asdict(Shipment(requirements, versions, digests)))
 
 
 def load_shipment(folder: Path) -> Shipment:

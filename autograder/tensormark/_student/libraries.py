@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Mapping
-from importlib import metadata
 
 from packaging.requirements import Requirement  # pytest installs it.
-from packaging.utils import canonicalize_name
-from packaging.version import Version
 
-from tensormark._support.requirements import with_dependencies
+from tensormark._support.requirements import importable_names, installed_version
 
 _NEWER_STANDARD_MODULES = {"annotationlib", "compression", "tomllib"}  # Python 3.10 has none.
 
@@ -21,38 +18,25 @@ def lacking(imported: Collection[str], requirements: Collection[str]) -> set[str
     names -= {Requirement(line).name for line in requirements}
     if not names:  # The usual case, which is spared reading every package's list of files.
         return names
-    installed = with_dependencies(requirements, sys_platform="linux", platform_system="Linux")
-    providers = metadata.packages_distributions()
-    return {
-        name
-        for name in names
-        if installed.isdisjoint(map(canonicalize_name, providers.get(name, [name])))
-    }
+    return names - importable_names(requirements, sys_platform="linux", platform_system="Linux")
 
 
 def version_warnings(recorded: Mapping[str, str]) -> list[str]:
-    here = {name: version for name in recorded if (version := _version(name))}
+    here = {name: version for name in recorded if (version := installed_version(name))}
     warnings = []
     if different := [
         f"{name} {version} here and {recorded[name]} there"
         for name, version in here.items()
-        if version.public != Version(recorded[name]).public
+        if version != recorded[name]
     ]:
         warnings.append(
             f"The expected values were recorded with other versions: {'; '.join(different)}. "
             "This rarely matters, but a function that only yours has will fail in grading."
         )
-    torch, numpy = here.get("torch"), here.get("numpy")
-    if torch and numpy and torch.release < (2, 3) and numpy.major >= 2:
+    torch, numpy = here.get("torch", ""), here.get("numpy", "1.")
+    if torch.startswith(("1.", "2.0.", "2.1.", "2.2.")) and not numpy.startswith("1."):
         warnings.append(
             f"torch {torch} cannot exchange arrays with numpy {numpy}, so right code will fail "
             'here. Run: python -m pip install "numpy<2"'
         )
     return warnings
-
-
-def _version(name: str) -> Version | None:
-    try:
-        return Version(metadata.version(name))
-    except (metadata.PackageNotFoundError, ValueError, TypeError):
-        return None

@@ -1,11 +1,12 @@
 """What a list of requirements installs."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tensormark._support.graphs import reachable
 
 
-def with_dependencies(requirements: Iterable[str], **platform: str) -> set[str]:
+def _with_dependencies(requirements: Iterable[str], platform: dict[str, str]) -> set[str]:
     """Return these packages' canonical names, and those of all that they depend on.
 
     `platform` stands in for this machine's values in markers, such as `sys_platform`.
@@ -30,6 +31,31 @@ def with_dependencies(requirements: Iterable[str], **platform: str) -> set[str]:
             return []
 
     return {name for name, _ in reachable(installs(applying(requirements, "")), dependencies)}
+
+
+def importable_names(requirements: Iterable[str], **platform: str) -> set[str]:
+    """Return the top-level modules of these packages and of all that they depend on."""
+    from importlib import metadata
+
+    names = set()
+    for name in _with_dependencies(requirements, platform):
+        names.add(name.replace("-", "_"))  # For a package that is on the path, and not installed.
+        with suppress(metadata.PackageNotFoundError):
+            distribution = metadata.distribution(name)
+            names.update((distribution.read_text("top_level.txt") or "").split())
+            # `Distribution.files` would look at each of torch's ten thousand files on the disk.
+            lines = (distribution.read_text("RECORD") or "").split("\n")
+            names.update(line.partition("/")[0].partition(".")[0] for line in lines)
+    return names - {""}
+
+
+def installed_version(name: str) -> str:
+    """Return a package's version without a build's mark, such as +cpu, or "" if it is absent."""
+    from importlib import metadata
+
+    with suppress(metadata.PackageNotFoundError):
+        return (metadata.version(name) or "").partition("+")[0]
+    return ""
 
 
 def missing_requirements(requirements: Iterable[str], any_version: bool = False) -> list[str]:

@@ -16,8 +16,8 @@ from tensormark._student.forecast import forecast
 from tensormark._student.newer_syntax import newer_syntax
 from tensormark._student.pack import own_files
 from tensormark._worker.loading.repair import repair
+from tensormark_tools._build.packages import platform_fixes
 from tensormark_tools._build.release import make_release
-from tensormark_tools._build.shipment import platform_fixes
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.scaffold import new_assignment
 
@@ -104,7 +104,7 @@ def test_intel_macs_get_numpy_1_or_are_told_to(monkeypatch):
     assert [line[:8] for line in platform_fixes(["torch>=2.2,<3"])] == ["numpy<2;"]
     assert platform_fixes(["numpy"]) == []
     versions = {"torch": "2.2.2", "numpy": "2.1.0"}
-    monkeypatch.setattr(libraries.metadata, "version", versions.get)
+    monkeypatch.setattr("importlib.metadata.version", versions.get)
     (warning,) = libraries.version_warnings(versions)
     assert 'pip install "numpy<2"' in warning
 

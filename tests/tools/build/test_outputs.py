@@ -5,8 +5,8 @@ from importlib import metadata
 
 from autograder.intake.samples import zipped
 from helpers import edit, small_course, write_files
-from tensormark_tools._build.contents import grading_requirements
 from tensormark_tools._build.leaks import find_solutions
+from tensormark_tools._build.packages import grading_requirements
 from tensormark_tools._build.writing import write_outputs
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.notebooks import read_notebook
@@ -32,10 +32,10 @@ def test_only_what_build_wrote_is_replaced_in_silence_or_deleted(tmp_path):
 
 def test_pytest_is_pinned_and_a_preloaded_package_is_required(tmp_path):
     layout = Layout(small_course(tmp_path, WORK, "", 'preload = ["yaml.composer"]'), "small")
-    required = grading_requirements(read_source(layout))
+    required = grading_requirements(read_source(layout).config)
     assert {f"pytest=={metadata.version('pytest')}", "PyYAML"} <= set(required)
     edit(layout.config, "preload", 'requirements = ["pyyaml>=5"]\npreload')
-    assert "PyYAML" not in grading_requirements(read_source(layout))
+    assert "PyYAML" not in grading_requirements(read_source(layout).config)
 
 
 def test_an_attached_figure_ships_unless_it_is_part_of_the_solution(tmp_path):

@@ -7,8 +7,8 @@ import pytest
 from helpers import edit, run, small_course, unzip, write_files
 from tensormark._grading.grader import Grader
 from tensormark._support.errors import CourseError
+from tensormark._support.requirements import importable_names
 from tensormark_tools import Course
-from tensormark_tools._build.packages import importable_names
 
 pytestmark = pytest.mark.slow
 

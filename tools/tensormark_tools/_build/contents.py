@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import metadata
 from pathlib import Path
 
 from tensormark._model.assignment import GRADER_FOLDER, KEY_PATH, MANIFEST_PATH, dump_assignment
 from tensormark._model.key import Key, carry_files, dump_key
 from tensormark._model.policies import POLICIES_PATH, dump_policies
-from tensormark._model.shipment import STAMP_PATH, stamp_of
+from tensormark._model.shipment import SHIPMENT_PATH, STAMP_PATH, dump_shipment, stamp_of
 from tensormark._support.digests import digest
 from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark_tools._build.gradescope import policies_of, script_values
 from tensormark_tools._build.handout import make_handout
 from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
-from tensormark_tools._build.packages import unlisted_packages
-from tensormark_tools._build.shipment import platform_fixes, shipment_file
+from tensormark_tools._build.packages import grading_requirements, library_versions, platform_fixes
 from tensormark_tools._course.config import COLAB_NOTEBOOK
 from tensormark_tools._course.layout import modules_in, shipped_bytes
 from tensormark_tools._course.source import AssignmentSource
@@ -26,22 +24,6 @@ from tensormark_tools._course.templates import Files, render
 
 RUNTIME_PREFIX = f"{GRADER_FOLDER}/tensormark/"
 _GRADESCOPE_PREFIX = f"{RUNTIME_PREFIX}_gradescope/"
-# Most are lower bounds, since a pin that suits one Python version may not exist for another.
-RUNTIME_REQUIREMENTS = (
-    "charset-normalizer>=3",
-    "click>=8.1",
-    "gradescope-utils>=0.5",
-    "numpy>=1.24",
-    f"pytest=={metadata.version('pytest')}",  # We use private parts of pytest, so it is pinned.
-    "tqdm>=4.60",  # Students add progress bars, whatever the assignment says.
-)
-
-
-def grading_requirements(source: AssignmentSource) -> list[str]:
-    listed = (*RUNTIME_REQUIREMENTS, *source.config.requirements)
-    if source.config.models:
-        listed += ("huggingface_hub>=0.20",)
-    return [*listed, *unlisted_packages(listed, tuple(source.config.preload))]
 
 
 def starter_files(source: AssignmentSource) -> Files:
@@ -69,7 +51,7 @@ def release_version(source: AssignmentSource, key: Key) -> str:
 
 def student_files(source: AssignmentSource, key: Key) -> Files:
     config = source.config
-    graded_with = grading_requirements(source)
+    graded_with = grading_requirements(config)
     requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
     runtime, handout = _runtime(), make_handout(source)
     files = {
@@ -81,7 +63,7 @@ def student_files(source: AssignmentSource, key: Key) -> Files:
         **render("student", requirements=requirements),
         STAMP_PATH: f"{stamp_of(key.release)}\n".encode(),
     }
-    return files | shipment_file(files, graded_with, config.requirements)
+    return files | {SHIPMENT_PATH: dump_shipment(files, graded_with, library_versions(config))}
 
 
 def _tested_with(source: AssignmentSource, key: Key) -> Files:
@@ -97,7 +79,7 @@ def _tested_with(source: AssignmentSource, key: Key) -> Files:
 
 
 def autograder_files(source: AssignmentSource, key: Key) -> Files:
-    requirements = grading_requirements(source)
+    requirements = grading_requirements(source.config)
     return {
         **_runtime(),
         **_common_files(source),

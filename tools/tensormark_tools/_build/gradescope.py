@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import shlex
-from importlib import metadata
 
 from packaging.requirements import Requirement
-from packaging.version import Version
 
 from tensormark._model.policies import Policies, policies_from
 from tensormark._render.results import RESULTS_FORMAT
+from tensormark._support.requirements import installed_version
 from tensormark_tools._course.config import Config
 
 _TORCH_PACKAGES = ("torch", "torchaudio", "torchvision")  # Their builds must match each other.
@@ -36,10 +35,7 @@ def script_values(config: Config) -> dict[str, object]:
 
 
 def _as_installed(requirement: Requirement) -> str:
-    try:
-        version = Version(metadata.version(requirement.name)).public
-    except metadata.PackageNotFoundError:
-        return str(requirement)
-    if requirement.url or requirement.marker or version not in requirement.specifier:
+    version = installed_version(requirement.name)
+    if not version or requirement.url or requirement.marker or version not in requirement.specifier:
         return str(requirement)
     return f"{requirement.name}=={version}"

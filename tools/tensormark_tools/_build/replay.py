@@ -22,13 +22,9 @@ from tensormark._support.confinement import Confinement
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark._support.interpreter import RUNTIME_FOLDER
-from tensormark_tools._build.contents import (
-    RUNTIME_PREFIX,
-    autograder_files,
-    grading_requirements,
-    student_files,
-)
-from tensormark_tools._build.packages import importable_names
+from tensormark._support.requirements import importable_names
+from tensormark_tools._build.contents import RUNTIME_PREFIX, autograder_files, student_files
+from tensormark_tools._build.packages import grading_requirements
 from tensormark_tools._course.layout import files_under, packages_digest
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import Files
@@ -57,7 +53,7 @@ def replaying(runner: Runner, key: Key) -> Iterator[None]:
         return
     with contextlib.ExitStack() as stack:
         top = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tensormark-")))
-        importable = importable_names(grading_requirements(source))
+        importable = sorted(importable_names(grading_requirements(source.config)))
         confinement = Confinement("", importable, str(source.layout.course), top.stat().st_ctime_ns)
         runs = {
             name: _start(runner, _unpack(files, top / name), confinement, stack)
