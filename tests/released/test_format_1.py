@@ -52,9 +52,12 @@ def test_class_results_open_whole_and_are_brought_up_to_date(stored):
         assert (report.score, report.max_score) == (STORED[student.id], 115)
         assert len(report.results) == 11 and report.leaderboard
     assert "sum_for_mean" in {problem.mistake for problem in report.problems}
-    result = tensormark(
-        "grade-class", "demo", "../download", "--out", results, cwd=stored / "course"
-    )
+    command = ["grade-class", "demo", "../download", "--out", results]
+    result = tensormark(*command, cwd=stored / "course")
+    assert "unmarked (3): manual 3" in result.stdout  # e03d7bb left those points out.
+    rows = "".join(f"{id_},manual,0\n" for id_ in STORED)
+    (results / "adjustments.csv").write_text(f"id,problem,points\n{rows}")
+    result = tensormark(*command, cwd=stored / "course")
     assert scores(results) == EXACT, result.stderr
     assert "39.99" in result.stdout
 
