@@ -2,15 +2,22 @@
 
 import html
 import json
+import random
 import re
 import shutil
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from helpers import write_files
+from tensormark._model.assignment import Problem
+from tensormark._model.report import CaseResult, ProblemResult, Report
+from tensormark._render.shares import shares_of
+from tensormark_tools._classroom.outputs.problems import shown_problems
 from tensormark_tools._classroom.outputs.publishing import update_class
 
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=1"
@@ -140,3 +147,18 @@ def test_report_in_a_browser(out, page):
     page.set_viewport_size({"width": 400, "height": 700})
     page.locator("#roll .scroll").evaluate("(box) => box.scrollTo(999, 0)")
     assert page.locator("#students tbody tr:visible td").first.bounding_box()["x"] > 0
+
+
+def test_whole_hundredths_are_shown_as_dealing_them_out_would():
+    rng, problem = random.Random(0), Problem("p", "P", 1, [], [])
+    for _ in range(300):
+        results = []
+        for at in range(rng.randrange(1, 6)):
+            most = Fraction(rng.randrange(300), rng.choice([100, 100, 100, 3]))
+            visibility = rng.choice(["visible", "hidden"])
+            case = SimpleNamespace(id=str(at), points=most, visibility=visibility)
+            earned = rng.choice([most, Fraction(), Fraction(int(most * 50), 100)])
+            results.append(CaseResult(case, earned, earned == most, "", "", ""))
+        one = ProblemResult(problem, results, Fraction(), "", None, "", {})
+        report = Report("T", "graded", [one], [], "cpu", [], 0)
+        assert shown_problems(report, None)[0].shares == shares_of(report)

@@ -89,8 +89,15 @@ def shown_problems(report: Report, code: GradedCode) -> list[ShownProblem]:
     """Return the problems, with those that lost points first."""
     shown = []
     for one in sorted(report.problems, key=lambda one: all(r.passed for r in one.results)):
-        alone = replace(one, problem=replace(one.problem, extra_credit=False), carried=None)
-        shares = shares_of(replace(report, problems=[alone]))
         places = code.places_of(one.problem.covers) if one.mistake else []
-        shown.append(ShownProblem(one, shares, places))
+        shown.append(ShownProblem(one, _shares(one, report), places))
     return shown
+
+
+def _shares(problem: ProblemResult, report: Report) -> dict[str, Share]:
+    """Points that are whole hundredths need no dealing out, which is slow."""
+    amounts = (points for one in problem.results for points in (one.earned, one.possible))
+    if all(100 % points.denominator == 0 for points in amounts):
+        return {one.case.id: Share(one.cents, one.max_cents) for one in problem.results}
+    alone = replace(problem, problem=replace(problem.problem, extra_credit=False), carried=None)
+    return shares_of(replace(report, problems=[alone]))
