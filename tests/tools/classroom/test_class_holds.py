@@ -248,9 +248,10 @@ def test_a_policy_that_cannot_be_applied_stops_the_command(one, table, name, mes
     )
 
 
-def test_late_work_that_gradescope_did_not_count_is_held(one):
+@pytest.mark.parametrize(("deadline", "early"), [("2026-03-02T23:59:00+00:00", 100), ("", "late")])
+def test_late_work_that_gradescope_did_not_count_is_held(one, deadline, early):
     one.set(LATE)
-    counted = {"extra_data": {"late": {"days": 0, "deadline": "2026-03-02T23:59:00+00:00"}}}
+    counted = {"extra_data": {"late": {"days": 0, "deadline": deadline}}}
     records = {
         f"submission_{id_}": {
             ":submitters": [{":name": f"S{id_}", ":sid": str(id_)}],
@@ -261,7 +262,7 @@ def test_late_work_that_gradescope_did_not_count_is_held(one):
     }
     files = {f"{name}/losses.py": one.right for name in records}
     files["submission_metadata.yml"] = json.dumps(records)
-    assert one.grade(files) == {"1": 100, "2": 100, "3": "late"}
+    assert one.grade(files) == {"1": 100, "2": early, "3": "late"}
 
 
 def test_an_extension_takes_any_name_in_the_gradebook(one):

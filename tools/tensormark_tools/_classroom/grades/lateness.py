@@ -121,12 +121,12 @@ class Clock:
             found = self._by_worksheet(rows[0], extension_hours)
         elif self._due and (record.submitted or (self._has_times and record.work)):
             found = self._by_time(stored_time(record.submitted), self._due, extension_hours)
-        elif self._late and self._gradescopes_due and record.submitted:
-            # Its autograder left no count, and this student may have a later date there.
-            time = stored_time(record.submitted)
-            found = self._by_time(time, self._gradescopes_due, extension_hours)
-            if found.hours:
-                found = Lateness(doubt="it came after the due date, and Gradescope counted no days")
+        elif self._late and record.submitted:
+            # Gradescope's autograder left no count, and this student may have a later date there.
+            due, time = self._gradescopes_due, stored_time(record.submitted)
+            found = self._by_time(time, due, extension_hours) if due else Lateness()
+            if found.hours or not due:
+                found = Lateness(doubt="it may be late, and the platform counted no days")
         elif is_marked:
             found = Lateness(doubt=f"{self._download.platform} marks it late, and gives no time")
         else:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from tensormark._support.text import points, printable
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.tally import Tally
-from tensormark_tools._classroom.store.folder import MANUAL
 from tensormark_tools._classroom.store.state import ClassState
 
 
@@ -46,8 +45,10 @@ def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
     ]
     empty = [f"{one.student.id}: {one.why_empty}" for one in tally.with_status("no_submission")]
     gone = [one.person.label for one in folder.stored.former]
+    is_short = any(part.maximum is None for part in rules.by_hand)  # As in results of format 1.
+    about_manual = Notice("max_score lacks [manual]'s points until grade-class runs again.")
     return [
-        *_about_settings(tally, rules),
+        *([about_manual] if is_short else []),
         *listed("Late penalties", penalties),
         *listed("No code to grade", empty),
         *listed("Answers left blank", tally.unanswered),
@@ -59,13 +60,3 @@ def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
         *listed("Files replaced by a later upload", folder.download.superseded),
         *listed("Other assignments' folders", folder.download.left_out),
     ]
-
-
-def _about_settings(tally: Tally, rules: ClassRules) -> list[Notice]:
-    terms, notices = rules.folder.terms, []
-    if terms.manual_points is None and any(part.id == MANUAL for part in rules.by_hand):
-        notices.append(Notice("max_score lacks [manual]'s points until grade-class runs again."))
-    untimed = any(one.sight.submitted and one.lateness.hours is None for one in tally.grades)
-    if terms.late and not terms.due and untimed:
-        notices.append(Notice("[late] has no `due`, so the download's times cost nothing."))
-    return notices
