@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -13,8 +12,9 @@ from flask import Flask, Response, abort, request, send_file, send_from_director
 from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import HTTPException
 
+from tensormark._intake.written.answers import Answer
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.store.answers import from_addresses
+from tensormark_tools._classroom.store.answers import media_type
 from tensormark_tools._classroom.store.files import read_kept, stored_files
 from tensormark_tools._course.layout import TOOLS_FOLDER
 from tensormark_tools._marking.decisions import remove_row
@@ -41,11 +41,8 @@ def marking_app(desk: Desk, token: str) -> Flask:
     _add_finishing(app, desk, token)
     _add_files(app, desk, token)
 
-    def address_of(**query: str) -> str:
-        return f"figure?{urlencode(query | {'token': token})}"
-
-    def asked_for() -> dict[str, str]:
-        return {name: request.args[name] for name in ("question", "student", "hash")}
+    def asked_for() -> Answer:
+        return desk.cohort.answer(*(request.args[name] for name in ("question", "student", "hash")))
 
     @app.get("/")
     def page() -> Response:
@@ -53,7 +50,7 @@ def marking_app(desk: Desk, token: str) -> Flask:
 
     @app.get("/api/course")
     def course() -> dict[str, Any]:
-        return course_json(desk.cohort, desk.marker, address_of)
+        return course_json(desk.cohort, desk.marker)
 
     @app.get("/api/sheet")
     def sheet() -> dict[str, Any] | Response:
@@ -73,25 +70,18 @@ def marking_app(desk: Desk, token: str) -> Flask:
 
     @app.get("/api/answer")
     def answer() -> dict[str, Any]:
-        found = desk.cohort.answer(*asked_for().values())
-        return answer_json(found, partial(address_of, **asked_for()))
+        return answer_json(asked_for(), request.args["question"], request.args["student"], token)
 
     @app.get("/api/work")
     def work() -> dict[str, Any]:
-        return work_json(desk, request.args["student"], address_of)
+        return work_json(desk, request.args["student"], token)
 
     @app.get("/figure")
     def figure() -> Response:
-        name = request.args["name"]
-        if "student" in request.args:
-            figures = desk.cohort.answer(*asked_for().values()).figures
-        else:
-            guide = desk.cohort.guides.get(request.args["question"])
-            figures = from_addresses(guide.figures) if guide else {}
+        name, figures = request.args["name"], asked_for().figures
         if name not in figures:
             abort(404, "There is no such figure.")
-        kind = name.rpartition(".")[2].replace("svg", "svg+xml")
-        return Response(figures[name], mimetype=f"image/{kind}")
+        return Response(figures[name], mimetype=media_type(name))
 
     @app.after_request
     def name_scripts(response: Response) -> Response:

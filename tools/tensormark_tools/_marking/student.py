@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.grades.adjustments_file import Cells, find_adjustments, read_rows
-from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
 from tensormark_tools._classroom.outputs.problems import GradedCode, shown_problems
-from tensormark_tools._course.markdown import render_markdown
 from tensormark_tools._marking.decisions import FROM_THE_PAGE
 from tensormark_tools._marking.desk import Desk
-from tensormark_tools._marking.views import AddressOf, hold_values
+from tensormark_tools._marking.views import answer_html, hold_values
 from tensormark_tools._output.pages import render_html
 
 _MOST_LINES = 5000
 
 
-def work_json(desk: Desk, id_: str, address_of: AddressOf) -> dict[str, Any]:
+def work_json(desk: Desk, id_: str, token: str) -> dict[str, Any]:
     rules = desk.rules()
     if id_ not in rules.people.directory.people:
         raise CourseError("This student is no longer in the class.")
@@ -46,7 +43,8 @@ def work_json(desk: Desk, id_: str, address_of: AddressOf) -> dict[str, Any]:
         for name, lines in code.lines.items()
         if len(lines) > _MOST_LINES
     ]
-    owner = rules.people.owner_of(id_)
+    owner, answers = rules.people.owner_of(id_), work.answers
+    rendered = {of: answer_html(one, of, work.owner.id, token) for of, one in answers.items()}
     return {
         "summary": summary,
         "hash": work.record.work,
@@ -54,7 +52,7 @@ def work_json(desk: Desk, id_: str, address_of: AddressOf) -> dict[str, Any]:
         "author": work.owner.id,  # Whose code a comment on a line is stored for.
         "group": [one.id for one in work.handin.students if one.id in desk.cohort.students],
         "notes": notes,
-        "answers": _answers_html(work, grade, address_of),
+        "answers": render_html("answers", grade=grade, answers=answers, rendered=rendered),
         "files": [{"name": name, "lines": one[:_MOST_LINES]} for name, one in code.lines.items()],
         "problems": _problems(work, code, rules),
     }
@@ -76,15 +74,6 @@ def _problems(work: Work, code: GradedCode, rules: ClassRules) -> list[dict[str,
         }
         for one in shown_problems(work.report, code)
     ]
-
-
-def _answers_html(work: Work, grade: Grade, address_of: AddressOf) -> str:
-    rendered = {}
-    for question, answer in work.answers.items():
-        of_figure = partial(address_of, question=question, student=work.owner.id, hash=answer.hash)
-        figures = {name: of_figure(name=name) for name in answer.figures}
-        rendered[question] = render_markdown(answer.text, figures)
-    return render_html("answers", grade=grade, answers=work.answers, rendered=rendered)
 
 
 def _rows_about(rules: ClassRules, id_: str) -> list[tuple[int, Cells]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlencode
 
 from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
@@ -18,22 +19,19 @@ from tensormark_tools._course.markdown import render_markdown
 from tensormark_tools._marking.cohort import Cohort
 from tensormark_tools._output.pages import render_html
 
-AddressOf = Callable[..., str]  # Gives the address of a figure, from its query.
 
-
-def course_json(cohort: Cohort, marker: str, address_of: AddressOf) -> dict[str, Any]:
-    folder, questions = cohort.folder, []
-    for guide in cohort.guides.values():
-        figures = {name: address_of(question=guide.id, name=name) for name in guide.figures}
-        questions.append(
-            {
-                "id": guide.id,
-                "title": guide.title,
-                "points": guide.points,
-                "prompt": render_markdown(guide.prompt, figures),
-                "model": render_markdown(guide.model_answer, figures),
-            }
-        )
+def course_json(cohort: Cohort, marker: str) -> dict[str, Any]:
+    folder = cohort.folder
+    questions = [
+        {
+            "id": guide.id,
+            "title": guide.title,
+            "points": guide.points,
+            "prompt": render_markdown(guide.prompt, guide.figures),
+            "model": render_markdown(guide.model_answer, guide.figures),
+        }
+        for guide in cohort.guides.values()
+    ]
     people = cohort.students | cohort.people.directory.people  # Numbered in the order of marking.
     ruled: dict[str, dict[str, str]] = {id_: {} for id_ in people}
     for (id_, part), ruling in cohort.rulings.points.items():
@@ -54,10 +52,16 @@ def course_json(cohort: Cohort, marker: str, address_of: AddressOf) -> dict[str,
     }
 
 
-def answer_json(answer: Answer, address_of: AddressOf) -> dict[str, Any]:
-    figures = {name: address_of(name=name) for name in answer.figures}
+def answer_html(answer: Answer, question: str, student: str, token: str) -> str:
+    """Its figures can be photographs, so the browser fetches them by themselves."""
+    query = {"question": question, "student": student, "hash": answer.hash, "token": token}
+    figures = {name: f"figure?{urlencode(query | {'name': name})}" for name in answer.figures}
+    return render_markdown(answer.text, figures)
+
+
+def answer_json(answer: Answer, question: str, student: str, token: str) -> dict[str, Any]:
     return {
-        "html": render_markdown(answer.text, figures),
+        "html": answer_html(answer, question, student, token),
         "typed": answer.text,
         "notes": answer.notes,
         "whole": render_markdown(answer.whole_file) if answer.state != "unclear" else "",

@@ -33,6 +33,11 @@ class Attempt:
     items: list[tuple[str, Item]] = field(default_factory=list)
     submitted: str = ""
 
+    @classmethod
+    def of(cls, *items: Item, submitted: str = "") -> Attempt:
+        """A folder's contents are the submission, and a file is a part of it."""
+        return cls([("" if item.is_folder else item.name, item) for item in items], submitted)
+
 
 @dataclass(eq=False)
 class Handin:

@@ -29,6 +29,7 @@ class HandinFiles:
     """A hand-in as it was before grading."""
 
     def __init__(self, attempts: list[Attempt]) -> None:
+        self.attempts = attempts
         self._items = [named for attempt in attempts for named in attempt.items]
         self._archives = {item.archive for _, item in self._items if isinstance(item, ZipItem)}
         self._dates = self._read_dates()
@@ -48,9 +49,8 @@ class HandinFiles:
         for item in (item for _, item in self._items if isinstance(item, DiskItem)):
             with suppress(Refusal, OSError):
                 files = _files(item, Budget(), [])
-                for status in map(
-                    os.stat, [str(item.path), *(str(file.on_disk) for file in files)]
-                ):
+                paths = [item.path, *(Path(str(file.on_disk)) for file in files)]
+                for status in map(os.stat, paths):
                     dates.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         return dates
 

@@ -66,9 +66,5 @@ class Hold:
     part: str = ""  # The problem or question that it concerns, if it concerns one.
 
     @property
-    def action(self) -> str:
-        return KINDS[self.kind].action
-
-    @property
     def text(self) -> str:
         return ": ".join(filter(None, (self.kind, self.part, self.reason)))

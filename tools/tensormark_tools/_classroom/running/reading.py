@@ -50,11 +50,10 @@ def read_handin(batch: Batch, attempts: Sequence[Attempt], cleanup: ExitStack) -
     """The staged work lasts until `cleanup` closes. `attempts` has the latest first."""
     reading, submitted = _combined(batch, attempts, cleanup), attempts[0].submitted
     # A hand-in is as late as the latest file that counts.
+    counted = _counted(batch, reading)
     for start in range(1, len(attempts)):
         with ExitStack() as earlier:
-            if _counted(batch, _combined(batch, attempts[start:], earlier)) != _counted(
-                batch, reading
-            ):
+            if _counted(batch, _combined(batch, attempts[start:], earlier)) != counted:
                 break
         submitted = attempts[start].submitted
     return replace(reading, submitted=submitted)

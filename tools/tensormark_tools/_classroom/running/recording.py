@@ -32,21 +32,16 @@ class RecordKeeper:
     ) -> None:
         """`added` has the path of each hand-in that staff added, by the student's id."""
         self._batch, self._folder = batch, folder
-        self._added, self._attempts = dict[Handin, str](), dict[Handin, list[Attempt]]()
+        self._added, self._snapshots = dict[Handin, str](), dict[Handin, HandinFiles]()
         for handin in handins:
             path = next(filter(None, (added.get(one.id) for one in handin.students)), "")
-            self._added[handin], self._attempts[handin] = path, list(handin.attempts)
-            if path:
-                item = DiskItem((folder.path / path).resolve(), path)
-                self._attempts[handin].insert(
-                    0, Attempt([("" if item.is_folder else item.name, item)])
-                )
-        self._snapshots = {handin: HandinFiles(self._attempts[handin]) for handin in handins}
+            latest = [Attempt.of(DiskItem((folder.path / path).resolve(), path))] if path else []
+            self._added[handin] = path
+            self._snapshots[handin] = HandinFiles([*latest, *handin.attempts])
         self.records: dict[Handin, Record] = {}  # Without their outcomes.
         assignment, tests = batch.assignment, batch.key.tests_digest or batch.key.sources
-        asked = sorted(f"{one.id} {one.file}" for one in assignment.questions)
-        settings = repr((assignment.find_line, bool(assignment.manual_points), asked))
-        self._asked = asked
+        self._asked = sorted(f"{one.id} {one.file}" for one in assignment.questions)
+        settings = repr((assignment.find_line, bool(assignment.manual_points), self._asked))
         self._conditions = digest(
             [tests, own_digest(), packages_digest(), settings, *_device(batch.device)]
         )
@@ -73,7 +68,7 @@ class RecordKeeper:
             for handin in handins:
                 own = cleanup.enter_context(ExitStack())
                 try:
-                    reading = read_handin(self._batch, self._attempts[handin], own)
+                    reading = read_handin(self._batch, self._snapshots[handin].attempts, own)
                 except OSError as error:
                     if error.errno in DISK_FULL:
                         raise

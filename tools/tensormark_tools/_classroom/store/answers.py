@@ -24,7 +24,7 @@ class StoredAnswers(Stored):
 
     def by_question(self) -> dict[str, Answer]:
         return {
-            id_: replace(Answer(**stored), figures=from_addresses(stored["figures"]))
+            id_: replace(Answer(**stored), figures=_from_addresses(stored["figures"]))
             for id_, stored in self.answers.items()
         }
 
@@ -60,14 +60,17 @@ def withdrawn(answer: Answer) -> Answer:
     return replace(answer, state="unclear", hash=hash_, notes=[WITHDRAWN, *answer.notes])
 
 
+def media_type(figure: str) -> str:
+    """Intake names a figure for its type."""
+    return "image/" + figure.rpartition(".")[2].replace("svg", "svg+xml")
+
+
 def as_addresses(figures: Mapping[str, bytes]) -> dict[str, str]:
-    """Give each figure as a `data:` address. Intake names a figure for its type."""
-    kinds = {name: name.rpartition(".")[2].replace("svg", "svg+xml") for name in figures}
     return {
-        name: f"data:image/{kinds[name]};base64,{base64.b64encode(content).decode()}"
+        name: f"data:{media_type(name)};base64,{base64.b64encode(content).decode()}"
         for name, content in figures.items()
     }
 
 
-def from_addresses(figures: Mapping[str, str]) -> dict[str, bytes]:
+def _from_addresses(figures: Mapping[str, str]) -> dict[str, bytes]:
     return {name: base64.b64decode(text.partition(",")[2]) for name, text in figures.items()}

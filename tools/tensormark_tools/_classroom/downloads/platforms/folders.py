@@ -65,8 +65,7 @@ def adopt_strays(download: Download, items: list[Item], modules: Collection[str]
         is_code = _id_of(item, modules) if not item.is_folder else ""
         if item.shown in left and (is_code or _holds_work(item, modules)) and not escapes(item):
             doubt = f"{item.shown} is not named as {download.platform} names its files"
-            attempt = Attempt([("" if item.is_folder else item.name, item)])
-            handin = Handin([Person(item.name)], [attempt], doubts=[doubt], is_added=True)
+            handin = Handin([Person(item.name)], [Attempt.of(item)], doubts=[doubt], is_added=True)
             download.handins.append(handin)
             download.unassigned.remove(item.shown)
 
@@ -98,7 +97,7 @@ def is_class(items: list[Item], modules: Collection[str]) -> bool:
 
 def _add(handins: dict[str, Handin], id_: str, item: Item) -> None:
     handin = handins.setdefault(id_, Handin([Person(id_)], [Attempt()]))
-    handin.attempts[0].items.append(("" if item.is_folder else item.name, item))
+    handin.attempts[0].items += Attempt.of(item).items
 
 
 def _id_of(item: Item, modules: Collection[str]) -> str:

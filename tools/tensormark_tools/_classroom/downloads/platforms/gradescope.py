@@ -50,8 +50,7 @@ def read(items: list[Item]) -> Download | None:
         work = [rest.pop(folder)] if folder in rest else []
         if students:
             group = folder if len(submitters[folder]) > 1 else ""
-            named = [("" if item.is_folder else item.name, item) for item in work]
-            handin = Handin(students, [Attempt(named, _time(records[folder]))], group)
+            handin = Handin(students, [Attempt.of(*work, submitted=_time(records[folder]))], group)
             handins.append(_with_policies(handin, records[folder]))
         else:
             superseded += [item.shown for item in work]
