@@ -12,6 +12,9 @@ from tensormark._protocol.guards import Guard
 
 # How workers start. "fork" and "spawn" need Linux and are guarded; "portable" runs anywhere.
 Route = Literal["fork", "spawn", "portable"]
+# Where tests run. "reused": in the last test's process, if that test left it unchanged. "new": each
+# in a new one. "one", for the instructor's own code: all in one, importing anew, which is faster.
+Processes = Literal["reused", "new", "one"]
 Cause = Literal["", "unimplemented", "exception", "limit", "crash", "forbidden", "not run"]
 
 
@@ -69,8 +72,7 @@ class Job:
     # counts as handed in.
     assume_files: bool = False
     trace_calls: bool = False  # Fills in each outcome's `reached`.
-    # For the instructor's own code: tests share a process, and import anew in it, which is faster.
-    trusted: bool = False
+    processes: Processes = "reused"
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
     searches: list[LineSearch] = field(default_factory=list)  # They follow the tests.
     # The request of a call to make at the end of each test, for the outcome's `probed`. A job

@@ -62,7 +62,8 @@ class GradingSession:
         earlier, self.job = self.job, job
         self.account.restart(job.seconds)
         # What the reference does is recorded, test by test, in new processes.
-        self.reuses_processes = job.recordings is not None and not job.trace_calls
+        is_recorded = job.recordings is None or job.trace_calls
+        self.reuses_processes = job.processes != "new" and not is_recorded
         if self._arrival is None or _loading_of(job) != _loading_of(earlier):
             # Above all, a worker that has had the reference's definitions serves no other job.
             for worker in list(self.workers):
@@ -99,7 +100,7 @@ class GradingSession:
             return self._kept[0]
         if self._kept:
             self.dismiss(self._kept[0])
-        forks = self.launcher.route == "fork" and not self.job.trusted
+        forks = self.launcher.route == "fork" and self.job.processes != "one"
         worker = self._settle(self.launcher.launch(), limits, forks)
         self._kept = worker, sizes
         if self._imports_once:
@@ -215,4 +216,4 @@ class GradingSession:
 
 def _loading_of(job: Job) -> tuple[object, ...]:
     """Return the parts of a job that a worker is started with."""
-    return job.swaps, job.input_seed, job.stream_shift, job.trace_calls, job.trusted
+    return job.swaps, job.input_seed, job.stream_shift, job.trace_calls, job.processes == "one"

@@ -11,6 +11,7 @@ from tensormark._model.key import Key
 from tensormark_tools._audit.findings import Audit, Catch, Claim
 from tensormark_tools._audit.mutants import generate_mutants, read_waivers, waivers_for
 from tensormark_tools._audit.needs import missing_needs
+from tensormark_tools._audit.reuse import reuse_differences, solutions_to_compare
 from tensormark_tools._audit.seeds import spreads, try_seed
 from tensormark_tools._audit.wrong import try_mistake, try_mutant
 from tensormark_tools._build.contents import autograder_files, student_files
@@ -63,10 +64,12 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     right = {name: run_all(alternative) for name, alternative in alternatives.items()}
     shifted = run_all(reference, _SKIPPED_DRAWS)
     starter = submit(_starter_points, runner, key)
+    compared = solutions_to_compare(runner, key)
+    differences = [submit(reuse_differences, runner, key, one) for one in compared]
     mistakes = [submit(try_mistake, runner, key, mistake) for mistake in source.mistakes()]
     mutated = [submit(try_mutant, runner, key, mutant) for mutant in mutants]
     everything: list[Future[Any]] = [*seeded, *right.values(), shifted, starter]
-    everything += [*mistakes, *mutated]
+    everything += [*differences, *mistakes, *mutated]
     for done, future in enumerate(as_completed(everything), 1):
         future.result()
         progress(done, len(everything))
@@ -91,6 +94,10 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
         Claim(
             "No check depends on the reference's random stream",
             list(_losses("the reference, with other random numbers", shifted.result(), tests, key)),
+        ),
+        Claim(
+            "A reused process and a new one give the same credit",
+            [line for one in differences for line in one.result()],
         ),
         Claim("Neither zip leaks", _leaks(source, key)),
     ]

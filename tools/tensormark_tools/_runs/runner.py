@@ -15,7 +15,7 @@ from tensormark._grading.starter import complaints_about_starter
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import dump_assignment
-from tensormark._model.jobs import Job, Outcome, Run
+from tensormark._model.jobs import Job, Outcome, Processes, Run
 from tensormark._model.key import Case, Definitions, Key, Recording
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
@@ -113,9 +113,11 @@ class Runner:
         seed: int = 0,
         shift: int = 0,
         swaps: Definitions | None = None,
+        processes: Processes | None = None,
     ) -> Outcomes:
         """With `stop`, end at the first failure. Without `recordings`, record."""
-        name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}"
+        processes = processes or ("one" if implementation.should_fail and not swaps else "reused")
+        name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}, {processes}"
         if swaps:
             name += f", swaps {digest([repr(swaps)])}"
         code, folder = self._change(implementation).syntax, implementation.folder
@@ -125,14 +127,14 @@ class Runner:
         known, pending = self._look_up(name, stamps)
         if not pending or (stop and not all(outcome.passed for outcome in known.values())):
             return known
-        options = {"stop_at_failure": stop, "input_seed": seed, "stream_shift": shift}
-        options["trusted"] = implementation.should_fail and not swaps
+        options: dict[str, Any] = {"stop_at_failure": stop, "processes": processes}
+        options |= {"input_seed": seed, "stream_shift": shift}
         sources, keeps_all = implementation.sources, implementation.should_fail
         run = self._execute(sources, pending, recordings, folder, swaps=swaps or {}, **options)
         self._keep(name, stamps, [one for one in run.outcomes.values() if one.passed or keeps_all])
         if self._finds_shared_state(known | run.outcomes):
             arguments: dict[str, Any] = {"stop": stop, "seed": seed, "shift": shift, "swaps": swaps}
-            return self.run(implementation, tests, recordings, **arguments)
+            return self.run(implementation, tests, recordings, processes=processes, **arguments)
         return known | run.outcomes
 
     def run_affected(
