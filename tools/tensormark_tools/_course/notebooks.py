@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -98,6 +99,19 @@ def load_cells(path: Path) -> list[NotebookCell]:
         if (kind := cell["cell_type"]) not in ("code", "markdown", "raw"):
             raise CourseError(f'{path}, cell {number}: "{kind}" is not a type of cell.')
     return cells
+
+
+def notebook_bytes(cells: Iterable[dict[str, Any]], **metadata: object) -> bytes:
+    """Each cell has a `cell_type`, a `source` that is one string, and perhaps `attachments`."""
+    stored = []
+    for number, cell in enumerate(cells, 1):
+        lines = cell["source"].splitlines(keepends=True)
+        stored.append(cell | {"id": f"cell-{number}", "metadata": {}, "source": lines})
+        if cell["cell_type"] == "code":
+            stored[-1] |= {"execution_count": None, "outputs": []}
+    metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    notebook = {"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
 
 
 def _claims_a_solution(metadata: Any) -> bool:

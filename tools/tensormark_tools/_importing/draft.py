@@ -34,6 +34,12 @@ class DraftCell:
     number: int = 0  # In the original notebook, if it comes from there.
     attachments: dict[str, Any] = field(default_factory=dict)
 
+    def as_stored(self) -> dict[str, Any]:
+        cell: dict[str, Any] = {"cell_type": self.kind, "source": self.text}
+        if self.attachments and self.kind != "code":
+            cell["attachments"] = self.attachments
+        return cell
+
 
 @dataclass(frozen=True)
 class DraftTest:

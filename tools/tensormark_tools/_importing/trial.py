@@ -19,11 +19,12 @@ from tensormark_tools._build.leaks import find_solutions, repeated_lines
 from tensormark_tools._course.config import free_name
 from tensormark_tools._course.layout import Layout, read_text
 from tensormark_tools._course.markers import BEGIN, marker_lines
+from tensormark_tools._course.notebooks import notebook_bytes
 from tensormark_tools._course.scaffold import write_files
 from tensormark_tools._course.source import AssignmentSource, read_source
 from tensormark_tools._importing.draft import NOT_GRADED, DraftCell, DraftNotebook, plain_python
 from tensormark_tools._importing.libraries import imported_modules, libraries
-from tensormark_tools._importing.writing import assignment_files, file_of, notebook_file
+from tensormark_tools._importing.writing import assignment_files, file_of
 
 _RAISED = re.compile(
     r"(\w+)\.ipynb, cell (\d+), line (\d+): (?:Skipped, after|(?=SyntaxError)) ?(.*)"
@@ -112,8 +113,9 @@ class Trial:
         remove_tree(self.layout.assignment / "tests")  # Some may have been left out since.
         files = assignment_files(self.graded, self.layout.name, self.settings)
         write_files(self.layout.assignment, files)
-        notebooks = {f"{draft.module}.ipynb": notebook_file(draft.cells) for draft in self.drafts}
-        write_files(self.layout.solution, notebooks)
+        for draft in self.drafts:
+            content = notebook_bytes(cell.as_stored() for cell in draft.cells)
+            write_files(self.layout.solution, {f"{draft.module}.ipynb": content})
 
     def read(self) -> AssignmentSource:
         self.write()

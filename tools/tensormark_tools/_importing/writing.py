@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 from tensormark._model.assignment import HIDDEN_FOLDER
 from tensormark_tools._course.templates import Files, render
-from tensormark_tools._importing.draft import DraftCell, DraftNotebook, DraftProblem, DraftTest
+from tensormark_tools._importing.draft import DraftNotebook, DraftProblem, DraftTest
 
 
 def assignment_files(
@@ -33,25 +32,6 @@ def assignment_files(
 
 def file_of(problem: DraftProblem, is_hidden: bool) -> str:
     return f"{HIDDEN_FOLDER if is_hidden else 'tests/'}test_{problem.id}.py"
-
-
-def notebook_file(cells: list[DraftCell]) -> bytes:
-    stored = []
-    for number, cell in enumerate(cells, 1):
-        one: dict[str, Any] = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": {}}
-        if cell.kind == "code":
-            one |= {"execution_count": None, "outputs": []}
-        elif cell.attachments:
-            one["attachments"] = cell.attachments
-        stored.append(one | {"source": cell.text.splitlines(keepends=True)})
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    whole = {
-        "cells": stored,
-        "metadata": {"kernelspec": kernel},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return (json.dumps(whole, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def _test_file(problem: DraftProblem, module: str, is_hidden: bool) -> str:

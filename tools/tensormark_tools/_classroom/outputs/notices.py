@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tensormark._support.text import points, printable
 from tensormark_tools._classroom.grades.rules import ClassRules
+from tensormark_tools._classroom.outputs.returning import unreturned
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.store.state import ClassState
 
@@ -44,6 +45,7 @@ def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
         if one.penalty_cents and one.cents is not None
     ]
     empty = [f"{one.student.id}: {one.why_empty}" for one in tally.with_status("no_submission")]
+    platform, unplaced = folder.download.platform, unreturned(rules.people, tally.grades)
     gone = [one.person.label for one in folder.stored.former]
     is_short = any(part.maximum is None for part in rules.by_hand)  # As in results of format 1.
     about_manual = Notice("max_score lacks [manual]'s points until grade-class runs again.")
@@ -59,4 +61,5 @@ def class_notices(tally: Tally, rules: ClassRules) -> list[Notice]:
         *listed("Files that are nobody's work", folder.download.unassigned),
         *listed("Files replaced by a later upload", folder.download.superseded),
         *listed("Other assignments' folders", folder.download.left_out),
+        *listed(f"Pages that {platform} cannot return, so send them yourself", unplaced),
     ]

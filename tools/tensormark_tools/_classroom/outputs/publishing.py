@@ -170,7 +170,7 @@ def publish(
     similar = compare(tally) if compare else stored_similar(out)
     notices = write_upload(rules, tally, state) + class_notices(tally, rules)
     notices += listed("Not wholly compared for similar.csv", similar.unread if similar else ())
-    notices += write_feedback_zip(rules.people, tally.grades)
+    write_feedback_zip(rules.people, tally.grades)
     refresh(out / "grades.csv", grades_csv(tally.grades, rules))
     refresh(out / "report.html", class_report(rules, tally, moved + notices, similar))
     _remember(out, state, tally, names)

@@ -12,7 +12,7 @@ from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.notices import Notice
-from tensormark_tools._classroom.outputs.returning import returned_name
+from tensormark_tools._classroom.outputs.returning import unreturned
 from tensormark_tools._classroom.outputs.tally import Board, Tally
 from tensormark_tools._output.pages import render_page
 from tensormark_tools._similarity.findings import Similarities
@@ -44,11 +44,11 @@ def readiness(rules: ClassRules, grades: list[Grade]) -> Readiness:
     folder, held = rules.folder, sum(bool(grade.holds) for grade in grades)
     column = rules.target.column.heading if rules.target else None
     final, platform = folder.choices.final, folder.download.platform
-    unreturned = [one.student.label for one in grades if not returned_name(rules.people, one)]
+    unplaced = unreturned(rules.people, grades)
     directory, graded = rules.people.directory, {one.student.id for one in grades}
     others = directory.rows.keys() - graded - directory.teams.keys() - directory.handins.keys()
     absent = [directory.people[id_] for id_ in sorted(others)]
-    return Readiness(len(grades) - held, held, final, platform, column, unreturned, absent)
+    return Readiness(len(grades) - held, held, final, platform, column, unplaced, absent)
 
 
 def class_report(

@@ -14,27 +14,22 @@ from pathlib import PurePosixPath
 from tensormark_tools._classroom.downloads.platforms import brightspace, canvas, moodle
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassPeople
-from tensormark_tools._classroom.outputs.notices import Notice, listed
 
 FEEDBACK_ZIP = "feedback.zip"
 PAGE = "feedback.html"
 
 
-def write_feedback_zip(
-    people: ClassPeople, grades: list[Grade], keep_others: bool = False
-) -> list[Notice]:
+def write_feedback_zip(people: ClassPeople, grades: list[Grade], keep_others: bool = False) -> None:
     """Pages are read back one at a time, since they can hold photographs.
 
     With `keep_others`, the zip keeps the pages that it has of students who are not in `grades`.
     """
-    out, platform = people.folder.path, people.folder.download.platform
-    path, draft, unplaced = out / FEEDBACK_ZIP, out / f".{FEEDBACK_ZIP}.tmp", []
+    out = people.folder.path
+    path, draft = out / FEEDBACK_ZIP, out / f".{FEEDBACK_ZIP}.tmp"
     try:
         with zipfile.ZipFile(draft, "w") as archive:
             for grade in grades:
-                if (name := returned_name(people, grade)) is None:
-                    unplaced.append(grade.student.label)
-                else:
+                if name := _returned_name(people, grade):
                     page = (out / "students" / grade.folder / PAGE).read_bytes()
                     _add(archive, name, _as_kind(PurePosixPath(name).suffix, page))
             if keep_others:
@@ -45,10 +40,14 @@ def write_feedback_zip(
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    return listed(f"Pages that {platform} cannot return, so send them yourself", unplaced)
 
 
-def returned_name(people: ClassPeople, grade: Grade) -> str | None:
+def unreturned(people: ClassPeople, grades: list[Grade]) -> list[str]:
+    """Name those whose page the platform has no place for."""
+    return [grade.student.label for grade in grades if not _returned_name(people, grade)]
+
+
+def _returned_name(people: ClassPeople, grade: Grade) -> str | None:
     """Return None if the platform takes feedback, but has no place for this student's."""
     download, handin, id_ = people.folder.download, grade.handin, grade.student.id
     is_uploader = id_ == handin.id and not handin.is_added
