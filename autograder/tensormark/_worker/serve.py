@@ -46,6 +46,7 @@ from tensormark._worker.calling.calls import perform
 from tensormark._worker.calling.forbidden import ForbiddenCalls
 from tensormark._worker.calling.objects import forget_objects
 from tensormark._worker.edits.editor import Editor
+from tensormark._worker.edits.loaded import LoadedCode
 from tensormark._worker.edits.screening import Screener
 from tensormark._worker.errors import describe
 from tensormark._worker.guards import Guards
@@ -113,7 +114,8 @@ class _Server:
         memory_mb = settings.memory_mb + settings.driver_mb
         self.watchdog = Watchdog(self.trace, memory_mb) if watched else None
         self.tracer = CallTracer(settings.root)
-        self.editor = Editor(settings)
+        self.code = LoadedCode(settings)
+        self.editor = Editor(self.code)
         self.screener = Screener(self.try_edit, settings.reply_bytes)
         self.loader = Loader(
             settings.root,

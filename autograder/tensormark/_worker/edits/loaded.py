@@ -1,0 +1,101 @@
+"""Give the student's loaded functions other code for a while, made from their changed source."""
+
+from __future__ import annotations
+
+import ast
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+from tensormark._protocol.messages import Settings
+from tensormark._source.parsing import parse, quietly
+from tensormark._support.modules import import_name
+from tensormark._worker.edits.candidates import SourceFunction, definitions_in
+from tensormark._worker.loading.repair import repair
+
+_MAX_DEPTH = 6  # Of classes and decorators around a function.
+
+
+class LoadedCode:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._functions: dict[str, list[FunctionType]] = {}  # By file.
+        self._originals: list[tuple[FunctionType, CodeType]] = []
+
+    def path_of(self, file: str) -> str:
+        return os.path.join(self._settings.root, *file.split("/"))
+
+    def read(self, file: str) -> list[SourceFunction]:
+        """Parse a file anew, so that the caller may change what it gets."""
+        required = {path: name for name, path in self._settings.modules.items()}
+        name = import_name(required.get(file, file), self._settings.pythonpath)
+        source = Path(self.path_of(file)).read_text("utf-8", "replace").removeprefix("\ufeff")
+        return [*definitions_in(file, name, parse(repair(source, file)[0]))]
+
+    def replace(self, definition: SourceFunction, changed: ast.stmt) -> None:
+        """Make a function run as if it were defined by `changed`, until `restore`."""
+        path = self.path_of(definition.file)
+        if path not in self._functions:
+            self._functions[path] = _functions_from(path)
+        code = _compile(definition, changed, path)
+        wanted = definition.first_line, definition.node.name
+        for function in self._functions[path]:
+            if (function.__code__.co_firstlineno, function.__code__.co_name) == wanted:
+                self._originals.append((function, function.__code__))
+                function.__code__ = code
+
+    def restore(self) -> None:
+        while self._originals:
+            function, code = self._originals.pop()
+            function.__code__ = code
+
+    def forget(self) -> None:
+        """For a process that will import the code again."""
+        self.restore()
+        self._functions.clear()
+
+
+def _compile(definition: SourceFunction, changed: ast.stmt, path: str) -> CodeType:
+    # Inside its class, `super()` and private names mean what they did.
+    module = ast.parse(f"class {definition.owner}: pass" if definition.owner else "")
+    holder: Any = module.body[0] if definition.owner else module
+    holder.body = [changed]
+    with quietly():
+        code = compile(module, path, "exec", dont_inherit=True)
+    for name in filter(None, [definition.owner, definition.node.name]):
+        code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
+    return code
+
+
+def _functions_from(path: str) -> list[FunctionType]:
+    """Find a file's functions, also behind decorators and in a class that was redefined."""
+    modules = (vars(one) for one in list(sys.modules.values()) if hasattr(one, "__dict__"))
+    level = [
+        value for names in modules if names.get("__file__") == path for value in names.values()
+    ]
+    found: list[FunctionType] = []
+    for _ in range(_MAX_DEPTH):
+        functions = (value for value in level if isinstance(value, FunctionType))
+        found += [one for one in functions if one.__code__.co_filename == path]
+        level = list({id(inner): inner for value in level for inner in _inside(value)}.values())
+    return list(dict.fromkeys(found))
+
+
+def _inside(value: Any) -> Iterator[Any]:
+    if isinstance(value, type):
+        members = (member for kind in value.__mro__ for member in vars(kind).values())
+        yield from (one for one in members if not isinstance(one, type))
+    elif isinstance(value, property):
+        yield value.fget
+    elif isinstance(value, (staticmethod, classmethod)):
+        yield value.__func__
+    elif isinstance(value, Callable):  # type: ignore[arg-type]
+        yield getattr(value, "__dict__", {}).get("__wrapped__")
+        for cell in value.__closure__ or () if isinstance(value, FunctionType) else ():
+            try:
+                yield cell.cell_contents
+            except ValueError:  # Its variable has no value yet.
+                continue
