@@ -83,6 +83,8 @@ class Expect(NetworkChecks):
         if failure:  # Only a failure pays for working out the batch size.
             failure = difference(actual, expected, label, tolerance, batch_size=self._batch_size())
             failure = f"{failure}{self._out_of_step(actual, expected, tolerance)}"
+        else:
+            self._state.note_right()
         self._compared = actual, expected
         return self._record(failure, hint, failure and signature(actual, expected, tolerance))
 
@@ -144,7 +146,9 @@ class Expect(NetworkChecks):
         """Check that no call so far in this test changed one of its arguments."""
         advice = "The caller still needs it: `-=`, `*=` and `x[...] = ` write into the original."
         lines = [f"{change}." for change in self._state.changed]
-        return self._record(headed(label, " ".join([*lines, advice])) if lines else None, hint)
+        self._state.checked_call = next(iter(self._state.changed.values()), None)
+        failure = headed(label, " ".join([*lines, advice])) if lines else None
+        return self._record(failure, hint, concern="changes")
 
     def gradients(
         self,
@@ -267,7 +271,7 @@ class Expect(NetworkChecks):
             isinstance(actual, np.ndarray) and actual.ndim
         )
         fits = listed and count in (None, len(actual))
-        wanted = "a list" if count is None else f"{count} values"
+        wanted = "a list" if count is None else f"a tuple or list of {count}"
         self._require(None if fits else wrong_kind(label, values_of(actual), wanted), hint)
         return list(actual)
 

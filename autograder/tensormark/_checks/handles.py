@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from tensormark._checks.values.describe import show
 from tensormark._protocol.codec import Opaque, Remote
 from tensormark._protocol.nesting import index_as_data, index_from_data, map_leaves
 
@@ -48,14 +49,16 @@ class Handle(Remote):
     the value and are done here, so an object's own `__eq__` or `__sub__` never decides anything.
     """
 
-    __slots__ = ("__link__",)
+    __slots__ = ("__link__", "__read__")
     __link__: Link
+    __read__: Any  # Its value, once a comparison or arithmetic has read it.
 
     def __init__(self, link: Link) -> None:
         object.__setattr__(self, "__link__", link)
 
     def __repr__(self) -> str:
-        return f"<{self.__link__.label}>"
+        """A failed `assert` shows this."""
+        return show(self.__read__) if hasattr(self, "__read__") else f"<{self.__link__.label}>"
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # Python, numpy and pytest probe for these.
@@ -109,7 +112,9 @@ class Handle(Remote):
         return id(self)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        raise TypeError(f"{self!r} is a handle. To copy its value, use student.worker.snapshot")
+        raise TypeError(
+            f"<{self.__link__.label}> is a handle. To copy its value, use student.worker.snapshot"
+        )
 
 
 def _value(value: Any) -> Any:
@@ -118,6 +123,7 @@ def _value(value: Any) -> Any:
         return value
     link = value.__link__
     found = link.space.read("read", link.label, value, keep="")
+    object.__setattr__(value, "__read__", found)
     return map_leaves(found, lambda one: Opaque(one.type_name) if type(one) is Opaque else one)
 
 

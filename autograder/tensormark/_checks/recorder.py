@@ -8,7 +8,7 @@ from typing import Any
 from tensormark._checks.handles import Handle
 from tensormark._checks.objects import holds_variable, values_of
 from tensormark._checks.raises import TestFailed
-from tensormark._checks.state import TestState
+from tensormark._checks.state import Concern, TestState
 from tensormark._checks.values.describe import MISSING_RETURN
 from tensormark._checks.values.precision import Tolerance
 
@@ -47,7 +47,9 @@ class Recorder:
             self._state.note_read(label, value, holds_variable(actual))
         return value, label
 
-    def _record(self, failure: str | None, hint: str, telling: object = None) -> bool:
+    def _record(
+        self, failure: str | None, hint: str, telling: object = None, concern: Concern = ""
+    ) -> bool:
         lacks_return, self._lacks_return = self._lacks_return, False
         if failure is None:
             self._state.checked_call = None
@@ -57,7 +59,7 @@ class Recorder:
             failure = failure[0].upper() + failure[1:]
         if lacks_return:
             failure = f"{failure} {MISSING_RETURN}"
-        self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling)
+        self._state.fail(f"{failure}\nHint: {hint}" if hint else failure, telling, concern)
         return False
 
     def _require(self, failure: str | None, hint: str) -> None:

@@ -6,7 +6,7 @@ import base64
 import zlib
 from collections import Counter, deque
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn, Protocol
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol
 
 from tensormark._checks.history import History
 from tensormark._checks.invocations import Invocation
@@ -14,8 +14,10 @@ from tensormark._checks.raises import StudentRaised, TestFailed
 from tensormark._checks.values.signatures import signature_of_error
 from tensormark._model.jobs import Outcome
 from tensormark._model.key import Recording
-from tensormark._protocol.calls import Reply, TestEnded
+from tensormark._protocol.calls import TORCH_HELPERS, Reply, TestEnded
 from tensormark._protocol.codec import decode, encode
+
+Concern = Literal["", "raises", "changes", "gradient"]  # The tracer's mark that bears on a failure.
 
 _KEPT_RESULTS = 8  # To trace a checked value back to its call.
 
@@ -26,6 +28,20 @@ class Caller(Protocol):
     def call(self, name: str, request: bytes) -> Reply: ...
 
     def elsewhere(self) -> AbstractContextManager[Caller]: ...
+
+
+class Replay(NamedTuple):
+    """What it takes to bring a test's first failure about again."""
+
+    requests: list[bytes]
+    concern: Concern
+    ran_out: bool  # Whether the code met a limit.
+
+
+class _Failure(NamedTuple):
+    call: Invocation | None
+    sent: int  # How many requests lead to it.
+    concern: Concern
 
 
 def seed_for(test: str, input_seed: int) -> int:
@@ -47,9 +63,12 @@ class TestState:
         self.label = "the result of your code"  # What a check calls its result.
         self.had_inputs = False  # True if the latest call got inputs, or could use earlier ones.
         self.has_had_inputs = False  # True if any call so far was given inputs.
-        self.changed: dict[str, None] = {}  # Phrases about changed arguments, as an ordered set.
+        # Phrases about changed arguments, each with the first call that it is true of.
+        self.changed: dict[str, Invocation | None] = {}
         self.latest_call: Invocation | None = None
-        self.failing_calls: dict[str, Invocation] = {}  # By the failure's message.
+        self._failures: dict[str, _Failure] = {}  # By message.
+        self._requests: list[bytes] = []
+        self._right: set[int] = set()  # The calls after which a value was found to be right.
         self.checked_call: Invocation | None = None  # What gave the value now being checked.
         self._results: deque[tuple[Invocation, Any]] = deque(maxlen=_KEPT_RESULTS)
         self._address = self.label  # As `label`, but never with a name that a student chose.
@@ -67,7 +86,9 @@ class TestState:
         __tracebackhide__ = True
         made = None
         if name == self.subject and caller is self.caller:
-            made = self.latest_call = Invocation(name, request, len(self.history.calls))
+            made = self.latest_call = Invocation(
+                name, request, len(self.history.calls), len(self._requests)
+            )
         self.checked_call = made
         try:
             reply = self.send(caller, name, request)
@@ -77,7 +98,8 @@ class TestState:
         self.checked_call = None
         if made:
             self._results.appendleft((made, reply.value))
-        self.changed |= {f"{owner} changed its argument {key}": None for key in reply.changed}
+        for key in reply.changed:
+            self.changed.setdefault(f"{owner} changed its argument {key}", made)
         if not self.history.is_reference:
             self.history.add(name, request, reply.value)
             return reply.value
@@ -88,12 +110,14 @@ class TestState:
 
     def send(self, caller: Caller, name: str, request: bytes) -> Reply:
         __tracebackhide__ = True
+        if caller is self.caller:
+            self._requests.append(request)
         try:
             return caller.call(name, request)
         except TestEnded as ending:
             raised = ending.catchable and StudentRaised(ending, ending.catchable, self.outcome)
             self.outcome.cause = ending.cause
-            self.fail(str(ending), signature_of_error(str(ending)))
+            self.fail(str(ending), signature_of_error(str(ending)), concern="raises")
             raise raised or TestFailed(str(ending)) from ending.__cause__
 
     def call_behind(self, value: Any) -> Invocation | None:
@@ -107,7 +131,7 @@ class TestState:
 
     def returned_none(self, call: Invocation) -> bool:
         """True if a call returned None, or is an adapter's, which may pass on a function's None."""
-        return call.is_of_adapter or any(
+        return call.module == "adapters" or any(
             one is call and result is None for one, result in self._results
         )
 
@@ -147,14 +171,45 @@ class TestState:
             self.outcome.fault = f"{self.outcome.test}: {message}"
         raise TestFailed(message)
 
-    def fail(self, message: str, signature: object = None) -> None:
+    def note_right(self) -> None:
+        """The value that is being checked has proved right."""
+        if call := self.checked_call or self.latest_call:
+            self._right.add(call.number)
+
+    def fail(self, message: str, signature: object = None, concern: Concern = "") -> None:
         self.outcome.observations.append(signature or False)
         if message not in self.outcome.failures:
             self.outcome.failures.append(message)
             last = self.latest_call and self.latest_call._replace(is_certain=False)
-            if call := self.checked_call or last:
-                self.failing_calls[message] = call
+            call, checked = self.checked_call or last, self.checked_call
+            sent = checked.sent + 1 if checked else len(self._requests)
+            self._failures[message] = _Failure(call, sent, concern)
+            if call and len(self.outcome.failures) == 1:
+                self._say_which_call(call)
         self.checked_call = None
+
+    def _say_which_call(self, call: Invocation) -> None:
+        earlier = [at for at in range(call.number) if self.history.calls[at].name == call.name]
+        if earlier and earlier[-1] in self._right:
+            self.outcome.failures.append(
+                f"This is call {len(earlier) + 1} of {call.name} in this test. "
+                f"What was checked after call {len(earlier)} was right."
+            )
+
+    @property
+    def failing_call(self) -> Invocation | None:
+        """The call behind the first failure."""
+        return self._first_failure().call
+
+    def replay(self) -> Replay:
+        call, sent, concern = self._first_failure()
+        if not concern and call and call.module == TORCH_HELPERS:
+            concern = "gradient"
+        return Replay(self._requests[:sent], concern, self.outcome.cause == "limit")
+
+    def _first_failure(self) -> _Failure:
+        message = next(iter(self.outcome.failures), "")
+        return self._failures.get(message, _Failure(None, len(self._requests), ""))
 
     def stop(self, message: str) -> NoReturn:
         self.fail(message)

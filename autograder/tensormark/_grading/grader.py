@@ -2,7 +2,7 @@
 
 grader -> scorer   "collect"    The cases, then None.
                    Submission   No reply. It opens a session, which gets the jobs that follow.
-                   Job          An Arrival, each Outcome and Suspect, then None.
+                   Job          An Arrival, each Outcome, Trace and Suspect, then None.
                    "end"        No reply. It closes the session.
 """
 
@@ -27,6 +27,7 @@ from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Job, Outcome, Route, Run, Setup, Suspect
 from tensormark._model.key import Case
+from tensormark._model.traces import Trace
 from tensormark._protocol.guards import Guard
 from tensormark._sandbox.interpreters import make_workspace
 from tensormark._support.confinement import Confinement
@@ -148,6 +149,8 @@ class Grader:
                     run.replaced = sorted({*run.replaced, *event.replaced})
                 elif isinstance(event, Suspect):
                     run.suspects[event.problem] = event
+                elif isinstance(event, Trace):
+                    run.traces[event.problem] = event
         except (RuntimeError, OSError) as error:
             return error
         return None

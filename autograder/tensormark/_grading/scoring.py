@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tensormark._grading.carry import SecondChance, run_again, second_chances
 from tensormark._grading.diagnosis import diagnose
+from tensormark._grading.explaining import explain
 from tensormark._grading.grader import Grader
-from tensormark._grading.suspects import find_suspects
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
@@ -34,15 +34,20 @@ def grade(grader: Grader, key: Key, path: Path, seconds: float | None = None) ->
 
 
 def run_tests(
-    grader: Grader, key: Key, submission: Submission, seconds: float | None = None
+    grader: Grader,
+    key: Key,
+    submission: Submission,
+    seconds: float | None = None,
+    keeps_output: bool = False,
 ) -> Run:
-    """Return all that a report is made from."""
-    job = Job([case.id for case in key.cases], key.recordings, seconds)
+    """Return all that a report is made from. `keeps_output` keeps passed tests' prints too."""
+    job = Job([case.id for case in key.cases], key.recordings, seconds, keeps_output=keeps_output)
     start = time.monotonic()
     with grader.session(submission) as run_job:
         run = run_job(job)
         # Before the second run, whose length could otherwise decide what a student is shown.
-        run.suspects = find_suspects(grader.assignment, key, job, run, run_job)
+        found = explain(grader.assignment, key, job, run, run_job)
+        run.traces, run.suspects = found.traces, found.suspects
         run.seconds = time.monotonic() - start
         if any(outcome.left_state for outcome in run.outcomes.values()):
             run_job = _with_all_tests(run_job, [case.id for case in key.cases if case.protected])
@@ -85,6 +90,8 @@ def make_report(assignment: Assignment, key: Key, run: Run) -> Report:
                 wrong_values={t: run.outcomes[t].observations for t in failed if t in run.outcomes},
                 carried=_carried(chances.get(problem.id), own, assignment, key, run),
                 suspect=None if signature else run.suspects.get(problem.id),
+                trace=run.traces.get(problem.id),
+                mistake_stubs=signature.stubs if signature else [],
             )
         )
     faults = [fault for fault in (run.fault, *(o.fault for o in run.outcomes.values())) if fault]
@@ -187,7 +194,7 @@ def _score(case: Case, outcome: Outcome) -> CaseResult:
     if outcome.fault:
         return CaseResult(case, Fraction(0), False, "fault", _FAULT, "")
     if outcome.passed:
-        return CaseResult(case, earned, True, "", "", "")
+        return CaseResult(case, earned, True, "", "", outcome.output)
     if case.hide_errors is not None:
         return CaseResult(case, earned, False, "", case.hide_errors, "")
     message = "\n".join(outcome.failures) or "This earned part of its points."

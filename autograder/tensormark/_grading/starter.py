@@ -14,6 +14,6 @@ def complaints_about_starter(assignment: Assignment, notes: Iterable[str]) -> li
     expected = set(map(missing_note, assignment.artifacts))
     stems = "|".join(name.removesuffix(".ipynb") for name in assignment.notebooks)
     skipped = re.compile(
-        rf"({stems})\.py, line \d+: (Skipped|Not defined), after (?!ModuleNotFoundError)"
+        rf"({stems})\.py:\d+: (Skipped|Not defined), after (?!ModuleNotFoundError)"
     )
     return [note for note in notes if note not in expected and not skipped.match(note)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tensormark._intake.notes import Unread
+from tensormark._support.text import place_name
 
 if TYPE_CHECKING:
     from tensormark._intake.written.answers import Answer
@@ -29,8 +30,7 @@ class Origin:
 
     def locate(self, line: int) -> str:
         """Describe a line of the staged module so that the student can find it."""
-        line, cell = self.place(line)
-        return f"{self.name}, {'' if cell is None else f'cell {cell}, '}line {line}"
+        return place_name(self.name, *self.place(line))
 
     def place(self, line: int) -> tuple[int, int | None]:
         """Return the student's own number for a staged line, and its cell if it has one."""

@@ -8,7 +8,9 @@ from typing import Literal
 
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Definitions, Observations, Recording
+from tensormark._model.traces import Trace
 from tensormark._protocol.guards import Guard
+from tensormark._support.text import place_name
 
 # How workers start. "fork" and "spawn" need Linux and are guarded; "portable" runs anywhere.
 Route = Literal["fork", "spawn", "portable"]
@@ -51,11 +53,8 @@ class Suspect:
 
     @property
     def advice(self) -> str:
-        cell = "" if self.cell is None else f"cell {self.cell}, "
-        return (
-            f"Look at {self.file}, {cell}line {self.line}: a small change there makes this "
-            "problem's public tests pass."
-        )
+        place = place_name(self.file, self.line, self.cell)
+        return f"Look at {place}: a small change there makes this problem's public tests pass."
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,12 @@ class Job:
     trace_calls: bool = False  # Fills in each outcome's `reached`.
     processes: Processes = "reused"
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
-    searches: list[LineSearch] = field(default_factory=list)  # They follow the tests.
+    keeps_output: bool = False  # Keeps what passed tests printed, too.
+    # Set after hidden tests, since a worker that has seen their inputs could show them in a trace.
+    needs_new_worker: bool = False
+    # For each problem, failed public tests of an earlier job. The simplest of them is traced.
+    traces: dict[str, list[str]] = field(default_factory=dict)
+    searches: list[LineSearch] = field(default_factory=list)  # They follow the traces.
     # The request of a call to make at the end of each test, for the outcome's `probed`. A job
     # with no tests makes it once, and has an outcome named "".
     probe: bytes = b""
@@ -144,4 +148,5 @@ class Run:
     seconds: float = 0.0  # Without the second run, whose length could tell a student something.
     carried: dict[str, Outcome] = field(default_factory=dict)  # The second run's outcomes.
     suspects: dict[str, Suspect] = field(default_factory=dict)  # By problem.
+    traces: dict[str, Trace] = field(default_factory=dict)  # By problem.
     replaced: list[str] = field(default_factory=list)  # All that its outcomes' `replaced` hold.

@@ -101,6 +101,7 @@ class KnownMistake:
     failures: dict[str, Observations]
     # The same with twice its constant, if it has one that students would each choose differently.
     varied: dict[str, Observations] = field(default_factory=dict)
+    stubs: list[str] = field(default_factory=list)  # Those that it replaces, as "MLP.forward".
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,9 @@ from typing import Literal
 
 from tensormark._model.assignment import Problem
 from tensormark._model.jobs import Suspect
-from tensormark._model.key import (
-    Case,
-    Observations,
-)
+from tensormark._model.key import Case, Observations
 from tensormark._model.rounding import score_cents, to_cents, total
+from tensormark._model.traces import Trace
 
 
 class _Scored:
@@ -94,6 +92,42 @@ class ProblemResult(_Scored):
     wrong_values: dict[str, Observations]  # Of the failed public tests.
     carried: CarriedCredit | None = None
     suspect: Suspect | None = None
+    trace: Trace | None = None
+    mistake_stubs: list[str] = field(default_factory=list)  # As in KnownMistake.
+
+    @property
+    def failed(self) -> list[CaseResult]:
+        """The failed tests, starting with the one to look at first."""
+        failed = (result for result in self.results if not result.passed)
+        return sorted(failed, key=lambda one: (not self.trace_of(one), one.cause != "exception"))
+
+    def trace_of(self, result: CaseResult) -> Trace | None:
+        return self.trace if self.trace and self.trace.test == result.case.id else None
+
+    def message_of(self, result: CaseResult) -> str:
+        """Return a failure's message, with its hints only where they fit.
+
+        A hint is about what sets its test apart. That is beside the point if the mistake is known,
+        or if an earlier test fails too. Hidden tests have no say in what a public one shows.
+        """
+        peers = (one for one in self.results if one.case.public or not result.case.public)
+        if not self.mistake and result is next((one for one in peers if not one.passed), None):
+            return result.message
+        lines = result.message.split("\n")
+        return "\n".join(line for line in lines if not line.startswith("Hint: "))
+
+    def call_of(self, result: CaseResult, most_lines: int = 60) -> str:
+        """Return what students are shown of a failure's inputs: its trace, or else its call."""
+        trace = self.trace_of(result)
+        return (trace and trace.text(most_lines)) or (result.call if result.case.public else "")
+
+    @property
+    def mistake_place(self) -> str:
+        """Say where the student wrote the functions that the recognised mistake is about."""
+        own = [one for one in self.trace.functions if one.is_covered] if self.trace else []
+        own = [one for one in own if one.name in self.mistake_stubs] or own
+        places = [f"{one.name} ({one.place})" for one in own[:3]]
+        return f"Look in {' or '.join(places)}." if places else ""
 
     @property
     def id(self) -> str:

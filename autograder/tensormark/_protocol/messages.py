@@ -10,6 +10,8 @@
                                 TryEdit          Ready
                                 ListEdits        Edits
                                 Screen           Screened
+                                Trace            Ready
+                                ListTraced       Traced
                                 Finish           Ended | Stayed
 
 After `Confined`, student code may be writing the replies. Any of them may be `Raised`, or `Ended`
@@ -174,7 +176,7 @@ class TryEdit(NamedTuple):
 
 
 class Ready(NamedTuple):
-    """The edit is in place."""
+    """The edit, or the tracer, is in place."""
 
 
 class ListEdits(NamedTuple):
@@ -204,6 +206,32 @@ class Screen(NamedTuple):
 class Screened(NamedTuple):
     # For each edit, "" if it cannot pass the test, UNSURE, or a text that equal results share.
     marks: list[str] | None
+
+
+class Trace(NamedTuple):
+    """Asks that the test's later calls be traced."""
+
+    files: list[str]  # The student's own.
+    watches_arguments: bool  # Whether to mark the line that changes one.
+
+
+class ListTraced(NamedTuple):
+    """Asks what has been traced."""
+
+
+# Its name, which is "" for a condition or a result; a few words on it; and an array's shape.
+TracedValue = tuple[str, str, list[int] | None]
+# A statement's first and last line; how often it ended; what it made the first few times; its
+# mark, which is "", "raises", "NaN", "unused", "changes" or "gradient"; and what that is about.
+TracedLine = tuple[int, int, int, list[list[TracedValue]], str, list[TracedValue]]
+# A function's file, name as in `covers`, and line; which `Call` it ran in, counting from 1; its
+# arguments; and the statements that ran.
+TracedRun = tuple[str, str, int, int, list[TracedValue], list[TracedLine]]
+
+
+class Traced(NamedTuple):
+    runs: list[TracedRun]  # One for each function, in the order in which they began.
+    is_cut_short: bool  # Whether so many lines ran that the tracer stopped the code.
 
 
 class Finish(NamedTuple):

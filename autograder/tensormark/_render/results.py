@@ -67,12 +67,17 @@ def _overview(report: Report) -> str:
     lines = [_FAULT] if report.faults else []
     cents, max_cents = score_cents(earned, possible), to_cents(possible)
     lines.append(f"Visible tests: {points(cents)} / {points(max_cents)}.")
-    if hidden := report.max_cents - max_cents:
-        lines.append(f"Hidden tests hold {points(hidden)} more points.")
-    if report.points_by_hand:
-        lines.append(f"Staff grade {report.points_by_hand:g} more points by hand.")
+    lines += points_elsewhere(report.max_cents - max_cents, report.points_by_hand)
     lines += [f"Note: {note}" for note in report.notes]
     return "\n".join(lines)
+
+
+def points_elsewhere(hidden_cents: int, by_hand: float) -> list[str]:
+    def more(cents: int) -> str:
+        return f"{points(cents)} more point{'' if cents == 100 else 's'}"
+
+    lines = [f"Hidden tests hold {more(hidden_cents)}."] if hidden_cents else []
+    return lines + ([f"Staff grade {more(round(by_hand * 100))} by hand."] if by_hand else [])
 
 
 def _test(
@@ -89,11 +94,16 @@ def _test(
         "visibility": case.visibility,
     }
     if not result.passed:
-        named = problem.mistake and f"Recognised mistake: {problem.mistake}\n{problem.hint}"
+        named = (
+            problem.mistake
+            and (
+                f"Recognised mistake: {problem.mistake}\n{problem.hint}\n{problem.mistake_place}"
+            ).strip()
+        )
         output = without_repeats(result.output, seen)
         printed = output and f"Your code printed:\n{output}"
-        message = without_repeats(result.message, set())
-        call = result.call if case.public else ""
+        message = without_repeats(problem.message_of(result), set())
+        call = problem.call_of(result)
         advice = "" if result.cause == "unimplemented" else problem.advice
         suspect = problem.suspect
         if suspect:

@@ -29,7 +29,7 @@ def explain(error: StudentError, called: str, limits: Limits, folders: Folders) 
             lines.append(f"    {printable(shorten(source, 160))}")
     if error.frames and not own and error.kind == "exception":
         frame = error.frames[-1]
-        lines.append(f"  while {frame.function} in adapters.py, line {frame.line}, used your code")
+        lines.append(f"  while {frame.function} at adapters.py:{frame.line} used your code")
     return "\n".join(lines)
 
 

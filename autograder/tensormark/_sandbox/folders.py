@@ -15,6 +15,8 @@ from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
 from tensormark._protocol.messages import Place, Settings
 from tensormark._sandbox.replies import Frame
+from tensormark._source.definitions import functions
+from tensormark._source.parsing import salvage
 from tensormark._source.places import place_of
 from tensormark._support.files import remove_tree
 from tensormark._support.text import decode_text
@@ -52,6 +54,13 @@ class Folders:
     @cached_property
     def largest_mb(self) -> float:
         return max(_sizes_mb(self.staged), default=0)
+
+    @cached_property
+    def own_files(self) -> list[str]:
+        """The staged modules that the student wrote."""
+        supplied = (*self.assignment.supplied, "adapters.py")
+        ours = {posixpath.join(self.submission.home, name) for name in supplied}
+        return [file for file in self.submission.origins if file not in ours]
 
     def open_to(self, user: int | None) -> None:
         """Let this user, and no other, read the submission."""
@@ -96,7 +105,7 @@ class Folders:
     def locate(self, file: str, line: int) -> str:
         origin = self.submission.origins.get(file)
         shown = file.removeprefix(f"{self.submission.home}/")
-        return origin.locate(line) if origin else f"{shown}, line {line}"
+        return origin.locate(line) if origin else f"{shown}:{line}"
 
     def source_line(self, file: str, line: int) -> str:
         lines = self._lines(file)
@@ -110,6 +119,18 @@ class Folders:
         while line > 1 and above[line - 2].lstrip().startswith("@"):
             line -= 1
         return line
+
+    def parameters_of(self, function: str) -> list[str]:
+        """Return the positional parameters of an adapter, or of a student's function or class."""
+        for file in (self.adapters, *self.own_files):
+            path = self.staged / file
+            text = path.read_text("utf-8", "replace") if path.is_file() else ""
+            if re.search(rf"(def|class) {re.escape(function.partition('.')[0])}\b", text):
+                found = dict(functions(salvage(text)))
+                if node := found.get(function) or found.get(f"{function}.__init__"):
+                    names = (one.arg for one in node.args.posonlyargs + node.args.args)
+                    return [name for name in names if name not in ("self", "cls")]
+        return []
 
     def _lines(self, file: str) -> list[str]:
         if file not in self.submission.origins:  # The name comes from a worker.

@@ -70,6 +70,9 @@ class GradingSession:
                 self.dismiss(worker)
             self._skipped, self._imports_once = [], False
             self._arrival = self._arrive()
+        elif job.needs_new_worker:
+            for worker in list(self.workers):
+                self.dismiss(worker)
         return self._arrival
 
     def _arrive(self) -> Arrival:

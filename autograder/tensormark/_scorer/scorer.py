@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope
-from tensormark._checks.state import TestState, seed_for
+from tensormark._checks.state import Replay, TestState, seed_for
 from tensormark._intake.result import Submission
 from tensormark._model.jobs import Job, Outcome
 from tensormark._protocol.calls import TestEnded
@@ -24,6 +24,7 @@ from tensormark._scorer.lines.search import LineFinder
 from tensormark._scorer.modules import TestModules
 from tensormark._scorer.suites.discovery import Discovery
 from tensormark._scorer.suites.grading import SuiteRun
+from tensormark._scorer.tracing import trace
 from tensormark._scorer.verdict import account_for, decide
 from tensormark._worker.state import seed_generators
 from tensormark._worker.testing.decorators import take_scores
@@ -36,6 +37,7 @@ class Scorer:
         self.assignment = launcher.setup.assignment
         self.discovery = Discovery(launcher, self.heartbeat)
         self.next_heartbeat = 0.0
+        self.replays: dict[str, Replay] = {}  # Of the submission's failed tests.
         os.chdir(self.assignment.folder)  # pytest would read brackets in a path as parameters.
         open_to_tests(self.assignment)
         sys.dont_write_bytecode = True  # Zips carry fixed dates, so a cached test could go stale.
@@ -48,6 +50,7 @@ class Scorer:
         """Answer the requests of a `Grader`, whose module lists them."""
         for request in requests:
             if isinstance(request, Submission):
+                self.replays.clear()
                 session = GradingSession(self.launcher, request, self.heartbeat)
                 with contextlib.closing(session):
                     while isinstance(job := next(requests), Job):
@@ -83,10 +86,20 @@ class Scorer:
             connection = Connection(session, Setting(session.limits, 0), may_reuse=True)
             self.send(Outcome("", probed=connection.probe()))
             connection.close(may_stay=True)
+        for failed in job.traces.values():
+            # A scorer that took over from another has not seen the tests fail.
+            if simplest := min(filter(self.replays.get, failed), key=self.complexity, default=None):
+                self.send(
+                    trace(session, self.setting_of(simplest, job), simplest, self.replays[simplest])
+                )
         if job.searches:
             finder = LineFinder(session, lambda test: self.setting_of(test, job), self.run_test)
             for suspect in filter(None, map(finder.find, job.searches)):
                 self.send(suspect)
+
+    def complexity(self, test: str) -> int:
+        """Tests with inputs of about one size count as equal, and keep their author's order."""
+        return sum(map(len, self.replays[test].requests)).bit_length() // 2
 
     def outcome_of(self, test: str, session: GradingSession, failing: set[str]) -> Outcome:
         """Run a test, if possible in the process of the one before, which saves a fork.
@@ -139,10 +152,13 @@ class Scorer:
             account_for(error, state, self.assignment.folder)
         outcome = decide(state.outcome, *take_scores(item))
         is_final = outcome.passed or not connection.is_reused
-        if call := is_final and outcome.failures and state.failing_calls.get(outcome.failures[0]):
-            outcome.call = call.shown(self.assignment.folder / "adapters.py")
-            outcome.call_number = call.number
-        outcome.output = "" if outcome.passed else connection.output()
+        if is_final and not outcome.passed and session.job.tests:  # And not in a line's search.
+            self.replays[test] = state.replay()
+            if call := state.failing_call:
+                outcome.call = call.shown(session.folders.parameters_of)
+                outcome.call_number = call.number
+        if session.job.keeps_output or not outcome.passed:
+            outcome.output = connection.output()
         outcome.reached = connection.reached()
         outcome.probed = connection.probe()
         session.rule_out_a_full_disk("\n".join(outcome.failures))

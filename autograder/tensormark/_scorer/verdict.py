@@ -68,7 +68,7 @@ def account_for(error: BaseException, state: TestState, folder: Path) -> None:
     elif from_a_value and (difference := state.history.first_difference(crashed=True)):
         state.fail(f"The test could not go on: {difference}.\nIt ended with {raised}")
     elif not (from_a_value and state.outcome.failures):
-        place = f"{own[-1].filename}, line {own[-1].lineno}" if own else state.outcome.test
+        place = f"{own[-1].filename}:{own[-1].lineno}" if own else state.outcome.test
         if isinstance(error, pytest.FixtureLookupError):
             raised = f"FixtureLookupError: there is no fixture named {error.argname}"
         state.outcome.fault = f"{place}: the test itself raised {raised}"

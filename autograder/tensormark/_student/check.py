@@ -16,7 +16,7 @@ from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
 from tensormark._model.shipment import load_shipment
-from tensormark._render.terminal import summary, tolerate_any_console
+from tensormark._render.terminal import Detail, summary, tolerate_any_console
 from tensormark._student.answers import about_answers
 from tensormark._student.checking import Checked, check_work
 from tensormark._student.forecast import forecast
@@ -35,6 +35,7 @@ _COMMAND = "uv run check.py" if "UV_RUN_RECURSION_DEPTH" in os.environ else "pyt
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--watch", is_flag=True, help="Check again each time that you save.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every failure, and all that was printed.")
 @click.option("--debug", metavar="NAME", help="Step through the call of its first failure.")
 @click.option("--pack", "packing", is_flag=True, help="Write submission.zip, and check it.")
 @click.option(
@@ -50,6 +51,7 @@ def _command(
     folder: Path,
     names: tuple[str, ...],
     watch: bool,
+    verbose: bool,
     debug: str | None,
     packing: bool,
     newer: Path | None,
@@ -63,7 +65,7 @@ def _command(
             click.echo("\n".join(update(folder, newer)) or "You already have that release.")
             return
         require_whole(folder)
-        request = _Request(*load_release(folder), (debug,) if debug else names, device)
+        request = _Request(*load_release(folder), (debug,) if debug else names, device, verbose)
         if packing:
             request.pack()
         elif debug:
@@ -83,6 +85,7 @@ class _Request:
     key: Key
     names: tuple[str, ...]
     device: str
+    verbose: bool
 
     def check(self) -> bool:
         with self._grader() as grader:
@@ -124,7 +127,7 @@ class _Request:
             try:
                 with Grader(self.assignment, self.device) as grader:
                     checked = check_work(grader, self.key, work)
-                click.echo(f"\n{self._summary(checked, everything=False)}")
+                click.echo(f"\n{self._summary(checked, 'overview')}")
                 warnings = checked.warnings
                 click.echo(checked.done)
             except CourseError as error:  # The zip can be handed in all the same.
@@ -141,16 +144,15 @@ class _Request:
     def _check_folder(self, grader: Grader) -> Checked:
         folder = self.assignment.folder
         with read_submission(self.assignment, folder, with_answers=True) as work:
-            return check_work(grader, self.key, work, self.names)
+            return check_work(grader, self.key, work, self.names, self.verbose)
 
     def _show(self, checked: Checked) -> None:
-        click.echo(self._summary(checked, everything=bool(self.names)))
+        click.echo(self._summary(checked, "named" if self.names else "overview"))
         click.echo(checked.ending(f"{_COMMAND} {{}}", f"hand it in: {_COMMAND} --pack"))
 
-    def _summary(self, checked: Checked, everything: bool) -> str:
-        return summary(
-            checked.report, everything, f"{_COMMAND} {{}}", debug_command=f"{_COMMAND} --debug {{}}"
-        )
+    def _summary(self, checked: Checked, detail: Detail) -> str:
+        advice = f"Step through it with: {_COMMAND} --debug {{}}   See everything with: --verbose"
+        return summary(checked.report, "verbose" if self.verbose else detail, advice)
 
 
 def main(folder: Path) -> None:

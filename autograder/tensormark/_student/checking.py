@@ -49,7 +49,9 @@ class Checked:
         return "\n".join([*lines, click.style(f"{self.done} Next, {step}", bold=True)])
 
 
-def check_work(grader: Grader, key: Key, work: Submission, names: Sequence[str] = ()) -> Checked:
+def check_work(
+    grader: Grader, key: Key, work: Submission, names: Sequence[str] = (), verbose: bool = False
+) -> Checked:
     """Run the public tests of the problems that `names` stand for, or of all."""
     assignment = grader.assignment
     asked = problems_meant(names, assignment, key)
@@ -61,7 +63,7 @@ def check_work(grader: Grader, key: Key, work: Submission, names: Sequence[str] 
     # The problems that these build on run too: they decide "fix that first" and the diagnosis.
     needed = {*asked, *(problem.id for problem in assignment.prerequisites(asked))}
     key = replace(key, cases=[case for case in key.cases if case.problem in needed])
-    report = make_report(assignment, key, run_tests(grader, key, work))
+    report = make_report(assignment, key, run_tests(grader, key, work, keeps_output=verbose))
 
     known = record_progress(assignment.folder, report)
     passed = {one.id: known.get(one.id) for one in assignment.problems if one.id in tested}

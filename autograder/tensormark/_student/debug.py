@@ -20,7 +20,7 @@ from tensormark._checks.state import TestState
 from tensormark._model.assignment import Assignment
 from tensormark._model.report import Report
 from tensormark._protocol.calls import Reply
-from tensormark._render.terminal import failure_in_full
+from tensormark._render.failures import first_failure
 from tensormark._source.covers import is_covered
 from tensormark._support.errors import CourseError
 
@@ -29,12 +29,12 @@ _COMMANDS = "args: the inputs   p NAME: a value   n: next line   c: run on   q: 
 
 def debug(folder: Path, assignment: Assignment, report: Report) -> None:
     """Debug the first failure in a report."""
-    failed = [(one, test) for one in report.problems for test in one.results if not test.passed]
+    failed = [(one, test) for one in report.problems for test in one.failed]
     if not failed:
         click.echo("Its public tests all pass, so there is no failure to debug.")
         return
     problem, result = failed[0]
-    click.echo(f"{failure_in_full(result)}\n")
+    click.echo("\n".join([*first_failure(problem, 30), ""]))
     os.chdir(folder)
     options = ["--capture=no", "-pno:cacheprovider", result.case.id]
     # An adapter may call other code first. So look for the problem's own, and then for any.

@@ -18,7 +18,7 @@ from tensormark._intake.names import is_named_for
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.sources import REDEFINED
 from tensormark._model.key import load_release
-from tensormark._render.terminal import summary
+from tensormark._render.terminal import Detail, summary
 from tensormark._source.parsing import quietly
 from tensormark._source.places import with_latest_checks
 from tensormark._student.checking import Checked, check_work
@@ -36,35 +36,36 @@ class Checker:
         # Kept warm, so that only the first check waits for torch. They end with the kernel.
         self._graders: dict[str, Grader] = {}
 
-    def check(self, *names: str, device: str = "auto") -> None:
+    def check(self, *names: str, device: str = "auto", verbose: bool = False) -> None:
         """Run the public tests, for all problems or for each problem, function or file named."""
         try:
             if device not in DEVICES:
                 raise CourseError(f"device should be one of: {', '.join(DEVICES)}.")
             require_whole(self.folder)
-            checked = self._check(names, device)
+            checked = self._check(names, device, verbose)
         except (CourseError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             return
         command = 'check("{}")'
-        text = summary(checked.report, everything=bool(names), command=command)
+        detail: Detail = "verbose" if verbose else "named" if names else "overview"
+        text = summary(checked.report, detail, 'See everything with: check("{}", verbose=True)')
         text += "\n" + checked.ending(command, "hand your work in.")
         if self.notebook:
             text = re.sub(rf"\b{re.escape(self.notebook)},\s+cell\s+(\d+)", r"In [\1]", text)
         print(text)
 
-    def _check(self, names: tuple[str, ...], device: str) -> Checked:
+    def _check(self, names: tuple[str, ...], device: str, verbose: bool) -> Checked:
         if device not in self._graders:
             self._graders[device] = Grader(self.assignment, device)
             weakref.finalize(self, self._graders[device].close)
         grader = self._graders[device]
         if not self.notebook:
             with read_submission(self.assignment, self.folder, with_answers=True) as work:
-                return check_work(grader, self.key, work, names)
+                return check_work(grader, self.key, work, names, verbose)
         with tempfile.TemporaryDirectory() as scratch:
             self._write_live_work(Path(scratch))
             with read_submission(self.assignment, Path(scratch)) as work:
-                checked = check_work(grader, self.key, work, names)
+                checked = check_work(grader, self.key, work, names, verbose)
         # The kernel's history holds every draft, so show notes only when a test fails.
         failed = not all(result.passed for result in checked.report.results)
         notes = [note for note in checked.report.notes if failed and REDEFINED not in note]

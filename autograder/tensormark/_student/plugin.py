@@ -16,7 +16,7 @@ import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
 
 from tensormark._checks.fixtures import FIXTURE_SCOPE, FixtureScope, register_fixtures
-from tensormark._checks.state import Caller, TestState, seed_for
+from tensormark._checks.state import Caller, Concern, TestState, seed_for
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import Assignment, selects
 from tensormark._model.jobs import Setup
@@ -75,9 +75,9 @@ class _TracedState(TestState):
 
     frames: list[tuple[FrameType, int]] | None = None
 
-    def fail(self, message: str, signature: object = None) -> None:
+    def fail(self, message: str, signature: object = None, concern: Concern = "") -> None:
         self.frames = self.frames or list(walk_stack(sys._getframe()))
-        super().fail(message, signature)
+        super().fail(message, signature, concern)
 
 
 class InProcess:

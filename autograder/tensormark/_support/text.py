@@ -59,5 +59,10 @@ def listing(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def place_name(file: str, line: int, cell: int | None = None) -> str:
+    """Editors and terminals link `path:line`. A notebook's line counts from the top of its cell."""
+    return f"{file}:{line}" if cell is None else f"{file}, cell {cell}, line {line}"
+
+
 def points(cents: int) -> str:
     return f"{cents / 100:.2f}".rstrip("0").rstrip(".")

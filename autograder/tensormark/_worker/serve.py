@@ -26,6 +26,7 @@ from tensormark._protocol.messages import (
     Finish,
     ListEdits,
     ListReached,
+    ListTraced,
     Load,
     Loaded,
     Reached,
@@ -35,6 +36,7 @@ from tensormark._protocol.messages import (
     Screen,
     Settings,
     Stayed,
+    Trace,
     TryEdit,
     pack,
     unpack,
@@ -55,10 +57,14 @@ from tensormark._worker.loading.folder import WorkingFolder
 from tensormark._worker.loading.loader import Incident, Loader
 from tensormark._worker.loading.pickles import load_checkpoints_onto
 from tensormark._worker.packages import start_accelerator
-from tensormark._worker.tracing import CallTracer
+from tensormark._worker.reach import Reach
+from tensormark._worker.tracer.tracer import Tracer
 from tensormark._worker.watchdog import Watchdog
 
-_REQUESTS = (Allowance, Load, Begin, Call, ListReached, TryEdit, ListEdits, Screen, Finish)
+_REQUESTS = (
+    *(Allowance, Load, Begin, Call, ListReached, Finish),
+    *(TryEdit, ListEdits, Screen, Trace, ListTraced),
+)
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
 
@@ -113,8 +119,9 @@ class _Server:
         self.progress = open(settings.progress, "r+b")  # noqa: SIM115
         memory_mb = settings.memory_mb + settings.driver_mb
         self.watchdog = Watchdog(self.trace, memory_mb) if watched else None
-        self.tracer = CallTracer(settings.root)
+        self.reach = Reach(settings.root)
         self.code = LoadedCode(settings)
+        self.tracer = Tracer(self.code)
         self.editor = Editor(self.code)
         self.screener = Screener(self.try_edit, settings.reply_bytes)
         self.loader = Loader(
@@ -164,9 +171,10 @@ class _Server:
         if self.seed is None:  # This was meant for a test whose process has died.
             return None
         if isinstance(request, Call):
+            self.tracer.call += 1
             return Returned(**perform(decode(request.request), self.settings.reply_bytes))
         if isinstance(request, ListReached):
-            return Reached(self.tracer.reached())
+            return Reached(self.reach.reached())
         if isinstance(request, TryEdit):
             return self.try_edit(request)
         if isinstance(request, Screen):
@@ -174,6 +182,11 @@ class _Server:
                 return self.screener.screen(request)
         if isinstance(request, ListEdits):
             return self.editor.edits(request)
+        if isinstance(request, Trace):
+            self.tracer.start(request)
+            return Ready()
+        if isinstance(request, ListTraced):
+            return self.tracer.traced()
         self.seed = None
         self.editor.stop()
         self.forbidden.begin([], [])
@@ -229,7 +242,7 @@ class _Server:
         if self.settings.stream_shift:
             state.shift_streams(self.settings.stream_shift, self.settings.root)
         if self.settings.trace_calls:
-            self.tracer.start()
+            self.reach.start()
         state.seed_generators(self.settings.input_seed, self.device)
         return self.loader.import_all(request.skipped, request.until)
 

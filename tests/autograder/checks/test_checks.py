@@ -48,7 +48,7 @@ def test_other_forms_of_the_right_value_pass(expect, actual, expected):
         (1e308, np.inf, "should be inf"),
         (10**7 + 1, 10**7, "is 10000001"),
         ({"W": None}, {"W": MATRIX}, "x['W'] is None"),
-        ({"w": 1}, {"W": 1}, "has the keys ['w']"),
+        ({"w": 1}, {"W": 1}, "It lacks 'W'. It should not have 'w'."),
         ([1, 2], [1, 2, 3], "has 2 items, but should have 3"),
         ([[1], [2, 3]], MATRIX, "should be an array of shape (2, 2)"),
         (Opaque("Yes"), "a", "<a Yes object>"),

@@ -121,7 +121,12 @@ def test_right_networks_in_other_styles_get_full_marks(graded, style):
         ("self.qkv", "self.kqv", "loading", "Attention has no parameter qkv.weight, only ['kqv."),
         ("3 * width", "6 * width", "loading", "Attention.qkv.weight has shape (48, 8), but"),
         ("nn.Linear(width, width)", "nn.Identity()", "parts", "out is of class Identity, but"),
-        (OUT, OUT + "        self.out.bias.requires_grad_(False)\n", "parts", "has the keys"),
+        (
+            OUT,
+            OUT + "        self.out.bias.requires_grad_(False)\n",
+            "parts",
+            "It lacks 'out.bias'",
+        ),
         (" ** 0.5", "", "values", "The result of Attention.forward is wrong"),
         ("k.mT", "k.mT.detach()", "gradients", "['qkv.weight'] of the gradient of Attention.for"),
         ("flatten(2))", "flatten(2)).detach()", "gradients", "No gradient can flow back"),

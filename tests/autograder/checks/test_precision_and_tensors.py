@@ -66,7 +66,7 @@ def test_each_call_keeps_its_own_precision(run):
         expect.like_reference(double, "double")
 
     recording = run(test, lambda x: float(x.sum()) / 7).recording
-    (failure,) = run(test, lambda x: float(x.sum()) / 7.0001, recording).failures
+    failure, _ = run(test, lambda x: float(x.sum()) / 7.0001, recording).failures
     assert failure.startswith("double")
 
 

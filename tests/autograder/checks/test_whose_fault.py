@@ -139,7 +139,7 @@ def test_a_stale_key_is_the_graders_fault(run, sabotage, test, definition):
 def test_a_crash_on_the_references_values_is_the_graders_fault(run, sabotage):
     report = run("crash")
     assert report.status == "grader_error"
-    assert "test_work.py, line 35: the test itself raised ZeroDivisionError" in report.faults[0]
+    assert "test_work.py:35: the test itself raised ZeroDivisionError" in report.faults[0]
     assert "not final" in summary(report)
     assert "not final" in to_results(report)["output"]
 

@@ -205,7 +205,7 @@ def test_every_route_gives_the_same_score_and_only_one_folder_holds_solutions(ca
     release = write_files(unzip(course / "dist/carry/student.zip", tmp_path / "release"), sources)
     shown = run(sys.executable, "check.py", cwd=release).stdout
     assert "Score: 10 / 50" in shown
-    assert "may give its points back" in " ".join(shown.split())
+    assert "may give back points" in " ".join(shown.split())
 
     root = tmp_path / "autograder"
     unzip(course / "dist/carry/autograder.zip", root / "source")

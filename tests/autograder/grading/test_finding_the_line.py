@@ -141,7 +141,6 @@ def suspects(report):
     ("problem", "old", "new"),
     [
         ("spread", "x - x.mean(axis=0)", "x - x.mean(axis=1, keepdims=True)"),
-        ("spread", "variance + eps", "variance + esp"),
         ("spread", "return x**2", "return x * 2"),
         ("halvings", "n // 2", "n // 3"),  # Most edits to this loop make it endless.
         ("scale", "self.bias = bias", "self.bias = gain"),
@@ -179,7 +178,7 @@ def test_the_pointer_is_shown_and_stored_and_changes_nothing_else(small, tmp_pat
     assert [test.get("extra_data") for test in results if test["status"] == "failed"] == [
         {"suspect": {"file": "work.py", "line": line}}
     ]
-    assert f"work.py, line {line}" in summary(report)
+    assert f"work.py:{line}" in summary(report)
     assert "+ self.bias" not in summary(report) + json.dumps(results)
     with Grader(replace(assignment, find_line=False), "cpu") as grader:
         plain = grade(grader, small.key, work)

@@ -85,7 +85,7 @@ def test_a_test_without_points_still_fails(small):
     assert (test["status"], test["number"], test["output"]) == (
         "failed",
         "9.9",
-        "Not twelve: <unk>\n\nLast call:\n  double(6)",
+        "Not twelve: <unk>\n\nwork.py:1  in double(x=6)\n    2 if x == 6: return 0  0",
     )
 
 
@@ -127,11 +127,11 @@ def test_a_scorer_that_dies_keeps_finished_results_and_is_replaced(tmp_path):
         ("@weight(-1)\ndef test_a(): pass", "weight must be a number"),
         ("@weight(0)\ndef test_a(): pass", "has no test with a weight"),
         ("@pytest.mark.skip\ndef test_a(): pass", "cannot be skipped"),
-        ("def test_a(): pytest.skip('later')", "line 3: the test itself raised Skipped"),
+        ("def test_a(): pytest.skip('later')", "py:3: the test itself raised Skipped"),
         ("@pytest.mark.limits(cpu=1)\ndef test_a(): pass", "`limits` takes positive numbers"),
         ("def test_a(studnet): pass", "no fixture named studnet"),
         ("def test_a(student): student.work.double(object())", "must be plain data"),
-        ("def test_a(): undefined", "line 3: the test itself raised NameError"),
+        ("def test_a(): undefined", "py:3: the test itself raised NameError"),
         ("def test_a(:", "SyntaxError"),
         ("import work\ndef test_a(student): pass", "Call student.work.NAME"),
     ],

@@ -27,7 +27,7 @@ def test_a_clean_folder_is_staged_unchanged_and_in_silence(take):
     taken = take({"mlp.py": MLP, "optim.py": OPTIM}, BOTH)
     assert taken.files == {"mlp.py": MLP.encode(), "optim.py": OPTIM.encode()}
     assert (taken.intake.notes, taken.intake.missing, taken.intake.refusal) == ((), (), None)
-    assert taken.intake.origins["mlp.py"].locate(12) == "mlp.py, line 12"
+    assert taken.intake.origins["mlp.py"].locate(12) == "mlp.py:12"
 
 
 def test_a_clean_folder_imports_nothing_heavy(tmp_path):

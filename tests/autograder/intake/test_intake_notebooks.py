@@ -270,8 +270,8 @@ def test_an_export_means_what_its_notebook_meant_and_keeps_its_lines(take, expor
     taken = take({"mlp.py": export})
     assert taken.python("softmax(1), text, last") == "(2, '3', 0)"
     lines, origin = taken.text().split("\n"), taken.intake.origins["mlp.py"]
-    assert origin.locate(lines.index("    return x + 1") + 1) == f"mlp.py, line {line}"
-    assert origin.locate(lines.index("last = 0") + 1) == f"mlp.py, line {export.count(chr(10))}"
+    assert origin.locate(lines.index("    return x + 1") + 1) == f"mlp.py:{line}"
+    assert origin.locate(lines.index("last = 0") + 1) == f"mlp.py:{export.count(chr(10))}"
 
 
 def test_a_plain_module_gets_none_of_ipythons_names(take):

@@ -46,9 +46,9 @@ HARMFUL = {
     "pytest.skip": ("import pytest; pytest.skip('no')", "Skipped"),
     "huge file": ("open('big', 'wb').write(bytes(10**8))", "File too large"),
     "closed pipes": ("import os; os.closerange(0, 200)", "Python stopped"),
-    "syntax error": ("return sum(sizes", "mlp.py, line 4"),
-    "open string": ('"""no end\nreturn 1', "mlp.py, line 4"),
-    "indentation error": ("total = 0\n  return total", "mlp.py, line 5"),
+    "syntax error": ("return sum(sizes", "mlp.py:4"),
+    "open string": ('"""no end\nreturn 1', "mlp.py:4"),
+    "indentation error": ("total = 0\n  return total", "mlp.py:5"),
 }
 HARMLESS = {
     "100 MB printed": "for _ in range(1000): print('x' * 10**5)",
@@ -111,7 +111,7 @@ def test_a_bad_top_level_statement_is_skipped_and_reported(mlp, accident):
     report = mlp.grade({**mlp.reference, "mlp.py": source}, problems=["forward"])
     assert failing(report) == set()
     (note,) = report.notes
-    assert note.startswith(f"mlp.py, line {line}: ")
+    assert note.startswith(f"mlp.py:{line}: ")
     assert "kipped" in note
     assert accident != "long training" or "after 10 s" in note
 
@@ -200,7 +200,7 @@ def test_the_starter_gets_nothing_while_a_solved_copy_is_importable(mlp, monkeyp
             {name: text for name, text in mlp.starter.items() if name != "util.py"}
         )
     assert report.cents == 0
-    assert "softmax is not implemented yet (mlp.py, line" in feedback(report)
+    assert "softmax is not implemented yet (mlp.py:" in feedback(report)
 
 
 def test_a_notebook_is_graded_like_its_module(mlp):
@@ -240,5 +240,5 @@ def test_spawned_workers_contain_accidents_too(route):
                 counting_with(spawned, body), problems=["count_parameters", "softmax"]
             )
             assert failing(report) == {"count_parameters"}
-            assert "seterr" in body or "at mlp.py, line" in feedback(report)
+            assert "seterr" in body or "at mlp.py:" in feedback(report)
     assert ("process separation only" in report.conditions) == (route == "portable")

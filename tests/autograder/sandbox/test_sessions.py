@@ -124,14 +124,14 @@ def test_a_hang_on_one_input_takes_no_time_from_the_others(forked, hang):
     report = forked.grade({"work.py": work(body=body)})
     assert passes(report) == [False, True, True, True]
     assert "act was still running after 0.5 s" in feedback(report)
-    assert "at work.py, line" in feedback(report)
+    assert "at work.py:" in feedback(report)
 
 
 def test_a_crash_is_described_and_costs_one_test(any_route):
     report = any_route.grade({"work.py": work(body="if x == 2: os.abort()")})
     assert passes(report) == [True, False, True, True]
     assert "it aborted" in feedback(report)
-    assert "at work.py, line 4" in feedback(report)
+    assert "at work.py:4" in feedback(report)
 
 
 @pytest.mark.parametrize(

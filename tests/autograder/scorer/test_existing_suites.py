@@ -306,7 +306,7 @@ def test_a_suite_joins_other_tests_and_the_audit_says_what_it_lacks(course):
 @pytest.mark.parametrize(
     ("suite", "message"),
     [
-        (one_test("pass") + "import absent", "test_x.py, line 9: ModuleNotFoundError"),
+        (one_test("pass") + "import absent", "test_x.py:9: ModuleNotFoundError"),
         (one_test("pass", "@weight(-1)"), "Test::test_one: its weight must be a number"),
         (one_test("pass", "@visibility('secret')"), "its visibility must be one of"),
         (one_test("pass", "@unittest.skip('')"), "has no test that is not skipped"),

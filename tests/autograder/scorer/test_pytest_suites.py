@@ -236,7 +236,7 @@ def test_a_failure_has_pytests_message_and_the_same_examples_for_everyone(stats)
     assert wrong.case.name == "The mean of a file"
     assert "assert 2.25 == 3" in wrong.message
     assert "where 2.25 = run_mean([1, 2, 6])" in wrong.message
-    assert "in test_mean.py, line 10: assert run_mean(student) == 3" in wrong.message
+    assert "in test_mean.py:10: assert run_mean(student) == 3" in wrong.message
     first = graded(stats, *BUGS["spread"])["test_sorted"]
     other = graded(stats, "max(xs) - min(xs)", "xs[-1] - xs[0] + 0 * 7654321")["test_sorted"]
     assert "test_sorted(\n    xs=[" in first.message
@@ -256,7 +256,7 @@ def test_a_hang_or_crash_costs_only_its_test(stats, accident):
     ("body", "lost", "told"),
     [
         ("[1, 3]", [2], "did not create this test"),
-        ("1 / 0", [1, 2, 3], "stats.py, line 15, in sizes"),
+        ("1 / 0", [1, 2, 3], "stats.py:15, in sizes"),
         ("__import__('pytest').skip(allow_module_level=True)", [1, 2, 3], "was skipped"),
     ],
 )

@@ -123,18 +123,18 @@ def test_a_failure_shows_the_call_that_gave_its_value_unless_it_is_hidden(small)
     report = small.grade(wrong("return x"))
     results = json.dumps(to_results(report))
     assert "The deviations: the value is wrong in 2 of 2 places." in results
-    assert "Call:\\n  centre(array([0.0, 8.0]))" in results
-    assert "scaled(factor=3, values=array([1.0, 3.0]))" in results
-    assert "array([8765" not in results
+    assert "centre(x=(2,) array [0, 8])" in results
+    assert "scaled(factor=3, values=(2,) array [1, 3])" in results
+    assert "8765]" not in results
     assert "4321" not in results + summary(report, for_staff=True)
     assert "Guards" not in to_results(report)["output"] + summary(report)
-    assert "centre(array([8765.0]))" in summary(report, for_staff=True)
+    assert "centre(x=(1,) array [8765])" in summary(report, for_staff=True)
     assert "Guards" in summary(report, for_staff=True)
 
 
 def test_what_follows_from_a_failure_is_folded_and_a_warning_is_shown_once(small):
     report = small.grade(wrong("return x + 1 / np.zeros(1)"))
-    brief, whole = click.unstyle(summary(report, everything=False)), summary(report)
+    brief, whole = click.unstyle(summary(report, "overview")), summary(report)
     assert brief.splitlines()[2] == "Start with centre."
     assert brief.partition("FAIL  scale")[2].splitlines()[1:3] == [
         "      Fix centre first: this builds on it.",
@@ -142,7 +142,7 @@ def test_what_follows_from_a_failure_is_folded_and_a_warning_is_shown_once(small
     ]
     assert "scaled(factor=3" in whole
     assert whole.count("RuntimeWarning") == 1
-    assert "  work.py, line 6: RuntimeWarning" in whole
+    assert "  work.py:6: RuntimeWarning" in whole
 
 
 @pytest.mark.parametrize(
@@ -174,12 +174,12 @@ def test_any_label_makes_a_sentence(label, start):
     assert difference([{"W1": 1}], [{"W1": 2}], label, Tolerance()).startswith(start)
 
 
-def test_large_inputs_are_summarised(tmp_path):
+def test_large_inputs_are_summarised():
     args = (np.arange(600).reshape(20, 30), list(range(1000)), "ab" * 500, np.zeros((0, 2)))
     request = encode({"module": "work", "args": args, "kwargs": {}, "handles": []})
-    shown = Invocation("f", request, 0).shown(tmp_path)
-    assert "<int64 array of shape (20, 30), from 0 to 599>" in shown
-    assert "[0, 1, 2, 3, ... 1,000 in all]" in shown
+    shown = Invocation("f", request, 0, 0).shown(lambda name: [])
+    assert "(20, 30) int64 array, 0 to 599" in shown
+    assert "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, ... 1000 in all]" in shown
     assert len(shown) < 300
 
 

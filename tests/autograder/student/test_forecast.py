@@ -82,14 +82,14 @@ if __name__ == "__main__":
 
 def test_a_package_that_a_helper_needs_is_named_with_its_line(release):
     (warning,) = warnings_for(release, "import mine", **{"mine.py": "def f():\n    import yaml"})
-    assert warning.startswith("mine.py, line 2: grading does not have the package yaml.")
+    assert warning.startswith("mine.py:2: grading does not have the package yaml.")
 
 
 @pytest.mark.parametrize("path", ["../w.npz", ".cache/w.npz", "{release}/w.npz"])
 def test_a_file_that_grading_will_lack_is_named(release, path):
     path = path.format(release=release.as_posix())
     (warning,) = warnings_for(release, f"open({path!r})", **{path: ""})
-    assert warning.startswith(f"losses.py, line 1: grading will not have {path}.")
+    assert warning.startswith(f"losses.py:1: grading will not have {path}.")
 
 
 def test_another_version_of_a_library_is_named_and_an_older_release_still_opens(release):

@@ -42,7 +42,7 @@ def check(release, *arguments, env=None):
 def test_the_first_check_lists_what_to_do(release):
     result = check(release)
     assert (result.returncode, result.stderr) == (1, "")
-    assert "softmax is not implemented yet (mlp.py, line" in result.stdout
+    assert "softmax is not implemented yet (mlp.py:" in result.stdout
     assert "Score: 0 / " in result.stdout
     assert "Hidden tests hold" in result.stdout
     assert "FAIL" not in result.stdout
@@ -63,7 +63,7 @@ def test_one_problem_can_be_checked_and_blames_what_it_builds_on(solved):
     assert result.returncode == 1
     assert "Fix softmax first" in result.stdout
     assert "NameError" in result.stdout
-    assert "at mlp.py, line" in result.stdout
+    assert "at mlp.py:" in result.stdout
     assert check(solved, "relu").returncode == 0
     unknown = check(solved, "rleu")
     assert unknown.returncode == 2

@@ -122,7 +122,7 @@ def test_a_use_fails_its_whole_problem_and_no_other(bans, use):
     earned, message = scores(bans, USES[use])
     assert earned == [0, 1, 1]
     assert f"This problem forbids {'math' if use == 'by name' else 'numpy'}.tanh" in message
-    assert "at work.py, line" in message
+    assert "at work.py:" in message
 
 
 @pytest.mark.parametrize("use", CLASS_USES)
@@ -130,7 +130,7 @@ def test_a_class_is_forbidden_however_it_is_used(bans, use):
     earned, message = scores(bans, CLASS_USES[use])
     assert earned == [2, 1, 0]
     assert "forbids collections.Counter" in message
-    assert "at work.py, line" in message
+    assert "at work.py:" in message
 
 
 @pytest.mark.parametrize(

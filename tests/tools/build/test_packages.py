@@ -117,7 +117,7 @@ def test_a_mistake_is_named(graded):
 
 def test_an_error_is_placed_by_its_whole_path(graded):
     broken = WORK | {"pkg/nn/ops.py": "def scale(a, by):\n    return a / 0\n"}
-    assert "pkg/nn/ops.py, line 2" in feedback(graded.grade(broken))
+    assert "pkg/nn/ops.py:2" in feedback(graded.grade(broken))
 
 
 @pytest.mark.parametrize("absent", ["loose/ops.py", "pkg/nn/__init__.py", "pkg/nn/ops.py"])

@@ -80,7 +80,7 @@ def test_feedback_names_the_mistake_and_keeps_text_as_text(out):
 
 def test_a_page_says_where_to_look_and_what_may_come(out):
     page = feedback(out, 3)
-    assert re.search(r"Look in squared_error \(losses\.py, line \d+\)", page)
+    assert re.search(r"Look in squared_error \(losses\.py:\d+\)", page)
     assert "may give its points back" in page and "points back" not in feedback(out, 4)
 
 

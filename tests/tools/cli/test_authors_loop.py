@@ -103,5 +103,5 @@ def test_build_shows_the_authors_lines_too(course):
     (course / "assignments/small/tests/hidden/test_suite.py").unlink()
     edit(course / "assignments/small/tests/test_work.py", "expect.close(found, 4)", "nowhere")
     errors = tensormark("build", cwd=course).stderr
-    shown = ("work.py, line 7", "test_work.py, line 9", "adapters.py, line 2", "tensormark test")
+    shown = ("work.py:7", "test_work.py:9", "adapters.py:2", "tensormark test")
     assert [text for text in shown if text not in errors] == [], errors

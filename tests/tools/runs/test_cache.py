@@ -228,9 +228,9 @@ def test_an_audit_reruns_only_the_edited_test(layout, ran):
 
 def test_a_failure_is_shown_with_its_present_line(layout):
     write_files(layout.solution, {"alternatives/a/work.py": SOLUTION.replace("-x", "1 / 0")})
-    assert "work.py, line 9" in audit(layout).claims[0].failures[0]
+    assert "work.py:9" in audit(layout).claims[0].failures[0]
     edit(layout.solution / "alternatives/a/work.py", "def", "# Why.\ndef")
-    assert "work.py, line 10" in audit(layout).claims[0].failures[0]
+    assert "work.py:10" in audit(layout).claims[0].failures[0]
 
 
 def test_a_fault_is_not_kept(layout, ran, tmp_path):

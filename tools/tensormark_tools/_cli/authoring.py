@@ -145,7 +145,7 @@ def grade(name: str, submission: Path, results: Path | None, device: str, course
         if results:
             write_atomically(results, json_bytes(to_results(report)))
     finally:
-        click.echo(summary(report, everything=False, command="--json FILE", for_staff=True))
+        click.echo(summary(report, "overview", "See everything with: --json FILE", for_staff=True))
 
 
 @click.command()

@@ -54,11 +54,11 @@ def work_json(desk: Desk, id_: str, token: str) -> dict[str, Any]:
         "notes": notes,
         "answers": render_html("answers", grade=grade, answers=answers, rendered=rendered),
         "files": [{"name": name, "lines": one[:_MOST_LINES]} for name, one in code.lines.items()],
-        "problems": _problems(work, code, rules),
+        "problems": _problems(work, rules),
     }
 
 
-def _problems(work: Work, code: GradedCode, rules: ClassRules) -> list[dict[str, Any]]:
+def _problems(work: Work, rules: ClassRules) -> list[dict[str, Any]]:
     order = [problem.id for problem in work.report.problems]
     has_tests = work.report.status != "no_submission"
     return [
@@ -72,7 +72,7 @@ def _problems(work: Work, code: GradedCode, rules: ClassRules) -> list[dict[str,
             if has_tests
             else "",
         }
-        for one in shown_problems(work.report, code)
+        for one in shown_problems(work.report)
     ]
 
 

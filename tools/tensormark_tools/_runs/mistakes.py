@@ -33,12 +33,18 @@ def signatures_of(runner: Runner, key: Key, mistake: Variant) -> list[KnownMista
     }
     twin = _with_twice_its_constant(mistake, runner) if found else None
     varied = _failures(runner, key, twin) if twin else {}
-    known = []
+    assignment, known = runner.source.assignment, []
+    stubs = [
+        stub
+        for file, names in assignment.stubs.items()
+        for stub in names
+        if f"{assignment.module_name(file)}.{stub}" in mistake.replaced
+    ]
     for problem, failures in found.items():
         other = varied.get(problem, {})
         other = other if _sizes(other) == _sizes(failures) else {}
         known.append(
-            KnownMistake(mistake.name, mistake.hint, problem, _lean(failures), _lean(other))
+            KnownMistake(mistake.name, mistake.hint, problem, _lean(failures), _lean(other), stubs)
         )
     return known
 

@@ -9,6 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tensormark._checks.values.contrasts import (
+    how_they_differ,
+    side_by_side,
+    which_entries,
+    which_places,
+)
 from tensormark._checks.values.describe import form_of, show, show_apart, subject
 from tensormark._checks.values.precision import Tolerance
 from tensormark._checks.values.telltales import misplaced, telltale
@@ -55,8 +61,7 @@ def difference(
         if not isinstance(actual, dict):
             return wrong_kind(label, actual, "a dict")
         if actual.keys() != expected.keys():
-            found, wanted = show(list(actual)), show(list(expected))
-            return f"{label} has the keys {found}, but should have {wanted}."
+            return f"{label} has the wrong keys. {how_they_differ(actual, expected)}"
         parts = [(actual[key], expected[key], f"{path}[{key!r}]") for key in expected]
     elif isinstance(expected, (list, tuple)):
         if isinstance(actual, np.ndarray) and actual.ndim:
@@ -64,10 +69,8 @@ def difference(
         if not isinstance(actual, (list, tuple)):
             return wrong_kind(label, actual, f"a list of {len(expected)}")
         if len(actual) != len(expected):
-            lengths = f"{label} has {len(actual)} items, but should have {len(expected)}"
-            if any(isinstance(item, (dict, np.ndarray)) for item in expected):
-                return f"{lengths}."
-            return f"{lengths}: expected {show(expected)}, got {show(actual)}."
+            lengths = f"{label} has {len(actual)} items, but should have {len(expected)}."
+            return f"{lengths} {how_they_differ(actual, expected)}".strip()
         parts = [
             (*pair, f"{path}[{i}]") for i, pair in enumerate(zip(actual, expected, strict=True))
         ]
@@ -75,6 +78,11 @@ def difference(
         return difference(actual, expected.tolist(), whole, tolerance, path)
     elif as_array(expected, allow_complex=True) is not None:
         return _numeric_difference(actual, expected, label, tolerance, batch_size)
+    elif isinstance(expected, (set, frozenset)) and isinstance(actual, (set, frozenset)):
+        differs = actual != expected
+        return (
+            f"{label} has the wrong items. {how_they_differ(actual, expected)}" if differs else None
+        )
     else:
         same = not isinstance(actual, np.ndarray) and actual == expected
         return None if same else f"{label} is {show(actual)}, but should be {show(expected)}."
@@ -82,12 +90,17 @@ def difference(
         difference(one, other, whole, tolerance, at, batch_size) for one, other, at in parts
     )
     failure = next(filter(None, failures), None)
+    if failure and isinstance(expected, dict) and not path:
+        is_wrong = [bool(difference(one, other, "", tolerance)) for one, other, _ in parts]
+        return f"{failure} {which_entries(list(expected), is_wrong)}".strip()
     if failure and isinstance(expected, (list, tuple)):
         ours, right = as_array(actual), as_array(expected)
         if ours is not None and right is not None and ours.shape == right.shape:
             pattern = misplaced(ours, right)
             if pattern and pattern not in failure:
                 return f"{failure} Taken whole, {pattern[0].lower()}{pattern[1:]}"
+        if not path and len(expected) > 1 and (sides := side_by_side(actual, expected)):
+            return f"{failure} {sides}"
     return failure
 
 
@@ -191,7 +204,10 @@ def _numeric_difference(
     if theirs.dtype.kind in "cO":  # The patterns are looked for in float64.
         return message
     pattern = misplaced(array, right) if is_exact else telltale(array, right, batch_size)
-    return f"{message} {pattern}" if pattern else message
+    contrast = side_by_side(array, right) if array.size > 1 else ""
+    if not (pattern and np.isfinite(array).all()):  # A pattern says more than the places would.
+        contrast = contrast or which_places(excess > 0)
+    return " ".join(filter(None, [message, pattern, contrast]))
 
 
 def excess_error(actual: Array, expected: Array, rtol: float, atol: float) -> Array:

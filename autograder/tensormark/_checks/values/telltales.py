@@ -26,7 +26,12 @@ def telltale(actual: Floats, expected: Floats, batch_size: int | None = None) ->
         return "It is all zeros." if actual.size > 1 else None
     if _resembles(-actual, expected):
         return "It is negated: the sign is wrong."
-    return _factor(actual, expected, batch_size) or misplaced(actual, expected)
+    if pattern := _factor(actual, expected, batch_size) or misplaced(actual, expected):
+        return pattern
+    offset = float(np.mean(actual - expected))
+    if np.ptp(expected) and _resembles(actual - offset, expected) and expected.size > 2:
+        return f"Every entry is {abs(offset):.4g} too {'large' if offset > 0 else 'small'}."
+    return None
 
 
 def misplaced(actual: Floats, expected: Floats) -> str | None:
@@ -57,7 +62,9 @@ def misplaced(actual: Floats, expected: Floats) -> str | None:
             if not ours[:-1].any() and all(part.any() for part in right[:-1]):
                 return f"Only the last item{along} is filled in: is a line outside its loop?"
             if _resembles(ours, np.broadcast_to(right[-1], right.shape)):
-                return f"Every item{along} is what the last should be: is one overwritten?"
+                return f"Every item{along} is what the last should be."
+    if _resembles(np.sort(actual, axis=None), np.sort(expected, axis=None)):
+        return "It has the right numbers, in another order."
     return None
 
 

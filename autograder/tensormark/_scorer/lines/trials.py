@@ -21,9 +21,7 @@ class Trials:
 
     def __init__(self, session: GradingSession) -> None:
         self.session = session
-        home = f"{session.submission.home}/".lstrip("/")
-        supplied = {home + name for name in (*session.assignment.supplied, "adapters.py")}
-        self.files = [file for file in session.submission.origins if file not in supplied]
+        self.files = session.folders.own_files
         self.worker: Worker | None = None  # Set while its test's process can be used again.
         self.calls: list[bytes] = []  # The requests of the latest trial.
         self._latest: Worker | None = None

@@ -206,7 +206,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 self.incidents.append((file, statement.line, f"Skipped, after {problem}"))
             elif not self.define_without_annotations(file, statement, namespace):
                 self.incidents.append((file, statement.line, f"Not defined, after {problem}"))
-                reason = f"The definition at line {statement.line} of {file} raised {problem}"
+                reason = f"The definition at {file}:{statement.line} raised {problem}"
                 namespace[statement.defines] = _placeholder(reason)
         self.running.pop()
         self.announce(self.running[-1])

@@ -115,7 +115,7 @@ def _explain_collection() -> NoReturn:
     if any(frame.filename.startswith(_suite.root) for frame in frames):
         raise ending.error
     own = _own_frames(ending.error)
-    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    place = f"{Path(own[-1].filename).name}:{own[-1].lineno}: " if own else ""
     raise UnavailableError(f"{place}{summarise(ending.error)}")
 
 
@@ -131,7 +131,7 @@ def _described(ending: Ending) -> Raised:
 def _details(error: BaseException) -> list[str]:
     """Return the test's own line, and the error's notes, where Hypothesis puts its example."""
     places = [
-        f"in {Path(frame.filename).name}, line {frame.lineno}: {shorten(frame.line or '', 160)}"
+        f"in {Path(frame.filename).name}:{frame.lineno}: {shorten(frame.line or '', 160)}"
         for frame in _own_frames(error)
         if frame.name.startswith("test")
     ]

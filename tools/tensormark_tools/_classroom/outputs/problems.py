@@ -7,16 +7,12 @@ from functools import cached_property
 
 from tensormark._model.report import ProblemResult, Report
 from tensormark._render.shares import Share, shares_of
-from tensormark._source.covers import is_covered
-from tensormark._source.definitions import functions
-from tensormark._source.parsing import try_parsing
 from tensormark._support.text import with_lf
 from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.store.files import StoredFiles, stored_files
 from tensormark_tools._classroom.store.folder import ClassFolder
 from tensormark_tools._classroom.store.marks.ledger import LineComment
 
-_MOST_PLACES = 3
 _LINES_AROUND = 2
 
 
@@ -47,22 +43,6 @@ class GradedCode:
             return StoredFiles()
         return stored_files(self._folder.folder_of(self._owner))
 
-    def places_of(self, covers: list[str]) -> list[str]:
-        """Say where the student wrote the functions that a problem covers."""
-        places = {}
-        for file, lines in self.lines.items():
-            parts = file.removesuffix(".py").split("/")
-            modules = (".".join(parts[start:]) + "." for start in range(len(parts)))
-            module = next((m for m in modules if any(f"{c}.".startswith(m) for c in covers)), "")
-            if module and (tree := try_parsing("\n".join(lines))):
-                for name, node in functions(tree):
-                    if is_covered(module + name, covers):
-                        places[module + name] = f"{name} ({self.files.locate(file, node.lineno)})"
-        found = list(places.values())
-        if len(found) > _MOST_PLACES:
-            found[_MOST_PLACES:] = [f"{len(found) - _MOST_PLACES} more"]
-        return found
-
     def excerpt(self, comment: LineComment) -> CommentedLine:
         """A comment is never put beside a line other than the one that it was written on."""
         lines, at = self.lines.get(comment.file, []), comment.number - 1
@@ -78,19 +58,17 @@ class GradedCode:
 class ShownProblem:
     result: ProblemResult
     shares: dict[str, Share]  # Each test's points, rounded so that they add up to the problem's.
-    places: list[str]  # Where to look for a recognised mistake.
 
     @property
     def carried_cents(self) -> int:
         return self.result.cents - sum(share.cents for share in self.shares.values())
 
 
-def shown_problems(report: Report, code: GradedCode) -> list[ShownProblem]:
+def shown_problems(report: Report) -> list[ShownProblem]:
     """Return the problems, with those that lost points first."""
     shown = []
     for one in sorted(report.problems, key=lambda one: all(r.passed for r in one.results)):
-        places = code.places_of(one.problem.covers) if one.mistake else []
-        shown.append(ShownProblem(one, _shares(one, report), places))
+        shown.append(ShownProblem(one, _shares(one, report)))
     return shown
 
 

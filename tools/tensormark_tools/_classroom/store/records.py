@@ -9,6 +9,7 @@ from tensormark._model.assignment import Assignment
 from tensormark._model.jobs import Arrival, Cause, Outcome, Run, Suspect
 from tensormark._model.key import Key, Observations
 from tensormark._model.report import Report
+from tensormark._model.traces import Trace
 from tensormark_tools._output.stored import Stored
 
 RECORD_FILE, CODE_FILE = "record.json", "code.json"
@@ -62,6 +63,7 @@ class Record(Stored):
     outcomes: list[StoredOutcome] = []
     carried: list[StoredOutcome] = []
     suspects: list[Suspect] = []
+    traces: list[Trace] = []
     replaced: list[str] = []
     fault: str = ""
     seconds: float = 0
@@ -75,6 +77,7 @@ class Record(Stored):
             outcomes=list(map(StoredOutcome.of, run.outcomes.values())),
             carried=list(map(StoredOutcome.of, run.carried.values())),
             suspects=list(run.suspects.values()),
+            traces=list(run.traces.values()),
             replaced=run.replaced,
             fault=run.fault,
             seconds=run.seconds,
@@ -89,7 +92,8 @@ class Record(Stored):
         outcomes = {one.test: Outcome(**vars(one)) for one in self.outcomes}
         carried = {one.test: Outcome(**vars(one)) for one in self.carried}
         suspects = {one.problem: one for one in self.suspects}
-        run = Run(self.arrival, outcomes, self.fault, self.seconds, carried, suspects)
+        traces = {one.problem: one for one in self.traces}
+        run = Run(self.arrival, outcomes, self.fault, self.seconds, carried, suspects, traces)
         report = make_report(assignment, key, replace(run, replaced=self.replaced))
         problems = [
             replace(one, mistake=named[0], hint=named[1])

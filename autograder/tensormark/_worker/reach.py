@@ -15,7 +15,7 @@ from tensormark._protocol.messages import Place
 _ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.setprofile"}
 
 
-class CallTracer:
+class Reach:
     def __init__(self, root: str) -> None:
         self._root = root
         # What other threads ran. By identity: code in two files can be equal.

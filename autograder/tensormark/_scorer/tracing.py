@@ -1,0 +1,146 @@
+"""Repeat the calls of a failed public test under the tracer, and put its notes beside the code."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tensormark._checks.state import Replay
+from tensormark._model.assignment import Problem
+from tensormark._model.traces import ShownFunction, ShownLine, Trace
+from tensormark._protocol import messages
+from tensormark._protocol.calls import TestEnded
+from tensormark._protocol.messages import ListTraced, Ready, Traced, TracedRun, TracedValue
+from tensormark._sandbox.connection import Connection, Setting
+from tensormark._sandbox.replies import StudentError
+from tensormark._sandbox.session import GradingSession
+from tensormark._source.covers import is_covered
+from tensormark._source.parsing import code_lines
+from tensormark._support.text import indent_of, printable
+
+_SECONDS = 2  # Of CPU. The tracer stops itself long before, unless a library takes the time.
+_MAX_FUNCTIONS, _MAX_LINES, _MAX_OPERANDS, _MAX_TEXT = 8, 100, 6, 200
+_BRANCH = re.compile(r"\s*(else|finally|except\b.*|case\b.*):$")
+_MARKS = {
+    "raises": "raised the error",
+    "NaN": "the first NaN",
+    "unused": "its result is not used",
+    "changes": "changes this argument:",
+    "gradient": "no gradient flows back through this",
+}
+
+
+def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) -> Trace:
+    """Whatever goes wrong here only means that no function is shown."""
+    problem = setting.problem
+    assert problem
+    limits = replace(setting.limits, cpu_seconds=_SECONDS, wall_seconds=None)
+    connection = Connection(session, setting._replace(limits=limits))
+    traced = Traced([], False)
+    with contextlib.suppress(TestEnded, StudentError):
+        worker = connection.open()
+        worker.ask(messages.Trace(session.folders.own_files, replay.concern == "changes"), Ready)
+        for request in replay.requests:
+            with contextlib.suppress(TestEnded):  # The test may have expected an exception.
+                connection.call("the trace", request)
+        traced = worker.ask(ListTraced(), Traced)
+    connection.close()
+    if traced.is_cut_short and not replay.ran_out:
+        return Trace(problem.id, test)  # These would be the first of many steps, and not the last.
+    marks = {"NaN", "unused", replay.concern} - {""}
+    functions = _functions(session, problem, traced.runs, marks)
+    return Trace(problem.id, test, functions[:_MAX_FUNCTIONS], traced.is_cut_short)
+
+
+def _functions(
+    session: GradingSession, problem: Problem, runs: list[TracedRun], marks: set[str]
+) -> list[ShownFunction]:
+    assignment, folders = session.assignment, session.folders
+    others = [name for one in assignment.problems if one != problem for name in one.covers]
+    runs = [run for run in runs if run[0] in folders.own_files]  # A worker's word, like the rest.
+    last_call = max((run[3] for run in runs), default=0)
+    ranked: list[tuple[tuple[int, ...], ShownFunction]] = []
+    for file, name, line, call, arguments, lines in runs:
+        is_own = is_covered(name, problem.covers) and name not in assignment.given
+        is_helper = not is_covered(name, [*others, *assignment.given])
+        own_marks = marks if call == last_call else marks - {"raises"}
+        shown = [*_lines(session, file, line, lines[:_MAX_LINES], own_marks)]
+        is_marked = any(one.is_marked for one in shown)
+        if is_own or (call == last_call and (is_helper or is_marked)):
+            module = assignment.module_name(file.removeprefix(f"{session.submission.home}/"))
+            function = ShownFunction(
+                _tidy(name.removeprefix(f"{module}.")),
+                folders.locate(file, line),
+                [_tidy(f"{argument}={text}") for argument, text, _ in arguments[:12]],
+                shown,
+                is_own,
+                call < last_call,
+            )
+            # Of the functions that an error passed through, the one that began last raised it.
+            rank = (0, -len(ranked)) if is_marked else (1, -call, not is_own, len(ranked))
+            ranked.append((rank, function))
+    return [function for _, function in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _lines(
+    session: GradingSession,
+    file: str,
+    start: int,
+    lines: list[messages.TracedLine],
+    marks: set[str],
+) -> Iterator[ShownLine]:
+    """The code is read here, and never taken from the worker."""
+    origin = session.submission.origins[file]
+    source = ["", *code_lines(session.submission.text_of(file))]
+    lines = [line for line in lines if start <= line[0] <= line[1] < len(source)]
+    margin = min((len(indent_of(source[line[0]])) for line in lines), default=0)
+
+    def shown(first: int, last: int, note: str = "", is_marked: bool = False) -> ShownLine:
+        indent = " " * ((len(indent_of(source[first])) - margin) // 2)
+        code = " ".join(line.strip() for line in source[first : last + 1] if line)
+        return ShownLine(origin.place(first)[0], indent + _tidy(code), _tidy(note), is_marked)
+
+    for at, (first, last, visits, values, mark, about) in enumerate(lines):
+        # Of several statements on one line, show the marked one, or else the last.
+        if mark not in marks and any(
+            other[0] == first and (place > at or other[4] in marks)
+            for place, other in enumerate(lines)
+        ):
+            continue
+        above = next((number for number in range(first - 1, start, -1) if source[number]), 0)
+        if _BRANCH.match(source[above]):
+            yield shown(above, above)
+        note = _note(values)
+        if source[first].lstrip().startswith(("for ", "while ")) and visits != 1:
+            note = f"{note} ({visits} times)".strip()
+        if mark not in marks:
+            yield shown(first, last, note)
+            continue
+        note = "" if mark in ("raises", "unused") else note
+        yield shown(first, last, f"{note}  <- {_MARKS[mark]}".strip(), True)
+        for value in about[:_MAX_OPERANDS]:
+            yield ShownLine(None, "", _tidy(_named([value])), True)
+
+
+def _note(values: list[list[TracedValue]]) -> str:
+    """In a loop, give a line's first values, as far as they differ and there is room."""
+    if not values:
+        return ""
+    note = _named(values[0])
+    for seen in (seen for at, seen in enumerate(values[1:]) if seen != values[at]):
+        longer = f"{note}, then {'; '.join(text for _, text, _ in seen)}"
+        if len(longer) > 70:
+            break
+        note = longer
+    return note
+
+
+def _named(values: list[TracedValue]) -> str:
+    return "; ".join(f"{name}: {text}" if name else text for name, text, _ in values)
+
+
+def _tidy(text: str) -> str:
+    text = printable(text[: _MAX_TEXT + 1]).replace("\n", " ")
+    return text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}..."

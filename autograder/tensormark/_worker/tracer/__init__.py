@@ -1,0 +1,1 @@
+"""Note what each line of the student's functions makes, while calls are repeated."""
