@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from tensormark_tools._course.notebooks import Notebook
+from tensormark_tools._course.notebooks import Notebook, notebook_bytes
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import render
 
@@ -45,20 +43,6 @@ def _on_gpu(source: AssignmentSource) -> bool:
 
 
 def _notebook(cells: Cells, source: AssignmentSource) -> bytes:
-    stored: list[dict[str, object]] = [
-        {
-            "cell_type": kind,
-            "id": f"cell-{number}",
-            "metadata": {},
-            "source": text.splitlines(keepends=True),
-            **({"execution_count": None, "outputs": []} if kind == "code" else {}),
-        }
-        for number, (kind, text) in enumerate(cells, 1)
-    ]
-    metadata = {
-        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-        "language_info": {"name": "python"},
-        **({"accelerator": "GPU"} if _on_gpu(source) else {}),  # Colab then asks for one.
-    }
-    notebook = {"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+    accelerator = {"accelerator": "GPU"} if _on_gpu(source) else {}  # Colab then asks for one.
+    stored = ({"cell_type": kind, "source": text} for kind, text in cells)
+    return notebook_bytes(stored, language_info={"name": "python"}, **accelerator)
