@@ -23,6 +23,7 @@ from tensormark._checks.values.compare import (
     wrong_shape,
 )
 from tensormark._checks.values.describe import show, subject
+from tensormark._checks.values.pictures import picture_of_difference
 from tensormark._checks.values.precision import Tolerance, dtype_name
 from tensormark._checks.values.signatures import numbers_in, signature
 from tensormark._model.jobs import Margin
@@ -83,6 +84,9 @@ class Expect(NetworkChecks):
         if failure:  # Only a failure pays for working out the batch size.
             failure = difference(actual, expected, label, tolerance, batch_size=self._batch_size())
             failure = f"{failure}{self._out_of_step(actual, expected, tolerance)}"
+            if self._state.wants_picture:
+                picture = picture_of_difference(actual, expected, label, tolerance)
+                self._state.outcome.picture = picture
         else:
             self._state.note_right()
         self._compared = actual, expected
@@ -313,6 +317,8 @@ class Expect(NetworkChecks):
         number = value if isinstance(value, int) else array.item()  # An integer stays exact.
         self._state.outcome.margins.append(Margin(label, float(number), float(bound), at_most))
         met = number <= bound if at_most else number >= bound
+        if not met and self._state.wants_picture:
+            self._state.outcome.picture = self._state.latest_curve(number, float(bound))
         side = "most" if at_most else "least"
         failure = f"{subject(label)} is {number:.5g}, but should be at {side} {bound:.5g}."
         return self._record(None if met else failure, hint)

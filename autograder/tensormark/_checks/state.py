@@ -11,9 +11,11 @@ from typing import Any, Literal, NamedTuple, NoReturn, Protocol
 from tensormark._checks.history import History
 from tensormark._checks.invocations import Invocation
 from tensormark._checks.raises import StudentRaised, TestFailed
+from tensormark._checks.values.pictures import curve_in
 from tensormark._checks.values.signatures import signature_of_error
 from tensormark._model.jobs import Outcome
 from tensormark._model.key import Recording
+from tensormark._model.pictures import Curve
 from tensormark._protocol.calls import TORCH_HELPERS, Reply, TestEnded
 from tensormark._protocol.codec import decode, encode
 
@@ -59,6 +61,7 @@ class TestState:
         self.seed = seed
         self.caller_in_use = caller  # It differs during `expect.repeatable`'s second run.
         self.is_over = False
+        self.draws = False  # Whether the first failure gets a picture.
         self.subject = "your code"  # The function called last.
         self.label = "the result of your code"  # What a check calls its result.
         self.had_inputs = False  # True if the latest call got inputs, or could use earlier ones.
@@ -128,6 +131,14 @@ class TestState:
             if value is result or (is_few and any(value is part for part in parts)):
                 return call
         return None
+
+    @property
+    def wants_picture(self) -> bool:
+        return self.draws and not self.outcome.failures
+
+    def latest_curve(self, value: float, bound: float) -> Curve | None:
+        curves = (curve_in(result, call.name, value, bound) for call, result in self._results)
+        return next(filter(None, curves), None)
 
     def returned_none(self, call: Invocation) -> bool:
         """True if a call returned None, or is an adapter's, which may pass on a function's None."""

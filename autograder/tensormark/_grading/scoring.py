@@ -38,10 +38,10 @@ def run_tests(
     key: Key,
     submission: Submission,
     seconds: float | None = None,
-    keeps_output: bool = False,
+    in_full: bool = False,
 ) -> Run:
-    """Return all that a report is made from. `keeps_output` keeps passed tests' prints too."""
-    job = Job([case.id for case in key.cases], key.recordings, seconds, keeps_output=keeps_output)
+    """Return all that a report is made from. `in_full` is as in `Job`."""
+    job = Job([case.id for case in key.cases], key.recordings, seconds, in_full=in_full)
     start = time.monotonic()
     with grader.session(submission) as run_job:
         run = run_job(job)
@@ -124,7 +124,7 @@ def _score_all(cases: list[Case], run: Run) -> list[CaseResult]:
             )
             if case.problem == found.problem and shown_later and not outcomes[case.id].fault:
                 outcomes[case.id] = replace(
-                    outcomes[found.id], credit=0.0, call="", call_number=None
+                    outcomes[found.id], credit=0.0, call="", call_number=None, picture=None
                 )
     return [_score(case, outcomes[case.id]) for case in cases]
 
@@ -199,6 +199,6 @@ def _score(case: Case, outcome: Outcome) -> CaseResult:
         return CaseResult(case, earned, False, "", case.hide_errors, "")
     message = "\n".join(outcome.failures) or "This earned part of its points."
     call = "" if outcome.cause == "unimplemented" else outcome.call
-    return CaseResult(
-        case, earned, False, outcome.cause, message, outcome.output, call, outcome.call_number
-    )
+    shown = message, outcome.output, call, outcome.call_number
+    picture = outcome.picture if case.public else None
+    return CaseResult(case, earned, False, outcome.cause, *shown, picture)

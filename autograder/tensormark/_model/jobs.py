@@ -8,6 +8,7 @@ from typing import Literal
 
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Definitions, Observations, Recording
+from tensormark._model.pictures import Picture
 from tensormark._model.traces import Trace
 from tensormark._protocol.guards import Guard
 from tensormark._support.text import place_name
@@ -73,7 +74,7 @@ class Job:
     trace_calls: bool = False  # Fills in each outcome's `reached`.
     processes: Processes = "reused"
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
-    keeps_output: bool = False  # Keeps what passed tests printed, too.
+    in_full: bool = False  # Also keeps what passed tests printed, and pictures of failures.
     # Set after hidden tests, since a worker that has seen their inputs could show them in a trace.
     needs_new_worker: bool = False
     # For each problem, failed public tests of an earlier job. The simplest of them is traced.
@@ -113,6 +114,7 @@ class Outcome:
     fed_back: bool = False
     call: str = ""  # The call behind the first failure, with its inputs, as a student reads it.
     call_number: int | None = None  # How many calls the test made before that one.
+    picture: Picture | None = None  # Of the first failure.
     # Whether the test modules' own variables had changed when it ended. Later tests see that.
     left_state: bool = False
     # In a suite: the means of comparison, such as "numpy.allclose", that the work had replaced.

@@ -9,6 +9,7 @@ from typing import Literal
 from tensormark._model.assignment import Problem
 from tensormark._model.jobs import Suspect
 from tensormark._model.key import Case, Observations
+from tensormark._model.pictures import Picture
 from tensormark._model.rounding import score_cents, to_cents, total
 from tensormark._model.traces import Trace
 
@@ -55,6 +56,7 @@ class CaseResult(_Scored):
     output: str
     call: str = ""  # This and `call_number` are as in Outcome. Students see only a public test's.
     call_number: int | None = None
+    picture: Picture | None = None  # Only a public test has one.
 
     @property
     def name(self) -> str:

@@ -37,6 +37,11 @@ def summary(
     lines += [""] if report.notes else []
     if report.status != "no_submission":
         lines += [*_problems(report, detail, advice), ""]
+    return "\n".join([*lines, *totals(report, for_staff)])
+
+
+def totals(report: Report, for_staff: bool = False) -> list[str]:
+    lines = []
     for fault in dict.fromkeys(report.faults):
         lines += block(f"Grader fault: {fault}", 0, fg="magenta")
     for doubt in report.doubts if for_staff else ():
@@ -50,7 +55,7 @@ def summary(
         lines.append(_CREDIT_MAY_COME)
     for name, value, _ in report.leaderboard:
         lines.append(f"Leaderboard, {name}: {value if isinstance(value, str) else f'{value:.6g}'}")
-    return "\n".join([*lines, *(block(report.conditions, 0, dim=True) if for_staff else [])])
+    return lines + (block(report.conditions, 0, dim=True) if for_staff else [])
 
 
 def _problems(report: Report, detail: Detail, advice: str) -> list[str]:
@@ -84,6 +89,12 @@ def _is_unwritten(problem: ProblemResult) -> bool:
 
 
 def _row(problem: ProblemResult, width: int) -> str:
+    word, colour, score = verdict(problem)
+    return f"{click.style(word, fg=colour, bold=True)}  {_heading(problem):<{width}}  {score}"
+
+
+def verdict(problem: ProblemResult) -> tuple[str, str, str]:
+    """Return a problem's word, that word's colour, and its points."""
     word, colour = "FAIL", "red"
     score = f"{points(problem.cents):>5} / {points(problem.max_cents)}"
     if not problem.results:
@@ -97,7 +108,7 @@ def _row(problem: ProblemResult, width: int) -> str:
     if problem.results and problem.withheld_points:
         hidden = to_cents(problem.possible + problem.withheld_points) - problem.max_cents
         score = f"{score:<13}  + {points(hidden)} hidden"
-    return f"{click.style(word, fg=colour, bold=True)}  {_heading(problem):<{width}}  {score}"
+    return word, colour, score
 
 
 def _diagnosis(problem: ProblemResult) -> list[str]:

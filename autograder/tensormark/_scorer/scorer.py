@@ -140,6 +140,7 @@ class Scorer:
         item, session = self.modules.items[test], connection.session
         recordings, seed = session.job.recordings, connection.setting.seed
         state = TestState(test, connection, None if recordings is None else recordings[test], seed)
+        state.draws = session.job.in_full
         item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)
         seed_generators(seed, "cpu")
         try:
@@ -157,7 +158,7 @@ class Scorer:
             if call := state.failing_call:
                 outcome.call = call.shown(session.folders.parameters_of)
                 outcome.call_number = call.number
-        if session.job.keeps_output or not outcome.passed:
+        if session.job.in_full or not outcome.passed:
             outcome.output = connection.output()
         outcome.reached = connection.reached()
         outcome.probed = connection.probe()

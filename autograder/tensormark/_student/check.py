@@ -13,9 +13,10 @@ import click
 
 from tensormark._grading.grader import DEVICES, Grader
 from tensormark._intake.pipeline import read_submission
-from tensormark._model.assignment import Assignment
+from tensormark._model.assignment import GRADER_FOLDER, Assignment
 from tensormark._model.key import Key, load_release
 from tensormark._model.shipment import load_shipment
+from tensormark._render.page import results_page
 from tensormark._render.terminal import Detail, summary, tolerate_any_console
 from tensormark._student.answers import about_answers
 from tensormark._student.checking import Checked, check_work
@@ -25,9 +26,11 @@ from tensormark._student.pack import pack
 from tensormark._student.update import require_whole, update
 from tensormark._student.watch import saves
 from tensormark._support.errors import CourseError
+from tensormark._support.files import write_atomically
 from tensormark._support.text import listing
 
 _MOST_NAMED = 20
+_PAGE_PATH = f"{GRADER_FOLDER}/results.html"  # Elsewhere, it would be handed in as a write-up.
 # Under uv, plain `python` would lack the packages.
 _COMMAND = "uv run check.py" if "UV_RUN_RECURSION_DEPTH" in os.environ else "python check.py"
 
@@ -36,6 +39,7 @@ _COMMAND = "uv run check.py" if "UV_RUN_RECURSION_DEPTH" in os.environ else "pyt
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--watch", is_flag=True, help="Check again each time that you save.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every failure, and all that was printed.")
+@click.option("--html", is_flag=True, help="Also write the results as a page, with pictures.")
 @click.option("--debug", metavar="NAME", help="Step through the call of its first failure.")
 @click.option("--pack", "packing", is_flag=True, help="Write submission.zip, and check it.")
 @click.option(
@@ -52,6 +56,7 @@ def _command(
     names: tuple[str, ...],
     watch: bool,
     verbose: bool,
+    html: bool,
     debug: str | None,
     packing: bool,
     newer: Path | None,
@@ -60,12 +65,15 @@ def _command(
     """Run the public tests: all of them, or those of each problem, function or file named."""
     if sum(map(bool, (watch, debug, packing, newer))) > 1:
         raise click.UsageError("Use only one of --watch, --debug, --pack and --update.")
+    if html and (debug or packing or newer):
+        raise click.UsageError("--html goes with a plain check, or with --watch.")
     try:
         if newer:
             click.echo("\n".join(update(folder, newer)) or "You already have that release.")
             return
         require_whole(folder)
-        request = _Request(*load_release(folder), (debug,) if debug else names, device, verbose)
+        names = (debug,) if debug else names
+        request = _Request(*load_release(folder), names, device, verbose, html)
         if packing:
             request.pack()
         elif debug:
@@ -86,6 +94,7 @@ class _Request:
     names: tuple[str, ...]
     device: str
     verbose: bool
+    html: bool
 
     def check(self) -> bool:
         with self._grader() as grader:
@@ -144,11 +153,16 @@ class _Request:
     def _check_folder(self, grader: Grader) -> Checked:
         folder = self.assignment.folder
         with read_submission(self.assignment, folder, with_answers=True) as work:
-            return check_work(grader, self.key, work, self.names, self.verbose)
+            return check_work(grader, self.key, work, self.names, self.verbose or self.html)
 
     def _show(self, checked: Checked) -> None:
         click.echo(self._summary(checked, "named" if self.names else "overview"))
-        click.echo(checked.ending(f"{_COMMAND} {{}}", f"hand it in: {_COMMAND} --pack"))
+        ending = checked.ending(f"{_COMMAND} {{}}", f"hand it in: {_COMMAND} --pack")
+        if self.html:
+            page = self.assignment.folder / _PAGE_PATH
+            write_atomically(page, results_page(checked.report, ending))
+            click.echo(f"Open the results in a browser: {page.as_uri()}")
+        click.echo(ending)
 
     def _summary(self, checked: Checked, detail: Detail) -> str:
         advice = f"Step through it with: {_COMMAND} --debug {{}}   See everything with: --verbose"

@@ -50,7 +50,7 @@ class Checked:
 
 
 def check_work(
-    grader: Grader, key: Key, work: Submission, names: Sequence[str] = (), verbose: bool = False
+    grader: Grader, key: Key, work: Submission, names: Sequence[str] = (), in_full: bool = False
 ) -> Checked:
     """Run the public tests of the problems that `names` stand for, or of all."""
     assignment = grader.assignment
@@ -63,7 +63,7 @@ def check_work(
     # The problems that these build on run too: they decide "fix that first" and the diagnosis.
     needed = {*asked, *(problem.id for problem in assignment.prerequisites(asked))}
     key = replace(key, cases=[case for case in key.cases if case.problem in needed])
-    report = make_report(assignment, key, run_tests(grader, key, work, keeps_output=verbose))
+    report = make_report(assignment, key, run_tests(grader, key, work, in_full=in_full))
 
     known = record_progress(assignment.folder, report)
     passed = {one.id: known.get(one.id) for one in assignment.problems if one.id in tested}

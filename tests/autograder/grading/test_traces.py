@@ -251,7 +251,7 @@ def test_verbose_shows_every_failure_and_what_passed_tests_printed(small, tmp_pa
     work = centre("print('rows:', len(rows))", "return rows - rows.mean(1)[:, None]")
     assignment, key = small.grader.assignment, small.key.for_students()
     with read_submission(assignment, write_files(tmp_path, work)) as submission:
-        run = run_tests(small.grader, key, submission, keeps_output=True)
+        run = run_tests(small.grader, key, submission, in_full=True)
     assert "rows: 40" in summary(make_report(assignment, key, run))
     assert "rows: 40" not in shown(small, work, "verbose")
 
