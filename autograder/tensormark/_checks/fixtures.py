@@ -28,6 +28,7 @@ class FixtureScope:
 
 
 FIXTURE_SCOPE = pytest.StashKey[FixtureScope]()
+_RNG = np.random.RandomState()  # Making one takes ten times as long as seeding it.
 
 
 def register_fixtures(config: pytest.Config) -> None:
@@ -63,7 +64,8 @@ def run_cell(request: pytest.FixtureRequest) -> CellRunner:
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.RandomState:
     # RandomState is the only stream that numpy promises to keep. The worker seeds without the 1.
-    return np.random.RandomState([_scope(request).state.seed, 1])
+    _RNG.seed([_scope(request).state.seed, 1])
+    return _RNG
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -144,7 +145,7 @@ class Assignment:
         renamed = {name.removesuffix(".ipynb") + ".py": name for name in self.notebooks}
         return {renamed.get(file, file): stubs for file, stubs in self.stubs.items()}
 
-    @property
+    @cached_property
     def modules(self) -> list[str]:
         return [self.module_name(file) for file in self.stubs]
 

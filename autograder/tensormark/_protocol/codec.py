@@ -17,6 +17,7 @@ import math
 import numbers
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,7 @@ _DTYPES = {
     )
 }
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+_TOO_DEEP = "it is nested too deeply, or it contains itself"
 _TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -88,7 +90,9 @@ def encode(
     `keep` gives a slot to each object that is not plain data, and if asked to each parameter.
     """
     encoder = _Encoder(limit, with_flags, keep, keeps_parameters)
-    header = _TO_JSON(encoder.node(value, 0)).encode()
+    node = encoder.node(value, 0)
+    encoder.spend(0)  # The last strings have only been counted.
+    header = _TO_JSON(node).encode()
     if len(header) * _JSON_SHARE > limit or len(header) + encoder.blob_bytes + 4 > limit:
         raise CodecError("it is too large")
     return b"".join([len(header).to_bytes(4, "little"), header, *encoder.blobs])
@@ -126,20 +130,17 @@ class _Encoder:
 
     def node(self, value: Any, depth: int) -> Any:
         if depth > _MAX_DEPTH:
-            raise CodecError("it is nested too deeply, or it contains itself")
+            raise CodecError(_TOO_DEEP)
         kind = type(value)  # Not isinstance: an object may claim any `__class__`.
-        if kind is str:  # The commonest types go first: every call encodes several.
-            self.spend(2 + len(value))
-            return value
+        if kind is tuple or kind is list:  # The commonest types go first.
+            return self.container(kind.__name__, value, depth)
+        if kind is dict and all(type(key) is str for key in value):
+            return self.container("dict", [*chain.from_iterable(value.items())], depth)
         self.spend(2)
         if value is None or kind is bool:
             return value
-        if kind is tuple or kind is list:
-            return [kind.__name__, *[self.node(item, depth + 1) for item in value]]
         if kind is np.ndarray:
             return self.array(value, depth)
-        if kind is dict:
-            return self.mapping(value, depth)
         if issubclass(kind, float):  # The base classes' methods ignore what a subclass overrides.
             return float.__float__(value)
         if issubclass(kind, int):
@@ -179,7 +180,10 @@ class _Encoder:
             self.spend(0, math.prod(value.shape))  # Refuse a huge one before it is made dense.
             return self.array(value.toarray(), depth)
         if issubclass(kind, Mapping):
-            return self.mapping(value, depth)
+            node = ["dict"]
+            for key, item in value.items():
+                node += self.key(key, depth + 1), self.node(item, depth + 1)
+            return node
         if issubclass(kind, (Sequence, Iterator, MappingView)):
             tag = "tuple" if issubclass(kind, tuple) else "list"
             return [tag, *(self.node(item, depth + 1) for item in value)]
@@ -188,11 +192,18 @@ class _Encoder:
                 return float(value)
         return self.opaque(value, value.type_name if kind is Opaque else kind.__name__)
 
-    def mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
-        node = ["dict"]
-        for key, item in value.items():
-            encode_key = self.node if type(key) is str else self.key
-            node += encode_key(key, depth + 1), self.node(item, depth + 1)
+    def container(self, tag: str, items: Sequence[Any], depth: int) -> Any:
+        """Most items stand for themselves. Every call encodes dozens, so those skip `node`."""
+        if items and depth == _MAX_DEPTH:
+            raise CodecError(_TOO_DEEP)
+        self.spend(2 + 2 * len(items))
+        node: list[Any] = [tag]
+        for item in items:
+            if (kind := type(item)) is str:
+                self.header_bytes += len(item)
+            elif kind is not float and kind is not bool:
+                item = self.node(item, depth + 1)
+            node.append(item)
         return node
 
     def opaque(self, value: object, type_name: str) -> Any:
@@ -233,16 +244,21 @@ class _Encoder:
         if array.dtype.kind in "OUST":
             self.spend(array.size)
             return self.node(array.tolist(), depth + 1)
-        dtype = np.dtype(float) if array.dtype.kind == "f" and array.itemsize > 8 else array.dtype
-        name = _DTYPE_NAMES.get(dtype.newbyteorder("<")) if dtype.kind in "biufc" else None
-        if name is None:
+        if not (name := _DTYPE_NAMES.get(dtype := array.dtype) or _nearest_dtype(dtype)):
             return self.opaque(value, f"{dtype.name} array")
-        self.spend(16, array.size * dtype.itemsize)
+        self.spend(16, array.size * _DTYPES[name].itemsize)
         self.blobs.append(array.astype(_DTYPES[name], copy=False).tobytes())
         if not isinstance(value, TensorArray):
             return ["array", name, list(array.shape), None]
         flags = value.tensor_flags if self.with_flags else ()
         return ["array", name, list(array.shape), value.tensor_device, *flags]
+
+
+def _nearest_dtype(dtype: np.dtype[Any]) -> str | None:
+    """Name what a long double, or numbers in another byte order, are sent as."""
+    if dtype.kind == "f" and dtype.itemsize > 8:
+        return "float64"
+    return dtype.name if dtype.name in _DTYPES else None
 
 
 def _is_sane(shape: Sequence[int]) -> bool:
@@ -279,13 +295,13 @@ class _Decoder:
         return taken
 
     def value(self, node: Any, depth: int) -> Any:
-        if depth > _MAX_DEPTH or isinstance(node, dict):
-            raise ValueError("structure")
-        if not isinstance(node, list):
-            if isinstance(node, int) and abs(node) >= _MAX_INTEGER:
-                raise ValueError("integer")
+        if (kind := type(node)) is not list:
+            if kind is dict or (kind is int and abs(node) >= _MAX_INTEGER):
+                raise ValueError("structure")
             return node
         tag, *parts = node
+        if tag in ("dict", "list", "tuple", "table"):
+            return self.container(tag, parts, depth)
         if tag == "array":
             return self.array(*parts)
         if tag == "bytes":
@@ -302,22 +318,30 @@ class _Decoder:
                 raise ValueError("parameter")
             parameter.tensor_slot = _slot(slot)
             return parameter
-        if parts and depth == _MAX_DEPTH:
+        raise ValueError("tag")
+
+    def container(self, tag: str, items: list[Any], depth: int) -> Any:
+        if items and depth == _MAX_DEPTH:
             raise ValueError("structure")
-        items = [part if type(part) is str else self.value(part, depth + 1) for part in parts]
+        for index, item in enumerate(items):
+            if type(item) is not str and type(item) is not float:
+                items[index] = self.value(item, depth + 1)
         if tag == "dict":
             return dict(zip(items[::2], items[1::2], strict=True))
         if tag == "table":
             return _table(*items)
-        return {"list": list, "tuple": tuple}[tag](items)
+        return items if tag == "list" else tuple(items)
 
     def array(self, name: Any, shape: Any, device: Any, *flags: Any) -> np.ndarray[Any, Any]:
-        if any(type(n) is not int or n < 0 for n in shape) or not _is_sane(shape):
+        for length in shape:
+            if type(length) is not int or length < 0:
+                raise ValueError("shape")
+        if not _is_sane(shape):
             raise ValueError("shape")
         dtype = _DTYPES[name]
         raw = self.take(math.prod(shape) * dtype.itemsize)
-        flat = np.frombuffer(raw, np.uint8) != 0 if name == "bool" else np.frombuffer(raw, dtype)
-        array = flat.reshape(shape).astype(dtype.type)
+        # A bool is read as a byte, since the sender may have put any number in it.
+        array = np.ndarray(shape, np.uint8 if name == "bool" else dtype, raw).astype(dtype.type)
         if device is None:
             return array
         tensor = array.view(TensorArray)

@@ -79,7 +79,7 @@ class Worker:
     def cpu_seconds(self) -> float:
         """Return the CPU time of the worker and all its tests so far, or 0 once it has ended."""
         is_known = self._metered and self.status is None
-        return usage_of(self._process.pid, ()).cpu_seconds if is_known else 0.0
+        return usage_of(self._process.pid).cpu_seconds if is_known else 0.0
 
     def start_meter(self, limits: Limits) -> None:
         pids = [*dict.fromkeys(filter(None, [self._process.pid, self._test_pid]))]

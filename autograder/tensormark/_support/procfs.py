@@ -59,8 +59,11 @@ def thread_count(pid: int) -> int:
     return int(fields[17]) if fields and fields[0] not in "ZX" else 0
 
 
-def usage_of(pid: int, main: Collection[int]) -> Usage:
-    """Count all memory of the `main` processes, and only the unshared memory of the others."""
+def usage_of(pid: int, main: Collection[int] = ()) -> Usage:
+    """Count all memory of the `main` processes, and only the unshared memory of the others.
+
+    Without any, memory is not read, which is most of the work.
+    """
     usage = Usage()
     pending = [pid]
     while pending and usage.tasks < 4096:
@@ -77,7 +80,7 @@ def usage_of(pid: int, main: Collection[int]) -> Usage:
         if process in main:  # Some sandboxes report only the total.
             private = kilobytes(process, "status", "RssAnon", "RssShmem")
             usage.memory_mb += (private or kilobytes(process, "status", "VmRSS")) / 1024
-        else:
+        elif main:
             usage.memory_mb += kilobytes(process, "smaps_rollup", "Private_Dirty") / 1024
         pending += children_of(process)
     return usage

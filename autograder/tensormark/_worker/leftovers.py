@@ -34,9 +34,7 @@ class Leftovers:
         self._words = set(re.findall(r"\w+", "\n".join(sources)))
         self._module_count = len(sys.modules)
         self._libraries = list(self._named_namespaces())
-        self._places = [
-            (namespace, word) for namespace in self._libraries for word in self._in(namespace)
-        ]
+        self._places = [(library, self._in(library)) for library in self._libraries]
         self._bound, self._settings = self._currently_bound(), self._current_settings()
         named = (sys.modules[name] for name in self._in(sys.modules))
         modules = [*modules, *(module for module in named if is_loaded_from(module, root))]
@@ -73,7 +71,8 @@ class Leftovers:
             yield from (vars(value) for value in values if issubclass(type(value), type))
 
     def _currently_bound(self) -> list[Any]:
-        return [namespace.get(word) for namespace, word in self._places]
+        values = (map(namespace.get, words) for namespace, words in self._places)
+        return list(itertools.chain.from_iterable(values))
 
     def _current_settings(self) -> list[object]:
         settings: list[object] = [*map(len, self._libraries), os.getcwd(), dict(os.environ)]

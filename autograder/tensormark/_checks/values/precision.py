@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -56,4 +57,10 @@ def precision_of(value: Any, inputs: str = "float64") -> str:
 
 def dtype_name(array: Any) -> str:
     """numpy has no bfloat16, so such a tensor arrives as float32 with a flag."""
-    return "bfloat16" if "bfloat16" in getattr(array, "tensor_flags", ()) else array.dtype.name
+    is_bfloat16 = "bfloat16" in getattr(array, "tensor_flags", ())
+    return "bfloat16" if is_bfloat16 else _name_of(array.dtype)
+
+
+@cache  # numpy works a dtype's name out anew each time.
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name

@@ -19,6 +19,7 @@ from tensormark._worker.calling.recording import Seen, watching
 from tensormark._worker.errors import UnavailableError
 
 _HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks, CELL_HELPERS: cells}
+_UNCHANGING = (int, float, str, type(None), Opaque)
 
 
 def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
@@ -35,7 +36,8 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
         keep = "parameters"
     arguments = map_leaves({**dict(enumerate(request["args"])), **request["kwargs"]}, _as_argument)
     # A call may change the objects behind handles, so only plain arguments are watched.
-    watched = {} if is_helper else {k: v for k, v in arguments.items() if not np.isscalar(v)}
+    may_change = (item for item in arguments.items() if not isinstance(item[1], _UNCHANGING))
+    watched = {} if is_helper else dict(may_change)
     before = {key: encode(value, with_flags=False) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
     args = [given.pop(number) for number in range(len(request["args"]))]
