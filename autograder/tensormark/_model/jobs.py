@@ -71,7 +71,7 @@ class Job:
     # For the course's own solutions, which come with no report: any file that a suite asks for
     # counts as handed in.
     assume_files: bool = False
-    trace_calls: bool = False  # Fills in each outcome's `reached`.
+    with_reach: bool = False  # Fills in each outcome's `reached`.
     processes: Processes = "reused"
     swaps: Definitions = field(default_factory=dict)  # These replace the student's own.
     in_full: bool = False  # Also keeps what passed tests printed, and pictures of failures.

@@ -80,7 +80,7 @@ class Settings(NamedTuple):
     artifacts: list[str]  # The paths in `root` of those that were handed in.
     swaps: dict[str, dict[str, list[str]]]  # The reference's definitions, in a second run.
     forks: bool  # Whether each test gets a process of its own.
-    trace: str  # The file that takes stack dumps.
+    stacks: str  # The file that takes stack dumps.
     progress: str  # The file that holds the latest `Running`.
     signals: str  # The file that takes each `Signal`.
     memory_mb: float
@@ -90,7 +90,7 @@ class Settings(NamedTuple):
     reply_bytes: int
     input_seed: int
     stream_shift: int
-    trace_calls: bool
+    with_reach: bool
 
 
 class Confined(NamedTuple):

@@ -82,7 +82,7 @@ class Connection:
 
     def reached(self) -> list[Place] | None:
         """Return what `Outcome.reached` holds."""
-        if not self.session.job.trace_calls or self.fault:
+        if not self.session.job.with_reach or self.fault:
             return None
         parts = list(self._reached_elsewhere)
         if self.worker:

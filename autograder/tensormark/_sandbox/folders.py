@@ -87,7 +87,7 @@ class Folders:
             stubs=self.assignment.stubs,
             pythonpath=self.assignment.pythonpath,
             artifacts=list(self.submission.artifacts),
-            trace=str(self._private / f"{scratch.name}.trace"),
+            stacks=str(self._private / f"{scratch.name}.stacks"),
             progress=str(self._private / f"{scratch.name}.progress"),
             signals=str(self._private / f"{scratch.name}.signals"),
             **others,

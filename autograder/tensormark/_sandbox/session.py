@@ -62,7 +62,7 @@ class GradingSession:
         earlier, self.job = self.job, job
         self.account.restart(job.seconds)
         # What the reference does is recorded, test by test, in new processes.
-        is_recorded = job.recordings is None or job.trace_calls
+        is_recorded = job.recordings is None or job.with_reach
         self.reuses_processes = job.processes != "new" and not is_recorded
         if self._arrival is None or _loading_of(job) != _loading_of(earlier):
             # Above all, a worker that has had the reference's definitions serves no other job.
@@ -202,7 +202,7 @@ class GradingSession:
                 reply_bytes=int(limits.reply_mb * 2**20),
                 input_seed=self.job.input_seed,
                 stream_shift=self.job.stream_shift,
-                trace_calls=self.job.trace_calls,
+                with_reach=self.job.with_reach,
             )
             metered = self.launcher.route != "portable"
             worker = Worker(process, settings, self.account, metered)
@@ -219,4 +219,4 @@ class GradingSession:
 
 def _loading_of(job: Job) -> tuple[object, ...]:
     """Return the parts of a job that a worker is started with."""
-    return job.swaps, job.input_seed, job.stream_shift, job.trace_calls, job.processes == "one"
+    return job.swaps, job.input_seed, job.stream_shift, job.with_reach, job.processes == "one"

@@ -25,6 +25,7 @@ from tensormark._protocol.messages import (
     pack,
 )
 from tensormark._sandbox.channel import PolledChannel, ThreadedChannel
+from tensormark._sandbox.dumps import Dumps
 from tensormark._sandbox.launcher import Process
 from tensormark._sandbox.meter import POLL_SECONDS, Breach, HostError, Meter, TimeAccount
 from tensormark._sandbox.replies import (
@@ -34,7 +35,6 @@ from tensormark._sandbox.replies import (
     read_reply,
     read_stack,
 )
-from tensormark._sandbox.traces import Traces
 from tensormark._support.frames import as_frame
 from tensormark._support.procfs import children_of, thread_count, usage_of
 
@@ -57,7 +57,7 @@ class Worker:
         self._channel: PolledChannel | ThreadedChannel
         self._channel = (PolledChannel if metered else ThreadedChannel)(process, self._limit)
         self._awaits_reply = False
-        self._traces = Traces(settings.trace, settings.progress, settings.signals, settings.root)
+        self._dumps = Dumps(settings.stacks, settings.progress, settings.signals, settings.root)
         self._test_pid: int | None = None  # Set from `begin` until the test's process ends.
         self.has_stayed = False  # Whether that process has finished a test, and awaits another.
         self._own_threads = 1
@@ -182,10 +182,10 @@ class Worker:
             raise
 
     def _watch(self, asked: float) -> Breach | None:
-        if self._loading and (statement := self._traces.statement()) != self.statement:
+        if self._loading and (statement := self._dumps.statement()) != self.statement:
             self.statement = statement
             self.meter.restart_time()  # Each statement has the whole limit.
-        for request in self._traces.take_signals() if self._metered else ():
+        for request in self._dumps.take_signals() if self._metered else ():
             with contextlib.suppress(OSError, OverflowError):
                 if request.pid > 0 and os.getpgid(request.pid) == self._process.pid:
                     os.kill(request.pid, request.number)
@@ -204,7 +204,7 @@ class Worker:
             self.end()
             return StudentError(breach)
         pid, timed = self._running_pid(), breach in ("time", "wall")
-        frames = self._traces.where_it_stays(pid) if timed else self._traces.sample(pid)
+        frames = self._dumps.where_it_stays(pid) if timed else self._dumps.sample(pid)
         if pid == self._process.pid or not timed:
             self.end()
         else:  # The worker outlives the test, which saves importing again.
@@ -213,9 +213,9 @@ class Worker:
         return StudentError(breach, "", frames)
 
     def _death(self, status: int) -> StudentError:
-        self.statement = self._traces.statement()
+        self.statement = self._dumps.statement()
         self.was_killed = status == -9
-        dump = self._traces.take_dump()
+        dump = self._dumps.take_dump()
         frames = read_stack(dump, self.settings.root)
         if not self._metered and dump.startswith("Timeout"):
             return StudentError("wall", "", frames)

@@ -115,10 +115,10 @@ class _Server:
         forbidden.root = settings.root
         self.folder = WorkingFolder(settings)
         self.seed: int | None = None  # The test's, while one is running.
-        self.trace = os.open(settings.trace, os.O_WRONLY | os.O_APPEND)
+        self.stacks = os.open(settings.stacks, os.O_WRONLY | os.O_APPEND)
         self.progress = open(settings.progress, "r+b")  # noqa: SIM115
         memory_mb = settings.memory_mb + settings.driver_mb
-        self.watchdog = Watchdog(self.trace, memory_mb) if watched else None
+        self.watchdog = Watchdog(self.stacks, memory_mb) if watched else None
         self.reach = Reach(settings.root)
         self.code = LoadedCode(settings)
         self.tracer = Tracer(self.code)
@@ -136,9 +136,9 @@ class _Server:
         self.undo = contextlib.ExitStack()
         self.leftovers: Leftovers | None = None  # Set if tests are forked after the import.
         self.printed = _text_stream()
-        faulthandler.enable(self.trace)
+        faulthandler.enable(self.stacks)
         if not watched:
-            faulthandler.register(signal.SIGUSR1, self.trace)
+            faulthandler.register(signal.SIGUSR1, self.stacks)
         self.own_threads = set(threading.enumerate())
         sys.dont_write_bytecode = True
 
@@ -241,7 +241,7 @@ class _Server:
     def import_all(self, request: Load) -> list[Incident]:
         if self.settings.stream_shift:
             state.shift_streams(self.settings.stream_shift, self.settings.root)
-        if self.settings.trace_calls:
+        if self.settings.with_reach:
             self.reach.start()
         state.seed_generators(self.settings.input_seed, self.device)
         return self.loader.import_all(request.skipped, request.until)

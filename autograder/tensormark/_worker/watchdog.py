@@ -28,9 +28,9 @@ def _peak_megabytes() -> float:
 
 
 class Watchdog:
-    def __init__(self, trace: int, memory_mb: float) -> None:
+    def __init__(self, stacks: int, memory_mb: float) -> None:
         self.allowance = Allowance(_NEVER, 1e6)
-        self._trace = trace
+        self._stacks = stacks
         self._memory_ceiling = _peak_megabytes() + memory_mb
         self._cpu_deadline = _NEVER
         threading.Thread(target=self._watch, daemon=True).start()
@@ -39,7 +39,7 @@ class Watchdog:
         self._cpu_deadline = time.process_time() + self.allowance.cpu_seconds
         # This timer needs neither signals nor the GIL, so it also ends a loop in C.
         seconds = max(self.allowance.wall_seconds, 0.01)
-        faulthandler.dump_traceback_later(seconds, file=self._trace, exit=True)
+        faulthandler.dump_traceback_later(seconds, file=self._stacks, exit=True)
 
     def disarm(self) -> None:
         self._cpu_deadline = _NEVER
@@ -50,5 +50,5 @@ class Watchdog:
             time.sleep(0.05)
             late = time.process_time() > self._cpu_deadline
             if late or _peak_megabytes() > self._memory_ceiling:
-                faulthandler.dump_traceback(self._trace)
+                faulthandler.dump_traceback(self._stacks)
                 os._exit(OUT_OF_TIME if late else OUT_OF_MEMORY)

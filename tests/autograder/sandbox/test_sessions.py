@@ -152,7 +152,7 @@ def test_the_functions_that_each_test_reaches_are_recorded(any_route, tmp_path):
     write_files(tmp_path, {"work.py": work(top, "x % 2 and odd()\nx == 4 and os.system('')")})
     tests = [case.id for case in any_route.key.cases]
     with read_submission(any_route.grader.assignment, tmp_path) as taken:
-        run = any_route.grader.run(taken, Job(tests, any_route.key.recordings, trace_calls=True))
+        run = any_route.grader.run(taken, Job(tests, any_route.key.recordings, with_reach=True))
     reached = [run.outcomes[test].reached for test in tests]
     odd, act = (("work.py", line) for line in (2, 4))
     assert reached == [[odd, act], [act], [odd, act], None]

@@ -58,7 +58,7 @@ def compare(reference: Sources, variant: Sources) -> Change:
 
 @lru_cache(32)
 def function_starts(text: str) -> set[int]:
-    """Return each line that a trace of this module can name."""
+    """Return each line that `reached` can name in this module."""
     module = compile(text, "reference", "exec", dont_inherit=True)
     codes = reachable([module], lambda code: [c for c in code.co_consts if isinstance(c, CodeType)])
     return {code.co_firstlineno for code in codes}

@@ -92,7 +92,7 @@ class Runner:
         stamps = self._stamps(_text(sources), tests, recordings)
         known, pending = self._look_up(name, stamps)
         batches = self._batches([case for case in cases if case.id in pending])
-        runs = [self.pool.submit(self._trace, sources, batch, recordings) for batch in batches]
+        runs = [self.pool.submit(self._reach, sources, batch, recordings) for batch in batches]
         fresh = {test: one for run in runs for test, one in run.result().items()}
         self._keep(name, stamps, [outcome for outcome in fresh.values() if outcome.passed])
         known |= fresh
@@ -143,7 +143,7 @@ class Runner:
         """Run the tests that reach what differs from the reference. The others get its outcome."""
         change = self._change(implementation)
         reaching = {test for test in tests if change.affects(self.baseline[test].reached)}
-        # A suite's tests go together. State that the scorer's tests share is not traced.
+        # A suite's tests go together. State that the scorer's tests share is not seen.
         groups = {"scorer", *map(self.stamps.group_of, reaching)} - {None}
         affected = [t for t in tests if t in reaching or self.stamps.group_of(t) in groups]
         unaffected = {test: self.baseline[test] for test in set(tests).difference(affected)}
@@ -211,9 +211,11 @@ class Runner:
             batches.setdefault(self.stamps.group_of(case.id) or alone, []).append(case.id)
         return [batches[name] for name in sorted(batches, key=lambda name: isinstance(name, int))]
 
-    def _trace(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
-        outcomes = self._execute(sources, tests, recordings, trace_calls=True).outcomes
-        if any(outcome.cause == "limit" for outcome in outcomes.values()):  # Tracing takes time.
+    def _reach(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
+        outcomes = self._execute(sources, tests, recordings, with_reach=True).outcomes
+        if any(
+            outcome.cause == "limit" for outcome in outcomes.values()
+        ):  # Noting that takes time.
             return self._execute(sources, tests, recordings).outcomes
         return {
             test: replace(outcome, reached=self._in_reference(outcome.reached))
@@ -221,7 +223,7 @@ class Runner:
         }
 
     def _in_reference(self, reached: list[tuple[str, int]] | None) -> list[tuple[str, int]] | None:
-        """Keep the reference's functions. Give None if the trace does not fit its modules' text."""
+        """Keep the reference's functions. Give None if they do not fit its modules' text."""
         given, reference = {*self.source.assignment.supplied, "adapters.py"}, self.source.reference
         own = [(file, line) for file, line in reached or () if file not in given]
         fits = all(file in reference and n in function_starts(reference[file]) for file, n in own)

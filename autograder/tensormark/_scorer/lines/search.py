@@ -15,7 +15,7 @@ from tensormark._scorer.lines.trials import Trials
 _SECONDS = 10  # Of CPU, for one problem.
 _TOTAL_SECONDS = 30  # For one submission.
 _MAX_EDITS = 4000
-_MAX_TRACED = 4  # Failing tests, of which the one that runs the fewest lines tries every edit.
+_MAX_WATCHED = 4  # Failing tests, of which the one that runs the fewest lines tries every edit.
 _MIN_STEPS, _STEPS_FACTOR = 5000, 10  # An edit that runs this many more lines is an endless loop.
 _TRIAL_SECONDS = 1  # For a loop that runs no lines, such as a huge power.
 _BATCH, _BATCH_SECONDS = 64, 2  # Edits that a worker screens at once.
@@ -74,18 +74,18 @@ class LineFinder:
         covers = next(one.covers for one in assignment.problems if one.id == search.problem)
         others = [c for one in assignment.problems if one.id != search.problem for c in one.covers]
         request = ListEdits(covers, others, assignment.given, 0)
-        traces = {test: self._trace(test, request) for test in search.failed[:_MAX_TRACED]}
+        runs = {test: self._watched(test, request) for test in search.failed[:_MAX_WATCHED]}
         # A wrong number rules out most edits at once.
-        test = min(traces, key=lambda one: (not _misses(traces[one][0]), traces[one][1].steps))
-        _, found = self._trace(test, request._replace(most=_MAX_EDITS))
+        test = min(runs, key=lambda one: (not _misses(runs[one][0]), runs[one][1].steps))
+        _, found = self._watched(test, request._replace(most=_MAX_EDITS))
         if len(found.edits) > _MAX_EDITS:
             raise _GiveUpError
-        ran = set.intersection(*(set(trace.lines) for _, trace in traces.values()))
+        ran = set.intersection(*(set(seen.lines) for _, seen in runs.values()))
         edits = [Edit(*edit) for edit in found.edits]
         edits = [e for effect in _EFFECTS for e in edits if e.effect == effect and _is_run(e, ran)]
         return test, edits, max(_MIN_STEPS, _STEPS_FACTOR * found.steps)
 
-    def _trace(self, test: str, request: ListEdits) -> tuple[Outcome, Edits]:
+    def _watched(self, test: str, request: ListEdits) -> tuple[Outcome, Edits]:
         outcome = self._alone(test, None)
         found = self._trials.ask(request, Edits, self._limits(test, _SECONDS))
         if outcome.passed or found is None:

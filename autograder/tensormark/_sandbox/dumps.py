@@ -20,7 +20,7 @@ _READ_BYTES = 2**17
 _SAMPLES = 8  # Of a stack, to tell a loop from what it calls.
 
 
-class Traces:
+class Dumps:
     def __init__(self, stack: str, progress: str, signals: str, root: str) -> None:
         self._stack, self._progress, self._signals = Path(stack), Path(progress), Path(signals)
         self._root = root
