@@ -7,7 +7,7 @@ import posixpath
 import re
 import shutil
 import tempfile
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -126,9 +126,8 @@ class Folders:
             path = self.staged / file
             text = path.read_text("utf-8", "replace") if path.is_file() else ""
             if re.search(rf"(def|class) {re.escape(function.partition('.')[0])}\b", text):
-                found = dict(functions(salvage(text)))
-                if node := found.get(function) or found.get(f"{function}.__init__"):
-                    names = (one.arg for one in node.args.posonlyargs + node.args.args)
+                found = _parameters_in(text)
+                if (names := found.get(function, found.get(f"{function}.__init__"))) is not None:
                     return [name for name in names if name not in ("self", "cls")]
         return []
 
@@ -170,6 +169,14 @@ class Folders:
                 (self.staged / folder).unlink()
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
+
+
+@lru_cache(16)
+def _parameters_in(module: str) -> dict[str, list[str]]:
+    return {
+        name: [one.arg for one in (*node.args.posonlyargs, *node.args.args)]
+        for name, node in functions(salvage(module))
+    }
 
 
 def _is_same_text(first: Path, second: Path) -> bool:

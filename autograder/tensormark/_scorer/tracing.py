@@ -37,7 +37,7 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
     problem = setting.problem
     assert problem
     limits = replace(setting.limits, cpu_seconds=_SECONDS, wall_seconds=None)
-    connection = Connection(session, setting._replace(limits=limits))
+    connection = Connection(session, setting._replace(limits=limits), may_reuse=True)
     traced = Traced([], False)
     with contextlib.suppress(TestEnded, StudentError):
         worker = connection.open()
@@ -46,7 +46,7 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
             with contextlib.suppress(TestEnded):  # The test may have expected an exception.
                 connection.call("the trace", request)
         traced = worker.ask(ListTraced(), Traced)
-    connection.close()
+    connection.close(may_stay=bool(traced.runs))  # Only then are the probes known to be gone.
     if traced.is_cut_short and not replay.ran_out:
         return Trace(problem.id, test)  # These would be the first of many steps, and not the last.
     marks = {"NaN", "unused", replay.concern} - {""}

@@ -120,10 +120,6 @@ class _Server:
         memory_mb = settings.memory_mb + settings.driver_mb
         self.watchdog = Watchdog(self.stacks, memory_mb) if watched else None
         self.reach = Reach(settings.root)
-        self.code = LoadedCode(settings)
-        self.tracer = Tracer(self.code)
-        self.editor = Editor(self.code)
-        self.screener = Screener(self.try_edit, settings.reply_bytes)
         self.loader = Loader(
             settings.root,
             settings.home,
@@ -133,6 +129,10 @@ class _Server:
             settings.swaps,
             self.announce,
         )
+        self.code = LoadedCode(settings, self.loader.executed)
+        self.tracer = Tracer(self.code)
+        self.editor = Editor(self.code)
+        self.screener = Screener(self.try_edit, settings.reply_bytes)
         self.undo = contextlib.ExitStack()
         self.leftovers: Leftovers | None = None  # Set if tests are forked after the import.
         self.printed = _text_stream()

@@ -59,7 +59,8 @@ class Editor:
             for one in self._definitions_of(edit.file)
             if one.node.lineno <= edit.line <= (one.node.end_lineno or 0)
         )
-        self._code.replace(definition, _edited(definition.node, edit))
+        code = self._code.compile(definition, _edited(definition.node, edit))
+        self._code.replace(definition, code)
 
 
 def _edited(node: Any, edit: Edit) -> Any:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import os
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tensormark._protocol.messages import Settings
@@ -20,7 +19,9 @@ _MAX_DEPTH = 6  # Of classes and decorators around a function.
 
 
 class LoadedCode:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, modules: Mapping[str, ModuleType]) -> None:
+        """`modules` are those that the loader has run."""
+        self._modules = modules
         self._settings = settings
         self._functions: dict[str, list[FunctionType]] = {}  # By file.
         self._originals: list[tuple[FunctionType, CodeType]] = []
@@ -35,12 +36,23 @@ class LoadedCode:
         source = Path(self.path_of(file)).read_text("utf-8", "replace").removeprefix("\ufeff")
         return [*definitions_in(file, name, parse(repair(source, file)[0]))]
 
-    def replace(self, definition: SourceFunction, changed: ast.stmt) -> None:
-        """Make a function run as if it were defined by `changed`, until `restore`."""
+    def compile(self, definition: SourceFunction, changed: ast.stmt) -> CodeType:
+        """Return the code that a function would have, if it were defined by `changed`."""
+        # Inside its class, `super()` and private names mean what they did.
+        module = ast.parse(f"class {definition.owner}: pass" if definition.owner else "")
+        holder: Any = module.body[0] if definition.owner else module
+        holder.body = [changed]
+        with quietly():
+            code = compile(module, self.path_of(definition.file), "exec", dont_inherit=True)
+        for name in filter(None, [definition.owner, definition.node.name]):
+            code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
+        return code
+
+    def replace(self, definition: SourceFunction, code: CodeType) -> None:
+        """Make a function run this code, until `restore`."""
         path = self.path_of(definition.file)
         if path not in self._functions:
-            self._functions[path] = _functions_from(path)
-        code = _compile(definition, changed, path)
+            self._functions[path] = _functions_from(path, self._modules.values())
         wanted = definition.first_line, definition.node.name
         for function in self._functions[path]:
             if (function.__code__.co_firstlineno, function.__code__.co_name) == wanted:
@@ -58,24 +70,10 @@ class LoadedCode:
         self._functions.clear()
 
 
-def _compile(definition: SourceFunction, changed: ast.stmt, path: str) -> CodeType:
-    # Inside its class, `super()` and private names mean what they did.
-    module = ast.parse(f"class {definition.owner}: pass" if definition.owner else "")
-    holder: Any = module.body[0] if definition.owner else module
-    holder.body = [changed]
-    with quietly():
-        code = compile(module, path, "exec", dont_inherit=True)
-    for name in filter(None, [definition.owner, definition.node.name]):
-        code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
-    return code
-
-
-def _functions_from(path: str) -> list[FunctionType]:
+def _functions_from(path: str, modules: Iterable[ModuleType]) -> list[FunctionType]:
     """Find a file's functions, also behind decorators and in a class that was redefined."""
-    modules = (vars(one) for one in list(sys.modules.values()) if hasattr(one, "__dict__"))
-    level = [
-        value for names in modules if names.get("__file__") == path for value in names.values()
-    ]
+    namespaces = (vars(module) for module in modules if vars(module).get("__file__") == path)
+    level = [value for namespace in namespaces for value in namespace.values()]
     found: list[FunctionType] = []
     for _ in range(_MAX_DEPTH):
         functions = (value for value in level if isinstance(value, FunctionType))

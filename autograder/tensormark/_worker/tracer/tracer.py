@@ -6,8 +6,9 @@ import builtins
 import contextlib
 import inspect
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from types import FrameType, TracebackType
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from tensormark._protocol.brief import brief
 from tensormark._protocol.codec import CodecError, encode
 from tensormark._protocol.messages import Trace, Traced, TracedLine, TracedRun, TracedValue
 from tensormark._protocol.tensors import is_torch_tensor
+from tensormark._worker.edits.candidates import SourceFunction
 from tensormark._worker.edits.loaded import LoadedCode
 from tensormark._worker.edits.scopes import TooManySteps
 from tensormark._worker.tracer.probes import START, Statement, add_probes
@@ -32,6 +34,8 @@ class Tracer:
         self._code = code
         self._files: dict[str, str] = {}
         self._kept: dict[str, _Notes] = {}  # By function.
+        # Made once, since a process may trace several tests.
+        self._probed: list[tuple[SourceFunction, CodeType]] = []
         self.statements: list[Statement] = []
         self.watches_arguments = self.has_met_nan = False
         self.call = self.runs = self._steps = 0
@@ -39,16 +43,25 @@ class Tracer:
     def start(self, request: Trace) -> None:
         """Trace all later calls of this test."""
         self._files = {self._code.path_of(file): file for file in request.files}
-        self._kept, self.statements = {}, []
+        self._kept = {}
         self.watches_arguments, self.has_met_nan = request.watches_arguments, False
         self.call = self.runs = self._steps = 0
         vars(builtins)[START] = self._begin_run
-        for definition in (one for file in request.files for one in self._code.read(file)):
-            with contextlib.suppress(SyntaxError, ValueError):  # It stays as it is.
+        self._probed = self._probed or list(self._with_probes(request.files))
+        for definition, code in self._probed:
+            with contextlib.suppress(ValueError):  # It stays as it is.
+                self._code.replace(definition, code)
+
+    def _with_probes(self, files: list[str]) -> Iterator[tuple[SourceFunction, CodeType]]:
+        for definition in (one for file in files for one in self._code.read(file)):
+            with contextlib.suppress(SyntaxError, ValueError):
                 add_probes(definition.node, definition.name, self.statements)
-                self._code.replace(definition, definition.node)
+                yield definition, self._code.compile(definition, definition.node)
 
     def traced(self) -> Traced:
+        """Stop tracing, and leave the process as it was."""
+        self._code.restore()
+        vars(builtins).pop(START, None)
         runs = sorted(self._kept.values(), key=lambda notes: notes.number)
         return Traced([notes.as_data() for notes in runs], self._steps > _MAX_STEPS)
 
