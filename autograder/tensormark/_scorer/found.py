@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cached_property
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Limits
 from tensormark._model.key import VISIBILITIES, Case
@@ -39,7 +40,7 @@ class FoundTest:
             raise self.error(f"its visibility must be one of {', '.join(VISIBILITIES)}.")
         return str(visibility)
 
-    @property
+    @cached_property
     def limits(self) -> dict[str, float]:
         """Return the limits that its marks change."""
         limits = {}

@@ -28,10 +28,6 @@ class SourceFunction(NamedTuple):
     node: ast.FunctionDef
     module: ast.Module
 
-    @property
-    def first_line(self) -> int:
-        return min([self.node.lineno, *(one.lineno for one in self.node.decorator_list)])
-
 
 def definitions_in(file: str, module_name: str, tree: ast.Module) -> Iterator[SourceFunction]:
     for top in tree.body:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tensormark._protocol.messages import Settings
+from tensormark._source.definitions import first_line
 from tensormark._source.parsing import parse, quietly
 from tensormark._support.modules import import_name
 from tensormark._worker.edits.candidates import SourceFunction, definitions_in
+from tensormark._worker.loading.loader import read_module
 from tensormark._worker.loading.repair import repair
 
 _MAX_DEPTH = 6  # Of classes and decorators around a function.
@@ -33,7 +34,7 @@ class LoadedCode:
         """Parse a file anew, so that the caller may change what it gets."""
         required = {path: name for name, path in self._settings.modules.items()}
         name = import_name(required.get(file, file), self._settings.pythonpath)
-        source = Path(self.path_of(file)).read_text("utf-8", "replace").removeprefix("\ufeff")
+        source = read_module(self.path_of(file))
         return [*definitions_in(file, name, parse(repair(source, file)[0]))]
 
     def compile(self, definition: SourceFunction, changed: ast.stmt) -> CodeType:
@@ -53,7 +54,7 @@ class LoadedCode:
         path = self.path_of(definition.file)
         if path not in self._functions:
             self._functions[path] = _functions_from(path, self._modules.values())
-        wanted = definition.first_line, definition.node.name
+        wanted = first_line(definition.node), definition.node.name
         for function in self._functions[path]:
             if (function.__code__.co_firstlineno, function.__code__.co_name) == wanted:
                 self._originals.append((function, function.__code__))

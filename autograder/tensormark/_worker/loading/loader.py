@@ -70,7 +70,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def adapters(self) -> CodeType:
         """Each test imports the adapters anew, so their code is kept."""
         filename = str(self.adapters_path)
-        self.sources_read.append(source := _read(filename))
+        self.sources_read.append(source := read_module(filename))
         return compile(source, self.originals.get(filename, filename), "exec", dont_inherit=True)
 
     def install(self) -> None:
@@ -173,7 +173,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return os.path.relpath(filename, self.root).replace(os.sep, "/")
 
     def statements_of(self, filename: str) -> list[Statement]:
-        source = _read(filename)
+        source = read_module(filename)
         if (filename, source) not in self.compiled:
             self.sources_read.append(source)
             self.compiled[filename, source] = self.compile(source, filename)
@@ -216,7 +216,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     ) -> bool:
         """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
         filename = str(Path(self.root, file))
-        for statement in self.compile(_read(filename), filename, lazy_annotations=True)[0]:
+        for statement in self.compile(read_module(filename), filename, lazy_annotations=True)[0]:
             if statement.line == failed.line:
                 with contextlib.suppress(BaseException):
                     exec(statement.code, namespace)
@@ -224,8 +224,8 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return False
 
 
-def _read(filename: str) -> str:
-    return Path(filename).read_text("utf-8-sig", "replace")
+def read_module(filename: str) -> str:
+    return Path(filename).read_text("utf-8", "replace").removeprefix("\ufeff")
 
 
 def _placeholder(reason: str) -> Callable[..., NoReturn]:
