@@ -6,8 +6,10 @@ It forks a template for each grader, just as a template forks workers.
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import socket
+import sys
 from pathlib import Path
 
 from tensormark._support.files import remove_tree
@@ -23,10 +25,11 @@ def main() -> None:
     for stream in claim_standard_streams():
         stream.close()
     workspace, packages = Path.cwd(), orders.recv(2**16).decode().split()
+    become_template = functools.partial(start_and_serve, first_path=list(sys.path))
     with contextlib.suppress(Exception):  # Each template tries again, and reports the error.
         prepare_packages(packages, "cpu")
         take_first_steps()
         use_huge_pages()
-    run_template(orders, start_and_serve)
+    run_template(orders, become_template)
     remove_tree(workspace)  # All have hung up, so the command may have been killed.
     os._exit(0)

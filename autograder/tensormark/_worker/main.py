@@ -25,13 +25,14 @@ from tensormark._worker.warmup import take_first_steps
 def main() -> None:
     requests, replies = claim_standard_streams()
     with contextlib.suppress(EOFError, BrokenPipeError):  # The scorer has gone.
-        start_and_serve(requests, replies)
+        start_and_serve(requests, replies, list(sys.path))
     os._exit(0)
 
 
-def start_and_serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+def start_and_serve(requests: IO[bytes], replies: IO[bytes], first_path: list[str]) -> None:
+    """`first_path` is what `sys.path` was before any of the assignment's packages was imported."""
     start = unpack(read_frame(requests), Start)
-    sys.path[:] = start.path
+    sys.path[:] = [*start.path, *(added for added in sys.path if added not in first_path)]
     try:
         device = prepare_packages(start.preload, start.device)
         if start.guarded:  # Before `forbidden` may wrap `open`, since that must see the caller.

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from helpers import small_course
+from helpers import small_course, write_files
 from tensormark._grading.scoring import grade
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._runs.keys import load_current
@@ -51,3 +51,18 @@ def test_a_pool_grades_alike_and_leaves_nothing_whichever_process_is_killed(layo
     assert first.guards == second.guards
     assert all(map(has_ended, [*started, template]))
     assert not Path(workspace).exists()
+
+
+def test_a_worker_has_the_path_that_a_lone_grader_would_give_it(tmp_path, monkeypatch):
+    """That is with what a package adds as it is imported, and without the caller's own folders."""
+    library = {"library/extends.py": "import sys; sys.path.append('/added')", "own/notes.py": ""}
+    write_files(tmp_path, library)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "library"))
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / "library"), str(tmp_path / "own")])
+    course = small_course(tmp_path / "course", WORK, TESTS, 'preload = ["extends"]')
+    layout = Layout(course, "small")
+    assignment, key = load_current(layout)
+    check = f"'/added' in sys.path and {str(tmp_path / 'own')!r} not in sys.path"
+    write_files(tmp_path, {"work/work.py": f"import sys\ndef act(x):\n    return int({check})"})
+    with GraderPool(assignment, "cpu", layout.secrets, jobs=2) as pool:
+        assert grade(pool.grader(), key, tmp_path / "work").cents == 1000
