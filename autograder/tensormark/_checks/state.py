@@ -40,7 +40,7 @@ class Replay(NamedTuple):
     ran_out: bool  # Whether the code met a limit.
 
 
-class _Failure(NamedTuple):
+class _FailedCheck(NamedTuple):
     call: Invocation | None
     sent: int  # How many requests lead to it.
     concern: Concern
@@ -69,7 +69,7 @@ class TestState:
         # Phrases about changed arguments, each with the first call that it is true of.
         self.changed: dict[str, Invocation | None] = {}
         self.latest_call: Invocation | None = None
-        self._failures: dict[str, _Failure] = {}  # By message.
+        self._failures: dict[str, _FailedCheck] = {}  # By message.
         self._requests: list[bytes] = []
         self._right: set[int] = set()  # The calls after which a value was found to be right.
         self.checked_call: Invocation | None = None  # What gave the value now being checked.
@@ -194,7 +194,7 @@ class TestState:
             last = self.latest_call and self.latest_call._replace(is_certain=False)
             call, checked = self.checked_call or last, self.checked_call
             sent = checked.sent + 1 if checked else len(self._requests)
-            self._failures[message] = _Failure(call, sent, concern)
+            self._failures[message] = _FailedCheck(call, sent, concern)
             if call and len(self.outcome.failures) == 1:
                 self._say_which_call(call)
         self.checked_call = None
@@ -218,9 +218,9 @@ class TestState:
             concern = "gradient"
         return Replay(self._requests[:sent], concern, self.outcome.cause == "limit")
 
-    def _first_failure(self) -> _Failure:
+    def _first_failure(self) -> _FailedCheck:
         message = next(iter(self.outcome.failures), "")
-        return self._failures.get(message, _Failure(None, len(self._requests), ""))
+        return self._failures.get(message, _FailedCheck(None, len(self._requests), ""))
 
     def stop(self, message: str) -> NoReturn:
         self.fail(message)

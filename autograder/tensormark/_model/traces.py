@@ -10,7 +10,7 @@ _LEAST_LINES = 4  # A function is not begun with less room than this.
 
 
 @dataclass(frozen=True)
-class ShownLine:
+class TraceRow:
     number: int | None  # None for more on the line above.
     code: str
     note: str
@@ -18,11 +18,11 @@ class ShownLine:
 
 
 @dataclass(frozen=True)
-class ShownFunction:
+class TraceBlock:
     name: str
     place: str
     arguments: list[str]
-    lines: list[ShownLine]
+    lines: list[TraceRow]
     is_covered: bool  # By the problem. Otherwise it is a helper, or on the way to a marked line.
     is_earlier: bool  # It ran before the call that failed, as a constructor does.
 
@@ -33,7 +33,7 @@ class Trace:
 
     problem: str
     test: str
-    functions: list[ShownFunction] = field(default_factory=list)  # The most telling first.
+    functions: list[TraceBlock] = field(default_factory=list)  # The most telling first.
     is_cut_short: bool = False
 
     def text(self, most_lines: int = 200) -> str:
@@ -46,7 +46,7 @@ class Trace:
         return "\n".join(lines) if self.functions else ""
 
 
-def _heading(function: ShownFunction) -> list[str]:
+def _heading(function: TraceBlock) -> list[str]:
     start = f"{function.place}  {'earlier, ' if function.is_earlier else ''}in {function.name}("
     # Lines break between arguments only.
     arguments = ", ".join(one.replace(" ", "\0") for one in function.arguments)
@@ -57,7 +57,7 @@ def _heading(function: ShownFunction) -> list[str]:
     return [line.replace("\0", " ") for line in lines]
 
 
-def _body(lines: list[ShownLine], room: int) -> list[str]:
+def _body(lines: list[TraceRow], room: int) -> list[str]:
     """A function that is too long keeps the lines that lead up to its mark, or to its end."""
     width = min(max((len(line.code) for line in lines), default=0), _CODE_WIDTH)
     rows = [_row(line, width) for line in lines]
@@ -70,7 +70,7 @@ def _body(lines: list[ShownLine], room: int) -> list[str]:
     return [left_out, *kept] if end >= room else [*kept, left_out]
 
 
-def _row(line: ShownLine, width: int) -> str:
+def _row(line: TraceRow, width: int) -> str:
     if line.number is None:
         return f"{'':8}{line.note}"
     code = line.code if len(line.code) <= width else f"{line.code[: width - 3]}..."

@@ -10,7 +10,7 @@
                                 TryEdit          Ready
                                 ListEdits        Edits
                                 Screen           Screened
-                                Trace            Ready
+                                StartTracing     Ready
                                 ListTraced       Traced
                                 Finish           Ended | Stayed
 
@@ -208,7 +208,7 @@ class Screened(NamedTuple):
     marks: list[str] | None
 
 
-class Trace(NamedTuple):
+class StartTracing(NamedTuple):
     """Asks that the test's later calls be traced."""
 
     files: list[str]  # The student's own.

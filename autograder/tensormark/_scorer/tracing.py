@@ -9,10 +9,17 @@ from dataclasses import replace
 
 from tensormark._checks.state import Replay
 from tensormark._model.assignment import Problem
-from tensormark._model.traces import ShownFunction, ShownLine, Trace
-from tensormark._protocol import messages
+from tensormark._model.traces import Trace, TraceBlock, TraceRow
 from tensormark._protocol.calls import TestEnded
-from tensormark._protocol.messages import ListTraced, Ready, Traced, TracedRun, TracedValue
+from tensormark._protocol.messages import (
+    ListTraced,
+    Ready,
+    StartTracing,
+    Traced,
+    TracedLine,
+    TracedRun,
+    TracedValue,
+)
 from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.replies import StudentError
 from tensormark._sandbox.session import GradingSession
@@ -41,7 +48,7 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
     traced = Traced([], False)
     with contextlib.suppress(TestEnded, StudentError):
         worker = connection.open()
-        worker.ask(messages.Trace(session.folders.own_files, replay.concern == "changes"), Ready)
+        worker.ask(StartTracing(session.folders.own_files, replay.concern == "changes"), Ready)
         for request in replay.requests:
             with contextlib.suppress(TestEnded):  # The test may have expected an exception.
                 connection.call("the trace", request)
@@ -56,12 +63,12 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
 
 def _functions(
     session: GradingSession, problem: Problem, runs: list[TracedRun], marks: set[str]
-) -> list[ShownFunction]:
+) -> list[TraceBlock]:
     assignment, folders = session.assignment, session.folders
     others = [name for one in assignment.problems if one != problem for name in one.covers]
     runs = [run for run in runs if run[0] in folders.own_files]  # A worker's word, like the rest.
     last_call = max((run[3] for run in runs), default=0)
-    ranked: list[tuple[tuple[int, ...], ShownFunction]] = []
+    ranked: list[tuple[tuple[int, ...], TraceBlock]] = []
     for file, name, line, call, arguments, lines in runs:
         is_own = is_covered(name, problem.covers) and name not in assignment.given
         is_helper = not is_covered(name, [*others, *assignment.given])
@@ -70,7 +77,7 @@ def _functions(
         is_marked = any(one.is_marked for one in shown)
         if is_own or (call == last_call and (is_helper or is_marked)):
             module = assignment.module_name(file.removeprefix(f"{session.submission.home}/"))
-            function = ShownFunction(
+            function = TraceBlock(
                 _tidy(name.removeprefix(f"{module}.")),
                 folders.locate(file, line),
                 [_tidy(f"{argument}={text}") for argument, text, _ in arguments[:12]],
@@ -88,19 +95,19 @@ def _lines(
     session: GradingSession,
     file: str,
     start: int,
-    lines: list[messages.TracedLine],
+    lines: list[TracedLine],
     marks: set[str],
-) -> Iterator[ShownLine]:
+) -> Iterator[TraceRow]:
     """The code is read here, and never taken from the worker."""
     origin = session.submission.origins[file]
     source = ["", *code_lines(session.submission.text_of(file))]
     lines = [line for line in lines if start <= line[0] <= line[1] < len(source)]
     margin = min((len(indent_of(source[line[0]])) for line in lines), default=0)
 
-    def shown(first: int, last: int, note: str = "", is_marked: bool = False) -> ShownLine:
+    def shown(first: int, last: int, note: str = "", is_marked: bool = False) -> TraceRow:
         indent = " " * ((len(indent_of(source[first])) - margin) // 2)
         code = " ".join(line.strip() for line in source[first : last + 1] if line)
-        return ShownLine(origin.place(first)[0], indent + _tidy(code), _tidy(note), is_marked)
+        return TraceRow(origin.place(first)[0], indent + _tidy(code), _tidy(note), is_marked)
 
     for at, (first, last, visits, values, mark, about) in enumerate(lines):
         # Of several statements on one line, show the marked one, or else the last.
@@ -121,7 +128,7 @@ def _lines(
         note = "" if mark in ("raises", "unused") else note
         yield shown(first, last, f"{note}  <- {_MARKS[mark]}".strip(), True)
         for value in about[:_MAX_OPERANDS]:
-            yield ShownLine(None, "", _tidy(_named([value])), True)
+            yield TraceRow(None, "", _tidy(_named([value])), True)
 
 
 def _note(values: list[list[TracedValue]]) -> str:

@@ -35,8 +35,8 @@ from tensormark._protocol.messages import (
     Running,
     Screen,
     Settings,
+    StartTracing,
     Stayed,
-    Trace,
     TryEdit,
     pack,
     unpack,
@@ -63,7 +63,7 @@ from tensormark._worker.watchdog import Watchdog
 
 _REQUESTS = (
     *(Allowance, Load, Begin, Call, ListReached, Finish),
-    *(TryEdit, ListEdits, Screen, Trace, ListTraced),
+    *(TryEdit, ListEdits, Screen, StartTracing, ListTraced),
 )
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
@@ -182,7 +182,7 @@ class _Server:
                 return self.screener.screen(request)
         if isinstance(request, ListEdits):
             return self.editor.edits(request)
-        if isinstance(request, Trace):
+        if isinstance(request, StartTracing):
             self.tracer.start(request)
             return Ready()
         if isinstance(request, ListTraced):

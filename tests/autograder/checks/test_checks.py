@@ -5,6 +5,8 @@ import pytest
 
 from tensormark._checks.expect import Expect
 from tensormark._checks.state import TestState
+from tensormark._checks.values.compare import difference
+from tensormark._checks.values.precision import Tolerance
 from tensormark._protocol.calls import TestEnded
 from tensormark._protocol.codec import Opaque
 
@@ -122,3 +124,20 @@ def test_a_value_that_is_unsafe_to_use_ends_the_test(expect, state, check, value
     with pytest.raises(TestEnded):
         getattr(expect, check)(value)
     assert len(state.outcome.failures) == 1
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "told"),
+    [
+        ({"a": 1, "c": 3}, {"a": 1, "b": 2}, "It lacks 'b'. It should not have 'c'."),
+        ({1, 2}, {2, 3}, "It lacks 3. It should not have 1."),
+        ([*range(40)], [*range(20), *range(21, 40)], "should not have 20. The first difference is"),
+        ({"a": 1, "b": 0, "c": 3}, {"a": 1, "b": 2, "c": 3}, "The other entries are right."),
+        (np.array([1, 0, 0]), np.array([1, 1, 0]), "In all, expected [1, 1, 0], got [1, 0, 0]."),
+        (np.arange(20.0) + 0.5, np.arange(20.0), "Every entry is 0.5 too large."),
+        (np.arange(24).reshape(6, 4).T.ravel(), np.arange(24), "right numbers, in another order"),
+        (np.ones((4, 5)) * [1, 1, 7, 1, 1], np.ones((4, 5)), "axis 1, it is wrong only at index 2"),
+    ],
+)
+def test_collections_are_shown_by_their_difference(actual, expected, told):
+    assert told in difference(actual, expected, "x", Tolerance())

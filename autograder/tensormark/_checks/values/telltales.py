@@ -12,6 +12,7 @@ _RTOL = 1e-4
 _MAX_FACTOR = 1000  # Beyond this, any ratio is near a whole number.
 
 
+@np.errstate(all="ignore")
 def telltale(actual: Floats, expected: Floats, batch_size: int | None = None) -> str | None:
     """Name a relation between two arrays of one shape, if it is too exact to be chance."""
     actual, expected = actual.astype(np.float64), expected.astype(np.float64)
@@ -34,18 +35,19 @@ def telltale(actual: Floats, expected: Floats, batch_size: int | None = None) ->
     return None
 
 
+@np.errstate(all="ignore")
 def misplaced(actual: Floats, expected: Floats) -> str | None:
     """Name a way in which the right numbers are in the wrong places. It suits whole numbers too."""
     actual, expected = actual.astype(np.float64), expected.astype(np.float64)
     if not (np.isfinite(actual).all() and np.isfinite(expected).all()):
         return None
-    if len(np.unique(expected)) < 3:
+    if not (expected.size and _is_varied(expected)):
         return None
     is_square = actual.ndim > 1 and actual.shape[-1] == actual.shape[-2]
     if is_square and _resembles(actual.swapaxes(-1, -2), expected):
         return "It is transposed."
     for offset, word in ((1, "more"), (-1, "less")):
-        if np.allclose(actual - expected, offset, rtol=_RTOL, atol=0):
+        if (np.abs(actual - expected - offset) <= _RTOL).all():
             return f"Every entry is 1 {word} than it should be."
     for axis in range(actual.ndim):
         ours, right = np.moveaxis(actual, axis, 0), np.moveaxis(expected, axis, 0)
@@ -54,9 +56,9 @@ def misplaced(actual: Floats, expected: Floats) -> str | None:
             continue
         if _resembles(ours[::-1], right):
             return f"It is in reverse order{along}."
-        if len(np.unique(right[1:])) > 2 and _resembles(ours[:-1], right[1:]):
+        if _is_varied(right[1:]) and _resembles(ours[:-1], right[1:]):
             return f"It is one step ahead{along}: each entry is what the next should be."
-        if len(np.unique(right[:-1])) > 2 and _resembles(ours[1:], right[:-1]):
+        if _is_varied(right[:-1]) and _resembles(ours[1:], right[:-1]):
             return f"It is one step behind{along}: each entry is what the one before should be."
         if right[-1].any() and _resembles(ours[-1], right[-1]) and len(right) > 2:
             if not ours[:-1].any() and all(part.any() for part in right[:-1]):
@@ -88,3 +90,8 @@ def _resembles(actual: Floats, expected: Floats) -> bool:
     sizes = np.abs(expected)  # This is `np.allclose`, which is slow for small arrays.
     with np.errstate(all="ignore"):
         return bool((np.abs(actual - expected) <= _RTOL * sizes + 1e-6 * sizes.max()).all())
+
+
+def _is_varied(values: Floats) -> bool:
+    """Fewer than three different values could fall into a pattern by chance."""
+    return bool(((values > values.min()) & (values < values.max())).any())

@@ -19,7 +19,7 @@ _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _LEAVE_THE_GRAPH = {"detach", "data", "item", "numpy", "tolist", "tensor", "no_grad"}
 
 
-class Statement(NamedTuple):
+class ProbedStatement(NamedTuple):
     line: int
     last_line: int  # Of a statement with a body, that of its heading.
     function: str
@@ -29,7 +29,7 @@ class Statement(NamedTuple):
     may_be_for_effect: bool  # Whether it is a call that is not made for its result alone.
 
 
-def add_probes(function: ast.FunctionDef, name: str, statements: list[Statement]) -> None:
+def add_probes(function: ast.FunctionDef, name: str, statements: list[ProbedStatement]) -> None:
     """Each probe passes on its statement's place in `statements`, to which it is added."""
     body: list[ast.stmt] = []
     for statement in function.body[ast.get_docstring(function) is not None :]:
@@ -40,7 +40,7 @@ def add_probes(function: ast.FunctionDef, name: str, statements: list[Statement]
     function.body = [block]
 
 
-def _with_probe(node: Any, function: str, statements: list[Statement]) -> list[ast.stmt]:
+def _with_probe(node: Any, function: str, statements: list[ProbedStatement]) -> list[ast.stmt]:
     if isinstance(node, ast.FunctionDef):
         add_probes(node, f"{function}.{node.name}", statements)
         return [node]
@@ -94,7 +94,7 @@ class _PartProbes(ast.NodeTransformer):
         return call
 
 
-def _probe_blocks(node: Any, function: str, statements: list[Statement]) -> None:
+def _probe_blocks(node: Any, function: str, statements: list[ProbedStatement]) -> None:
     for field in _BLOCKS:
         block = getattr(node, field, [])
         if field in ("handlers", "cases"):
@@ -136,7 +136,7 @@ def _is_plain(node: ast.expr) -> bool:
     return not any(isinstance(part, effects) for part in ast.walk(node))
 
 
-def _describe(node: Any, function: str, targets: list[ast.expr]) -> Statement:
+def _describe(node: Any, function: str, targets: list[ast.expr]) -> ProbedStatement:
     own = [value for field, value in ast.iter_fields(node) if field not in _BLOCKS]
     roots = [one for value in own for one in (value if isinstance(value, list) else [value])]
     parts = [part for root in roots if isinstance(root, ast.AST) for part in ast.walk(root)]
@@ -146,7 +146,7 @@ def _describe(node: Any, function: str, targets: list[ast.expr]) -> Statement:
     reads = [ast.unparse(one) for one in named if is_read or isinstance(one.ctx, ast.Load)]
     has_body = hasattr(node, "body") or hasattr(node, "cases")
     last = max([node.lineno, *(getattr(part, "end_lineno", 0) for part in parts)])
-    return Statement(
+    return ProbedStatement(
         node.lineno,
         last if has_body else node.end_lineno,
         function,

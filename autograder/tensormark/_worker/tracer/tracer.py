@@ -15,12 +15,12 @@ import numpy as np
 
 from tensormark._protocol.brief import brief
 from tensormark._protocol.codec import CodecError, encode
-from tensormark._protocol.messages import Trace, Traced, TracedLine, TracedRun, TracedValue
+from tensormark._protocol.messages import StartTracing, Traced, TracedLine, TracedRun, TracedValue
 from tensormark._protocol.tensors import is_torch_tensor
 from tensormark._worker.edits.candidates import SourceFunction
 from tensormark._worker.edits.loaded import LoadedCode
 from tensormark._worker.edits.scopes import TooManySteps
-from tensormark._worker.tracer.probes import START, Statement, add_probes
+from tensormark._worker.tracer.probes import START, ProbedStatement, add_probes
 
 _VISITS = 3  # A line in a loop has its values noted this many times.
 # Tracing stops at a count, and not at a time, so that feedback is the same on any machine.
@@ -36,11 +36,11 @@ class Tracer:
         self._kept: dict[str, _Notes] = {}  # By function.
         # Made once, since a process may trace several tests.
         self._probed: list[tuple[SourceFunction, CodeType]] = []
-        self.statements: list[Statement] = []
+        self.statements: list[ProbedStatement] = []
         self.watches_arguments = self.has_met_nan = False
         self.call = self.runs = self._steps = 0
 
-    def start(self, request: Trace) -> None:
+    def start(self, request: StartTracing) -> None:
         """Trace all later calls of this test."""
         self._files = {self._code.path_of(file): file for file in request.files}
         self._kept = {}
@@ -83,7 +83,7 @@ class Tracer:
 
 
 @dataclass
-class _Line:
+class _LineNotes:
     visits: int = 0
     values: list[list[TracedValue]] = field(default_factory=list)
     mark: str = ""
@@ -97,7 +97,7 @@ class _Notes:
         self._tracer, self._frame = tracer, frame
         self.name, self._file, self._line = name, file, line
         self.number, self._call = tracer.runs, tracer.call
-        self._lines: dict[int, _Line] = {}
+        self._lines: dict[int, _LineNotes] = {}
         self._parts: dict[str, Any] = {}  # Of the statement that is running, by their text.
         self._runs_before = tracer.runs  # Before the statement that is running.
         names, rest, keywords, scope = inspect.getargvalues(frame)
@@ -116,7 +116,7 @@ class _Notes:
             for index, statement in enumerate(self._tracer.statements):
                 is_here = statement.line <= at.tb_lineno <= statement.last_line
                 if is_here and statement.function == self.name:
-                    self._lines.setdefault(index, _Line())
+                    self._lines.setdefault(index, _LineNotes())
                     self._lines[index].mark = "raises"
                     self._lines[index].about = self._described(self._operands(statement), True)
         self._tracer.keep(self)
@@ -127,7 +127,7 @@ class _Notes:
         return self._call, "raises" in marks, bool(marks)
 
     def ran(self, index: int) -> None:
-        self._lines.setdefault(index, _Line())
+        self._lines.setdefault(index, _LineNotes())
         self._parts.clear()
         self._runs_before = self._tracer.runs
 
@@ -138,7 +138,7 @@ class _Notes:
     def tested(self, index: int, condition: Any) -> bool:
         holds = bool(condition)
         self._parts.clear()
-        line = self._lines.setdefault(index, _Line())
+        line = self._lines.setdefault(index, _LineNotes())
         line.visits += 1
         self._tracer.step()
         seen: list[TracedValue] = [("", str(holds), None)]
@@ -167,7 +167,7 @@ class _Notes:
             self._mark(index, "unused")
 
     def _note(self, index: int, values: dict[str, Any]) -> None:
-        tracer, line = self._tracer, self._lines.setdefault(index, _Line())
+        tracer, line = self._tracer, self._lines.setdefault(index, _LineNotes())
         line.visits += 1
         tracer.step()
         self._parts.clear()
@@ -189,19 +189,19 @@ class _Notes:
         if not line.mark:
             line.mark, line.about = mark, self._described(about or {})
 
-    def _loses_gradient(self, statement: Statement) -> bool:
+    def _loses_gradient(self, statement: ProbedStatement) -> bool:
         torch = sys.modules.get("torch")
         if not torch or (torch.is_grad_enabled() and not statement.leaves_the_graph):
             return False
         return any(is_torch_tensor(x) and x.requires_grad for x in self._read(statement).values())
 
-    def _operands(self, statement: Statement) -> dict[str, Any]:
+    def _operands(self, statement: ProbedStatement) -> dict[str, Any]:
         """Return a statement's variables, and the largest parts of it that were worked out."""
         texts = list(self._parts)
         largest = (text for text in texts if sum(text in other for other in texts) == 1)
         return {text: self._parts[text] for text in largest} | self._read(statement)
 
-    def _read(self, statement: Statement) -> dict[str, Any]:
+    def _read(self, statement: ProbedStatement) -> dict[str, Any]:
         """Return the data that a statement names. Functions and modules would only be noise."""
         found = {}
         for name in statement.reads:
