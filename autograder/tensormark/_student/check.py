@@ -15,7 +15,6 @@ from tensormark._grading.grader import DEVICES, Grader
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import GRADER_FOLDER, Assignment
 from tensormark._model.key import Key, load_release
-from tensormark._model.shipment import load_shipment
 from tensormark._render.page import results_page
 from tensormark._render.terminal import Detail, summary, tolerate_any_console
 from tensormark._student.answers import about_answers
@@ -110,14 +109,10 @@ class _Request:
         debug(self.assignment.folder, self.assignment, report)
 
     def watch(self) -> None:
-        shipment = load_shipment(self.assignment.folder)
         # The search for a line to blame takes seconds, and the next save would wait for it.
         quick = replace(self, assignment=replace(self.assignment, find_line=False))
         with quick._grader() as grader, suppress(KeyboardInterrupt):
             for _ in saves(self.assignment):
-                require_whole(self.assignment.folder)
-                if load_shipment(self.assignment.folder) != shipment:
-                    raise CourseError("The release was updated. Start --watch again.")
                 click.secho("Checking ...", dim=True)
                 checked = self._check_folder(grader)
                 click.clear()

@@ -17,6 +17,7 @@ from tensormark._student.answers import about_answers, unanswered
 from tensormark._student.forecast import forecast
 from tensormark._student.names import problems_meant
 from tensormark._student.progress import record_progress
+from tensormark._student.update import require_loaded
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing
 
@@ -54,6 +55,7 @@ def check_work(
 ) -> Checked:
     """Run the public tests of the problems that `names` stand for, or of all."""
     assignment = grader.assignment
+    require_loaded(assignment.folder, key.release)
     asked = problems_meant(names, assignment, key)
     tested = {case.problem for case in key.cases}
     if tested.isdisjoint(asked):

@@ -23,7 +23,6 @@ from tensormark._source.parsing import quietly
 from tensormark._source.places import with_latest_checks
 from tensormark._student.checking import Checked, check_work
 from tensormark._student.pack import own_files
-from tensormark._student.update import require_whole
 from tensormark._support.errors import CourseError
 
 
@@ -41,7 +40,6 @@ class Checker:
         try:
             if device not in DEVICES:
                 raise CourseError(f"device should be one of: {', '.join(DEVICES)}.")
-            require_whole(self.folder)
             checked = self._check(names, device, verbose)
         except (CourseError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)

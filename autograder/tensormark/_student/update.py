@@ -42,6 +42,15 @@ def require_whole(folder: Path) -> None:
         raise CourseError("An update was interrupted. Run it again: python check.py --update ZIP")
 
 
+def require_loaded(folder: Path, release: str) -> None:
+    """`--watch` and a notebook keep a release loaded, and an update may come meanwhile."""
+    require_whole(folder)
+    if release_in(_content(folder / STAMP_PATH) or b"") not in ("", release):
+        raise CourseError(
+            "The release was updated. Start --watch again, or run the notebook's first cell again."
+        )
+
+
 def update(folder: Path, source: Path) -> list[str]:
     """`source` is a student.zip, or an unpacked one. Return what was done, if anything was."""
     assignment = load_assignment(folder / MANIFEST_PATH, folder, folder)

@@ -14,6 +14,7 @@ import pytest
 from helpers import add_questions, edit, run, unzip, write_files
 from tensormark._model.key import load_release
 from tensormark._model.shipment import SHIPMENT_PATH, shipped_digest, stamp_of
+from tensormark._student.live import Checker
 from tensormark._student.update import UnusableRelease, require_whole, update
 from tensormark._support.errors import CourseError
 from tensormark_tools import Course
@@ -95,6 +96,13 @@ def test_an_earlier_release_is_refused_unless_it_is_downloaded_again(built, fold
     os.utime(again, (2**32, 2**32))
     update(folder, again)
     assert version(folder) == old
+
+
+def test_a_release_that_is_still_loaded_is_not_mixed_with_the_new_one(built, folder, capsys):
+    checker = Checker(folder)
+    update(folder, built.second)
+    checker.check()
+    assert "The release was updated" in capsys.readouterr().err
 
 
 def zipped(path, files):
