@@ -33,7 +33,7 @@ _OURS = Path(sys.executable).with_name("tensormark")
 @click.option("--size", type=click.IntRange(min=2), default=40, show_default=True)
 def main(executables: tuple[Path, ...], size: int) -> None:
     with tempfile.TemporaryDirectory(prefix="tensormark-mlp-class-") as scratch:
-        download = _write_class(Path(scratch, "download"), size)
+        download = write_class(Path(scratch, "download"), size)
         first = None
         for number, tool in enumerate(executables or [_OURS]):
             clock, cpu, scores = _measure(tool.absolute(), Path(scratch, str(number)), download)
@@ -47,7 +47,7 @@ def main(executables: tuple[Path, ...], size: int) -> None:
                 click.echo(f"Its scores differ from the first's: {scores} and {first[2]}.")
 
 
-def _write_class(download: Path, size: int) -> Path:
+def write_class(download: Path, size: int) -> Path:
     source = read_source(Layout(_COURSE, "mlp"))
     reference = source.reference
     listed = [mistake.sources for mistake in source.mistakes()]

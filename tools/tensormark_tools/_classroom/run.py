@@ -215,10 +215,7 @@ class _Pass:
                 return keeper.grade(stale, run, lambda: options.on_progress(next(done), count))
             except UnguardedError as error:
                 refusal = error
-        raise CourseError(
-            f"{refusal} So student code could read the course or change the grades. Grade on "
-            f"Linux 5.13 or later. {guarding.UNGUARDED}"
-        )
+        raise guarding.refusal(refusal)
 
     def _runner(self, batch: Batch) -> Runner:
         options = self._options

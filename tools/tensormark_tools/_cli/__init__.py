@@ -9,7 +9,7 @@ import click
 from tensormark import __version__
 from tensormark._render.terminal import tolerate_any_console
 from tensormark._support.errors import CourseError
-from tensormark_tools._cli import authoring, classroom
+from tensormark_tools._cli import authoring, classroom, quiz
 from tensormark_tools._cli.options import FOLDER
 
 
@@ -38,5 +38,5 @@ def main(course: object) -> None:
     """Build, audit and grade deep-learning assignments."""
 
 
-for _command in (*authoring.COMMANDS, *classroom.COMMANDS):
+for _command in (*authoring.COMMANDS, *classroom.COMMANDS, quiz.quiz):
     main.add_command(_command)

@@ -261,7 +261,7 @@ def suggestion(word: str, choices: list[str]) -> str:
     )
 
 
-Schema = TypeVar("Schema", bound=Table)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_toml(path: Path, schema: type[Schema]) -> Schema:

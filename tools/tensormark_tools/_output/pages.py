@@ -48,7 +48,7 @@ def _environment() -> jinja2.Environment:
     import jinja2  # Late, so that the graders start first.
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([_TEMPLATES / "report", _TEMPLATES / "marking"]),
+        loader=jinja2.FileSystemLoader([_TEMPLATES / "report", _TEMPLATES / "marking", _TEMPLATES]),
         autoescape=True,
         auto_reload=False,
         trim_blocks=True,

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tensormark._model.assignment import Assignment
-from tensormark._protocol.guards import Guard
+from tensormark._protocol.guards import Guard, UnguardedError
 from tensormark._support.errors import CourseError
 
 UNGUARDED = "If you trust all of the work, pass --unguarded."
@@ -23,6 +23,13 @@ def sufficient_guards(assignment: Assignment, secrets: Iterable[Path]) -> list[t
     if not network and all(map(_is_private, secrets)):
         choices.append((Guard.USER,))
     return choices
+
+
+def refusal(error: UnguardedError) -> CourseError:
+    return CourseError(
+        f"{error} So student code could read the course or change the grades. Grade on "
+        f"Linux 5.13 or later. {UNGUARDED}"
+    )
 
 
 def _is_private(path: Path) -> bool:

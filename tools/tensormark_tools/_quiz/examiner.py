@@ -1,0 +1,207 @@
+"""Choose the problems and kinds of question for a whole class, and the questions for one sheet."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import random
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from tensormark._grading.grader import Grader
+from tensormark._model.key import Key
+from tensormark._source.parsing import parse
+from tensormark._support.errors import CourseError
+from tensormark_tools._course.config import suggestion
+from tensormark_tools._course.source import AssignmentSource
+from tensormark_tools._quiz.glossary import Glossary
+from tensormark_tools._quiz.questions import KINDS, Evaluate, QuestionKind, Setter
+from tensormark_tools._quiz.snippets import Cutter, Snippet
+from tensormark_tools._quiz.work import Samples, StoredModule, StoredWork
+
+Slot = tuple[str, QuestionKind]  # A problem, and the kind of question about it.
+_TESTS = 2  # Of each problem. Only these run on students' code.
+_MANY_CALLS = 40  # A test with more, such as a gradient check, is slow for what it shows.
+_MORE_PROBLEMS = 3  # Tested at once, when those of the plan have not filled a sheet.
+_LONG_STEPS = 3
+_MAX_SNIPPETS = 20  # Tried for one problem and kind.
+
+
+class Asked(NamedTuple):
+    """Something whose value or shape a question is about."""
+
+    place: Literal["part", "return", "statement", "loop"]
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class QuizQuestion:
+    """Its files and lines are as the student knows them."""
+
+    problem: str
+    kind: QuestionKind
+    file: str
+    lines: list[tuple[int, str]]
+    facts: dict[str, str]
+    asked: list[Asked]
+    options: list[tuple[int, str]]
+    outcome: str
+    notes: dict[str, str | None]
+    answer: str
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """What is the same for the whole class."""
+
+    title: str
+    seed: int
+    key: Key
+    starter: set[str]  # The statements that every student was given.
+    tests: dict[str, list[str]]  # The public tests to run, by problem, the preferred problem first.
+    plan: list[Slot]
+
+
+def make_syllabus(
+    source: AssignmentSource, key: Key, grader: Grader, chosen: Sequence[str], count: int, seed: int
+) -> Syllabus:
+    """Plan to ask students what the reference could be asked."""
+    assignment, rng = source.assignment, random.Random(str(seed))
+    known = [problem.id for problem in assignment.problems]
+    for name in (name for name in chosen if name not in known):
+        raise CourseError(f'{assignment.name} has no problem "{name}"{suggestion(name, known)}.')
+    # A problem is likelier to come early if it has more points.
+    ranks = {one.id: rng.expovariate(one.points or 1) for one in assignment.problems}
+    cases = [one for one in key.cases if one.public and not (one.slow or one.id in key.shortfalls)]
+    tests = {
+        one.id: [case.id for case in cases if case.problem == one.id]
+        for one in sorted(assignment.problems, key=lambda one: ranks[one.id])
+        if one.id in chosen or (one.covers and not (chosen or one.extra_credit))
+    }
+    nodes = (node for text in source.starter.values() for node in ast.walk(parse(text)))
+    starter = {ast.unparse(node) for node in nodes if isinstance(node, ast.stmt)}
+    blank = [("", kind) for kind in itertools.islice(itertools.cycle(KINDS), count)]
+    with ExitStack() as cleanup:
+        reference = StoredWork(grader, key, source.reference, {}, cleanup)
+        reference.observe(tests)
+        tests = {problem: _best_tests(reference.samples[problem], key) for problem in tests}
+        syllabus = Syllabus(assignment.title, seed, key, starter, tests, blank)
+        found = ask(syllabus, reference, tests, "")
+    # A student's code may give more questions than the reference does.
+    return replace(syllabus, plan=[(one.problem, one.kind) for one in found] + blank[len(found) :])
+
+
+def _best_tests(samples: dict[str, Samples], key: Key) -> list[str]:
+    def rank(test: str) -> tuple[bool, int]:
+        useful = sum(one.has_distinct_axes for one in samples[test].values())
+        return len(key.recordings[test].calls) > _MANY_CALLS, -useful
+
+    best = sorted(samples, key=rank)[:_TESTS]
+    return [test for test in samples if test in best]
+
+
+def ask(
+    syllabus: Syllabus, work: StoredWork, passed: Collection[str], student: str
+) -> list[QuizQuestion]:
+    """Follow the plan. Where that fails, take another problem, and at last another kind."""
+    planned = [problem for problem in dict(syllabus.plan) if problem in passed]
+    order = planned + [one for one in syllabus.tests if one in passed and one not in planned]
+    sheet, fruitless = dict[int, QuizQuestion](), set[tuple[Slot, bool]]()
+    for count in range(len(planned), len(order) + _MORE_PROBLEMS, _MORE_PROBLEMS):
+        work.observe({problem: syllabus.tests[problem] for problem in order[:count]})
+        tries = _tries(syllabus.plan, sheet, order[:count], is_last=count >= len(order))
+        with work.evaluator() as evaluate:
+            for number, slot, is_strict in tries:
+                if number in sheet or (slot, is_strict) in fruitless:
+                    continue
+                rng = random.Random(f"{syllabus.seed} {student} {number} {slot}")
+                snippets = _snippets(syllabus, work, slot, rng, is_strict)
+                if found := _question(slot, snippets, sheet.values(), rng, evaluate, is_strict):
+                    sheet[number] = found
+                else:
+                    fruitless.add((slot, is_strict))
+        if len(sheet) == len(syllabus.plan):
+            break
+    return [sheet[number] for number in sorted(sheet)]
+
+
+def _tries(
+    plan: list[Slot], sheet: dict[int, QuizQuestion], problems: list[str], is_last: bool
+) -> Iterator[tuple[int, Slot, bool]]:
+    """Yield a place on the sheet, what to try there, and whether only a hard question will do.
+
+    The best come first, and `sheet` fills meanwhile.
+    """
+    yield from ((number, slot, False) for number, slot in enumerate(plan) if slot[0] in problems)
+    same_kind = [(n, (problem, kind)) for n, (_, kind) in enumerate(plan) for problem in problems]
+    same_kind.sort(key=lambda one: one[1][1] == "value")  # Values are the easiest to find.
+    for is_strict in (True, False) if is_last else (True,):
+        for number, slot in same_kind:
+            if all(one.problem != slot[0] for one in sheet.values()):
+                yield number, slot, is_strict
+    if is_last:
+        any_kind = itertools.product(range(len(plan)), itertools.product(problems, KINDS))
+        yield from ((number, slot, False) for number, slot in (*same_kind, *any_kind))
+
+
+def _question(
+    slot: Slot,
+    snippets: Iterator[tuple[StoredModule, Snippet]],
+    sheet: Collection[QuizQuestion],
+    rng: random.Random,
+    evaluate: Evaluate,
+    is_strict: bool,
+) -> QuizQuestion | None:
+    """Return the first that is hard to guess. Failing that, return one with a single part."""
+    (problem, kind), single = slot, None
+    if kind == "shape" and any((one.problem, one.kind) == slot for one in sheet):
+        return None  # A shape that one states could be the answer to the other.
+    used = {(one.file, line) for one in sheet for line in one.lines}
+    for module, snippet in itertools.islice(snippets, _MAX_SNIPPETS):
+        file, lines = module.file_at(snippet.target.lineno), module.quote(snippet.quoted)
+        if not lines or any((file, line) in used for line in lines):
+            continue
+        setter = Setter(snippet, rng, evaluate)
+        if puzzle := setter.change() if kind == "change" else setter.results():
+            asked = [_asked(module, one) for one in puzzle.asked]
+            options = [(module.line(line), text) for line, text in puzzle.options]
+            found = puzzle.facts, asked, options, puzzle.outcome, puzzle.notes, puzzle.answer
+            question = QuizQuestion(problem, kind, file, lines, *found)
+            if options or len(asked) > 1:
+                return question
+            single = single or question
+    return None if is_strict else single
+
+
+def _asked(module: StoredModule, snippet: Snippet) -> Asked:
+    last, text = snippet.quoted[-1], module.text_of(snippet.target)
+    if snippet.is_part:
+        return Asked("part", module.line(snippet.target.lineno), text)
+    if snippet.returns:
+        return Asked("return", module.line(last.lineno), "")
+    return Asked(
+        "loop" if isinstance(last, ast.For) else "statement", module.line(last.lineno), text
+    )
+
+
+def _snippets(
+    syllabus: Syllabus, work: StoredWork, slot: Slot, rng: random.Random, is_strict: bool
+) -> Iterator[tuple[StoredModule, Snippet]]:
+    """Yield the long ones first."""
+    (problem, kind), short = slot, []
+    found = list(work.functions_of(problem))
+    rng.shuffle(found)
+    for samples in work.samples[problem].values():
+        library = "torch" if any(one.kind == "tensor" for one in samples.values()) else "numpy"
+        for module, function in found:
+            glossary = Glossary(library, kind == "shape", module.names)
+            cutter = Cutter(module.file, function, samples, glossary, syllabus.starter)
+            for snippet in cutter.snippets(rng, parts=kind != "change"):
+                if snippet.steps >= _LONG_STEPS:
+                    yield module, snippet
+                elif not is_strict:
+                    short.append((module, snippet))
+    yield from short

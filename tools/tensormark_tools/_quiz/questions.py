@@ -1,0 +1,183 @@
+"""Turn a snippet into a question. Its answer is what the lines give on the values stated."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import random
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tensormark._worker.edits.operators import mutations, with_fields
+from tensormark_tools._quiz.glossary import is_round
+from tensormark_tools._quiz.samples import invent_shapes, invent_values
+from tensormark_tools._quiz.snippets import Snippet
+
+QuestionKind = Literal["value", "shape", "change"]
+KINDS: tuple[QuestionKind, ...] = ("value", "shape", "change")
+LETTERS = "ABCD"
+# Runs the probe's `evaluate` on these arguments, and gives one result for each trial.
+Evaluate = Callable[[list[tuple[str, str]], dict[str, str], bool], list[Any]]
+_Draw = list[str]  # Python for the value of each given.
+_VALUE_DRAWS, _GOOD_DRAWS, _MAX_MUTANTS = 16, 3, 16
+# New lengths keep neighbours' answers apart, but only the test's own are sure to fit together.
+_KEPT_LENGTHS = (0, 0, 0.6, 0.6, 0.8, 0.8, 1)
+_MAX_STATED, _MAX_ANSWERED = 18, 6  # Numbers in a question's values, and in one answer.
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """The part of a question that comes from running a snippet."""
+
+    facts: dict[str, str]
+    asked: list[Snippet]  # Their targets are what the question is about.
+    answer: str
+    notes: dict[str, str | None]  # From the glossary.
+    outcome: str = ""  # What one of the options leads to.
+    options: list[tuple[int, str]] = field(default_factory=list)  # A line, and its new statement.
+
+
+class Setter:
+    """Sets one snippet's question. Each public method gives None if there is no good one."""
+
+    def __init__(self, snippet: Snippet, rng: random.Random, evaluate: Evaluate) -> None:
+        self._snippet, self._rng, self._evaluate = snippet, rng, evaluate
+        self._glossary = snippet.cutter.glossary
+
+    def results(self) -> Puzzle | None:
+        """Ask for a step on the way too, since the last result often follows from the names."""
+        if not (good := self._good_draws()):
+            return None
+        steps = list(self._snippet.cutter.steps_of(self._snippet))
+        self._rng.shuffle(steps)
+        cases, notes = list(itertools.product(steps, good)), self._notes(self._snippet.body)
+        answers = self._answers([(step, draw) for step, (draw, _) in cases])
+        for (step, (draw, last)), first in zip(cases, answers, strict=True):
+            if first and _numbers(first) != _numbers(last):
+                answer = f"(a) {first}; (b) {last}"
+                return Puzzle(self._facts(draw), [step, self._snippet], answer, notes)
+        draw, answer = good[0]
+        # In a spreadsheet, a cell that starts with a minus sign would be a formula.
+        return (
+            None if answer[0] == "-" else Puzzle(self._facts(draw), [self._snippet], answer, notes)
+        )
+
+    def change(self) -> Puzzle | None:
+        mutants = list(dict(self._mutants()).items())
+        if len(mutants) < len(LETTERS) or not (good := self._good_draws()):
+            return None
+        mutants = self._rng.sample(mutants, min(len(mutants), _MAX_MUTANTS))
+        draw, right = good[0]
+        results = self._run([(self._snippet.program(b), _arguments(draw)) for _, b in mutants])
+        # No two options give the same numbers, even in another arrangement.
+        distinct = {
+            _numbers(outcome): (*mutant, outcome)
+            for mutant, outcome in zip(mutants, map(_written_out, results), strict=True)
+            if outcome and _numbers(outcome) != _numbers(right)
+        }
+        if len(distinct) < len(LETTERS):
+            return None
+        chosen = self._rng.sample(list(distinct.values()), len(LETTERS))
+        options, bodies, outcomes = zip(*sorted(chosen, key=lambda one: one[0][0]), strict=True)
+        made = self._rng.randrange(len(LETTERS))
+        notes = self._notes([*itertools.chain(self._snippet.body, *bodies)])
+        asked = [self._snippet]
+        return Puzzle(self._facts(draw), asked, LETTERS[made], notes, outcomes[made], [*options])
+
+    def _good_draws(self) -> list[tuple[_Draw, str]]:
+        """Return values to state, each with the snippet's answer."""
+        samples = list(self._snippet.givens.values())
+        if self._glossary.for_shapes:
+            draws = [invent_shapes(samples, self._rng, kept) for kept in _KEPT_LENGTHS]
+        else:
+            draws = [invent_values(samples, self._rng) for _ in range(_VALUE_DRAWS)]
+            draws = [one for one in draws if len(_numbers(_arguments(one))) <= _MAX_STATED]
+        answers = self._answers([(self._snippet, draw) for draw in draws])
+        return [pair for pair in zip(draws, answers, strict=True) if pair[1]][:_GOOD_DRAWS]
+
+    def _answers(self, cases: list[tuple[Snippet, _Draw]]) -> list[str]:
+        """Return each result as a student would write it, or "" if it is not worth asking for."""
+        trials = [(snippet.program(snippet.body), _arguments(draw)) for snippet, draw in cases]
+        if not self._glossary.for_shapes:
+            pairs = zip(map(_written_out, self._run(trials)), cases, strict=True)
+            return ["" if _is_guessable(answer, draw) else answer for answer, (_, draw) in pairs]
+        # A shape that depends on the entries, which the sheet does not state, differs among these.
+        fills = [f"fill={fill}, dtype=" for fill in range(3)]
+        shapes = self._run([(p, given.replace("dtype=", f)) for p, given in trials for f in fills])
+        return [_new_shape(shapes[3 * n : 3 * n + 3], given) for n, (_, given) in enumerate(trials)]
+
+    def _mutants(self) -> Iterator[tuple[tuple[int, str], list[ast.stmt]]]:
+        """Yield the line and the new text of each changed statement, with the whole body."""
+        body = self._snippet.body
+        own = body if self._snippet.returns else body[:-1]
+        for statement in (node for one in own for node in ast.walk(one)):
+            if not isinstance(statement, (ast.Assign, ast.AugAssign, ast.Return, ast.Expr)):
+                continue
+            for node in ast.walk(statement):
+                for _, new in mutations(node):
+                    changed = _swapped(statement, node, new)
+                    if None not in self._glossary.notes([changed]).values():
+                        text = ast.unparse(changed).replace("\0", "")
+                        yield (statement.lineno, text), _swapped(body, statement, changed)
+
+    def _run(self, trials: list[tuple[str, str]]) -> list[Any]:
+        nodes = (node for one in self._snippet.body for node in ast.walk(one))
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        imports = {name: path for name, path in self._glossary.imports.items() if name in used}
+        return self._evaluate(trials, imports, self._glossary.for_shapes)
+
+    def _facts(self, draw: _Draw) -> dict[str, str]:
+        return dict(zip(self._snippet.givens, draw, strict=True))
+
+    def _notes(self, body: list[ast.stmt]) -> dict[str, str | None]:
+        layers = (one.kind for one in self._snippet.givens.values() if one.is_layer)
+        return self._glossary.notes(body) | {one: self._glossary.explain(one) for one in layers}
+
+
+def _arguments(draw: _Draw) -> str:
+    return f"[{', '.join(draw)}]"
+
+
+def _written_out(result: Any) -> str:
+    """Return "" for a result that nobody would reach by hand."""
+    if isinstance(result, bool):
+        return str(result)
+    if isinstance(result, (int, float)):
+        return f"{round(result, 2) + 0:g}" if is_round(result) else ""  # -0.0 + 0 is 0.0.
+    if not isinstance(result, list) or not 0 < len(result) <= _MAX_ANSWERED:
+        return ""
+    items = list(map(_written_out, result))
+    text = f"[{', '.join(items)}]"
+    return text if all(items) and len(_numbers(text)) <= _MAX_ANSWERED else ""
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    numbers = re.findall(r"-?[\d.]+", text.replace("True", "1").replace("False", "0"))
+    return tuple(map(float, numbers))
+
+
+def _is_guessable(answer: str, draw: _Draw) -> bool:
+    """Tell whether it is a run of stated numbers, one number repeated, or a few zeros and ones."""
+    numbers, stated = _numbers(answer), _numbers(_arguments(draw))
+    is_stated = any(stated[at : at + len(numbers)] == numbers for at in range(len(stated)))
+    is_repeated = len(numbers) > 1 and len(set(numbers)) == 1
+    return is_stated or is_repeated or (set(numbers) <= {0, 1} and len(numbers) < 4)
+
+
+def _new_shape(shapes: list[Any], stated: str) -> str:
+    shape, *others = shapes
+    is_shape = isinstance(shape, tuple) and all(type(n) is int and 0 < n < 1000 for n in shape)
+    is_new = is_shape and max(shape, default=0) > 1 and str(shape) not in stated
+    return str(shape) if is_new and all(other == shape for other in others) else ""
+
+
+def _swapped(tree: Any, old: ast.AST, new: ast.AST) -> Any:
+    if tree is old:
+        return new
+    if isinstance(tree, list):
+        return [_swapped(one, old, new) for one in tree]
+    if not isinstance(tree, ast.AST):
+        return tree
+    return with_fields(tree, **{f: _swapped(value, old, new) for f, value in ast.iter_fields(tree)})
