@@ -42,7 +42,7 @@ def main() -> None:
                 raise click.ClickException(f"{file} no longer has `{old}` once.")
             seconds, output = _check(work, reference | {file: reference[file].replace(old, new)})
             line = reference[file].partition(old)[0].count("\n") + 1
-            found = "found" if f"Look at {file}, line {line}:" in output else "not found"
+            found = "found" if f"Look at {file}:{line}:" in output else "not found"
             click.echo(f"a bug in {name}: {seconds - right:+.1f} s, line {found}")
 
 
