@@ -60,6 +60,20 @@ def test_early_leaves(student, expect):
     expect.close(student.trees.grow_tree(x, labels, 4), (0, 4.0, 2, 1), "the tree")
 
 
+@tags("grow_tree")
+def test_no_other_leaves(student, expect):
+    """A node is split if it can be: however few its examples, and even if that does not help."""
+    grow_tree = student.trees.grow_tree
+    tree = grow_tree(np.array([[7.0, 1], [7, 2]]), np.array([1, 0]), 3)
+    expect.close(tree, (1, 1.5, 1, 0), "the tree of two examples")
+    tree = grow_tree(np.full((9, 2), 3.0), np.array([0, 2, 1, 2, 0, 2, 1, 2, 0]), 3)
+    expect.close(tree, 2, "the tree of nine equal examples")
+    tree = grow_tree(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0]), 2)
+    feature, *rest = expect.items(tree, 4, "the tree of XOR")
+    other = 0 if feature == 1 else 1
+    expect.close(rest, [0.5, (other, 0.5, 0, 1), (other, 0.5, 1, 0)], "the rest of the tree of XOR")
+
+
 @tags("tree_predict")
 @weight(2)
 def test_tree_predict(student, rng, expect):

@@ -28,8 +28,9 @@ def test_fewer_queries(student, rng, expect):
 def test_padding(student, rng, expect):
     """Padding is seen by no position but itself."""
     result = student.gpt.attention.attend(*inputs(rng, 5, 5), real("..xxx", "xx.x."))
+    has_nan = isinstance(result, np.ndarray) and np.isnan(result).any()
     expect.like_reference(
-        result, hint="If you get NaN, a row may be all -inf. Padding sees itself."
+        result, hint="A row of scores may be all -inf. Padding sees itself." if has_nan else ""
     )
     expect.unchanged_inputs()
 

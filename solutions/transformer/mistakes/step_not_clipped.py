@@ -1,4 +1,4 @@
-"""These are the weights with no clipping. It comes after backward, and before the step."""
+"""These are the weights with no clipping. Clip after backward, and before the step."""
 
 
 def train_step(model: nn.Module, optimizer: AdamW, windows: Tensor, max_norm: float) -> float:
