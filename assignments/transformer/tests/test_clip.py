@@ -3,9 +3,10 @@ from gpt_helpers import parameters_with_gradients
 
 def test_large(student, rng, expect):
     """Large gradients are scaled together, and their norm from before is returned."""
-    weights = parameters_with_gradients(student, rng, (3, 4), (5,))
+    *weights, unused = parameters_with_gradients(student, rng, (3, 4), (5,), (2,))
+    unused.grad = None
     with expect.frozen(weights, "the parameters"):
-        expect.like_reference(student.gpt.optim.clip_gradients(weights, 1.5))
+        expect.like_reference(student.gpt.optim.clip_gradients([*weights, unused], 1.5))
     expect.like_reference([weight.grad for weight in weights], "the gradients")
 
 
