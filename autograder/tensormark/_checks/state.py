@@ -37,7 +37,7 @@ class Replay(NamedTuple):
 
     requests: list[bytes]
     concern: Concern
-    ran_out: bool  # Whether the code met a limit.
+    before_call: int  # How many of the requests come before the call that failed.
 
 
 class _FailedCheck(NamedTuple):
@@ -216,7 +216,7 @@ class TestState:
         call, sent, concern = self._first_failure()
         if not concern and call and call.module == TORCH_HELPERS:
             concern = "gradient"
-        return Replay(self._requests[:sent], concern, self.outcome.cause == "limit")
+        return Replay(self._requests[:sent], concern, call.sent if call else sent - 1)
 
     def _first_failure(self) -> _FailedCheck:
         message = next(iter(self.outcome.failures), "")

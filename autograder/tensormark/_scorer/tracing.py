@@ -54,8 +54,8 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
                 connection.call("the trace", request)
         traced = worker.ask(ListTraced(), Traced)
     connection.close(may_stay=bool(traced.runs))  # Only then are the probes known to be gone.
-    if traced.is_cut_short and not replay.ran_out:
-        return Trace(problem.id, test)  # These would be the first of many steps, and not the last.
+    if traced.is_cut_short and all(run[3] <= replay.before_call for run in traced.runs):
+        return Trace(problem.id, test)  # It never got to the call that failed.
     marks = {"NaN", "unused", replay.concern} - {""}
     functions = _functions(session, problem, traced.runs, marks)
     return Trace(problem.id, test, functions[:_MAX_FUNCTIONS], traced.is_cut_short)
@@ -71,7 +71,8 @@ def _functions(
     ranked: list[tuple[tuple[int, ...], TraceBlock]] = []
     for file, name, line, call, arguments, lines in runs:
         is_own = is_covered(name, problem.covers) and name not in assignment.given
-        is_helper = not is_covered(name, [*others, *assignment.given])
+        # A helper that returned says little about an exception elsewhere.
+        is_helper = "raises" not in marks and not is_covered(name, [*others, *assignment.given])
         own_marks = marks if call == last_call else marks - {"raises"}
         shown = [*_lines(session, file, line, lines[:_MAX_LINES], own_marks)]
         is_marked = any(one.is_marked for one in shown)

@@ -160,7 +160,7 @@ class _Request:
         click.echo(ending)
 
     def _summary(self, checked: Checked, detail: Detail) -> str:
-        advice = f"Step through it with: {_COMMAND} --debug {{}}   See everything with: --verbose"
+        advice = f"See all with --verbose, or step through with: {_COMMAND} --debug {{}}"
         return summary(checked.report, "verbose" if self.verbose else detail, advice)
 
 

@@ -181,6 +181,17 @@ def test_the_first_wrong_call_is_named_once_and_the_constructor_is_shown(small):
     assert "in centre(" not in text  # It belongs to another problem, which passes.
 
 
+def test_two_names_for_one_array_are_pointed_out(small):
+    text = shown(small, centre("low = high = rows * 0", "return low + high"))
+    assert "high: the same object as low" in text
+
+
+def test_a_long_call_shows_its_first_steps(small):
+    text = shown(small, centre("for turn in range(200_000):", "    pass", "return rows"))
+    assert "turn: 0, then 1, then 2" in text
+    assert "stops early" in text
+
+
 def test_an_endless_loop_shows_its_first_turns(small):
     text = shown(small, centre("turn = 0", "while turn != 1:", "    turn += 2"))
     assert "turn: 2, then 4, then 6" in text

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensormark._checks.values.describe import show
-from tensormark._protocol.brief import readable_entries
+from tensormark._protocol.brief import brief, readable_entries
 from tensormark._protocol.nesting import leaves
 from tensormark._support.text import listing
 
@@ -51,7 +51,7 @@ def _whole(value: Any) -> str:
         text = readable_entries(value)
     else:
         has_arrays = any(isinstance(one, np.ndarray) for one in leaves(value))
-        text = "" if has_arrays else show(value)
+        text = "" if has_arrays else brief(value)
     return text if len(text) <= _WIDTH and "..." not in text else ""
 
 
@@ -60,7 +60,7 @@ def which_entries(keys: Sequence[Any], is_wrong: list[bool]) -> str:
     wrong = [show(key) for key, flag in zip(keys, is_wrong, strict=True) if flag]
     right = [show(key) for key, flag in zip(keys, is_wrong, strict=True) if not flag]
     if not right:
-        return "No entry is right." if len(wrong) > 1 else ""
+        return "Every other entry is wrong too." if len(wrong) > 1 else ""
     if len(wrong) == 1:
         return "The other entries are right."
     if len(right) < len(wrong):

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 START, NOTES = "_tensormark_start_", "_tensormark_notes_"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_OWN_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 _LEAVE_THE_GRAPH = {"detach", "data", "item", "numpy", "tolist", "tensor", "no_grad"}
 
 
@@ -50,7 +51,7 @@ def _with_probe(node: Any, function: str, statements: list[ProbedStatement]) -> 
     statements.append(_describe(node, function, targets))
     copies = [_placed(ast.parse(ast.unparse(one), mode="eval").body, node) for one in targets]
     for field in ("value", "test", "iter"):
-        if expression := getattr(node, field, None):
+        if (expression := getattr(node, field, None)) and not isinstance(expression, _OWN_SCOPES):
             _PartProbes().generic_visit(expression)
     _probe_blocks(node, function, statements)
 
@@ -85,6 +86,8 @@ class _PartProbes(ast.NodeTransformer):
     """Has the parts of an expression report, for when the operation that takes them raises."""
 
     def visit(self, node: Any) -> Any:
+        if isinstance(node, _OWN_SCOPES):
+            return node  # Its parts take other values at each turn.
         is_part = isinstance(node, (ast.Call, ast.BinOp, ast.Subscript, ast.Compare))
         if not is_part or isinstance(getattr(node, "ctx", None), ast.Store):
             return self.generic_visit(node)

@@ -219,7 +219,10 @@ class _Notes:
         for name, value in values.items():
             with contextlib.suppress(Exception):
                 shape = [*map(int, value.shape)] if _is_array(value) else None
-                described.append((name, brief(value, with_dtype), shape))
+                twin = next(other for other in values if values[other] is value)
+                is_shared = twin != name and (shape is not None or isinstance(value, (list, dict)))
+                text = f"the same object as {twin}" if is_shared else brief(value, with_dtype)
+                described.append((name, text, shape))
         return described
 
     def as_data(self) -> TracedRun:
