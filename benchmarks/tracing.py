@@ -41,7 +41,7 @@ def main(other: str | None) -> None:
             f"median {statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s"
         )
     for name in ("mlp", "transformer"):
-        for command in filter(None, [TENSORMARK, other and [other]]):
+        for command in [TENSORMARK, *([[other]] if other else [])]:
             click.echo(
                 f"right work on {name}, {command[0]}: {_seconds_to_grade(command, name):.2f} s"
             )
