@@ -30,13 +30,14 @@ from tensormark_tools._classroom.store.folder import (
     GIVEN_GRADEBOOK,
     ClassFolder,
     StoredHandins,
+    former_students,
     read_class,
 )
-from tensormark_tools._classroom.store.keeping import former_students, moved_marks
 from tensormark_tools._classroom.store.locking import locked
 from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._classroom.store.state import ClassState, Points, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms, current_terms
+from tensormark_tools._classroom.store.upgrade import moved_marks
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._output.files import file_digest, refresh
 from tensormark_tools._output.pages import compile_templates

@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import filelock
-
 from tensormark._support.errors import CourseError
 from tensormark._support.files import write_atomically
 from tensormark_tools._classroom.grades.adjustments_file import COLUMNS, find_adjustments, read_rows
@@ -16,10 +14,10 @@ from tensormark_tools._classroom.grades.rules import ClassPeople
 from tensormark_tools._classroom.people.names import plain
 from tensormark_tools._classroom.people.sheets import Sheet, read_sheet
 from tensormark_tools._classroom.store.folder import ClassFolder
+from tensormark_tools._classroom.store.locking import take_lock
 from tensormark_tools._output.files import share
 
 FROM_THE_PAGE = "Added on the page"  # How the `notes` of the page's own rows begin.
-_WAIT_SECONDS = 15
 
 
 def add_row(folder: ClassFolder, cells: Mapping[str, str]) -> None:
@@ -46,9 +44,9 @@ def remove_row(folder: ClassFolder, notes: str) -> None:
 def _editing(folder: ClassFolder) -> Iterator[Sheet]:
     """Give the file's rows to change, and save them if the class can be graded with them."""
     with ExitStack() as cleanup:
-        with suppress(NotImplementedError):  # Some network file systems have no locks.
-            lock = filelock.FileLock(folder.path / ".adjustments.lock", timeout=_WAIT_SECONDS)
-            cleanup.enter_context(lock)
+        take_lock(
+            folder.path / ".adjustments.lock", cleanup, "Another marker is saving. Try again."
+        )
         path = find_adjustments(folder.path)
         read_rows(path)  # Refuses a file that cannot be read.
         sheet = _read(path)

@@ -33,7 +33,7 @@ from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswer
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
 from tensormark_tools._classroom.store.marks.ledger import Marks
 from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
-from tensormark_tools._classroom.store.state import StaffChoices
+from tensormark_tools._classroom.store.state import ClassState, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._output.files import refresh
 from tensormark_tools._output.stored import Stored
@@ -180,6 +180,25 @@ class ClassFolder:
         self.terms.write(self.path / TERMS_PATH)
         self.choices.write(self.path / CHOICES_PATH)
         self.stored.write(self.path / HANDINS_PATH)
+
+
+def former_students(
+    before: ClassFolder, now: ClassFolder, works: Mapping[str, str], state: ClassState
+) -> list[FormerStudent]:
+    """`works` has the hash of each student's work now, by id."""
+    former = [one for one in before.stored.former if one.person.id not in now.names]
+    arrived = [one for one in now.download.students if one.id not in before.names]
+    for gone in (one for one in before.download.students if one.id not in now.names):
+        work = state.sights[gone.id].work if gone.id in state.sights else ""
+        alike = [
+            one.id
+            for one in arrived
+            if len(arrived) == 1
+            or works.get(one.id) == work
+            or (gone.name and one.name == gone.name)
+        ]
+        former.append(FormerStudent(gone, alike))
+    return former
 
 
 def read_class(path: Path) -> ClassFolder:

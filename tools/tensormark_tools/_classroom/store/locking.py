@@ -33,13 +33,8 @@ def locked(path: Path, assignment: str = "") -> Iterator[ClassState]:
     """Give the class's state. With `assignment`, a folder that is new is made that one's."""
     path.mkdir(parents=True, exist_ok=True)
     with ExitStack() as cleanup:
-        try:  # The system releases this lock however the process ends, so it is never stale.
-            with suppress(NotImplementedError):  # Some network file systems have no locks.
-                cleanup.enter_context(filelock.FileLock(path / ".lock", timeout=_WAIT_SECONDS))
-        except filelock.Timeout as error:
-            raise CourseError(
-                f"Another grade-class is writing to {path}. Wait for it, or use another --out."
-            ) from error
+        busy = f"Another grade-class is writing to {path}. Wait for it, or use another --out."
+        take_lock(path / ".lock", cleanup, busy)
         cleanup.callback(share, path)
         if not (path / STATE_FILE).exists():
             _require_unused(path)
@@ -53,6 +48,15 @@ def locked(path: Path, assignment: str = "") -> Iterator[ClassState]:
         if is_older(path):
             upgrade(path, state)
         yield state
+
+
+def take_lock(file: Path, cleanup: ExitStack, busy: str) -> None:
+    """The system releases a lock however the process ends, so it is never stale."""
+    try:
+        with suppress(NotImplementedError):  # Some network file systems have no locks.
+            cleanup.enter_context(filelock.FileLock(file, timeout=_WAIT_SECONDS))
+    except filelock.Timeout as error:
+        raise CourseError(busy) from error
 
 
 def _require_unused(path: Path) -> None:

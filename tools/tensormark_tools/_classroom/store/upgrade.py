@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from tensormark._intake.written.answers import NO_ANSWER
 from tensormark._model.assignment import Assignment, Problem
 from tensormark._model.jobs import Arrival, Outcome, Run
 from tensormark._model.key import Case, Key
@@ -24,6 +25,7 @@ from tensormark_tools._classroom.store.folder import (
     StoredHandins,
     read_class,
 )
+from tensormark_tools._classroom.store.marks.changes import ChangeKey
 from tensormark_tools._classroom.store.records import RECORD_FILE, Record
 from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, Sight, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
@@ -56,6 +58,25 @@ def upgrade(path: Path, state: ClassState) -> None:
         with suppress(OSError):
             state.written[name] = file_digest(path / name)
     state.write(path / STATE_FILE)
+
+
+def moved_marks(folder: ClassFolder) -> list[tuple[ChangeKey, ChangeKey]]:
+    """Follow answers whose hashes changed with an upgrade.
+
+    A shared mark follows only if its answers are still the same as each other.
+    """
+    moves: dict[ChangeKey, set[ChangeKey]] = {}
+    for student in folder.download.students:
+        stored = folder.stored_answers(student)
+        for question, older in stored.older_hashes.items():
+            old, new = (
+                ("mark", question, older),
+                ("mark", question, stored.answers[question]["hash"]),
+            )
+            moves[(*old, student.id)] = {(*new, student.id)}
+            if older != NO_ANSWER:
+                moves.setdefault(old, set()).add(new)
+    return [(old, min(new)) for old, new in moves.items() if len(new) == 1 and old not in new]
 
 
 def _upgrade_student(
