@@ -213,9 +213,8 @@ class Runner:
 
     def _reach(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
         outcomes = self._execute(sources, tests, recordings, with_reach=True).outcomes
-        if any(
-            outcome.cause == "limit" for outcome in outcomes.values()
-        ):  # Noting that takes time.
+        # Noting what a test reaches takes time, which may be why it met its limit.
+        if any(outcome.cause == "limit" for outcome in outcomes.values()):
             return self._execute(sources, tests, recordings).outcomes
         return {
             test: replace(outcome, reached=self._in_reference(outcome.reached))
