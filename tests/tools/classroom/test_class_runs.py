@@ -153,6 +153,7 @@ def test_a_record_keeps_all_that_a_report_is_made_from(tmp_path):
         "replaced",
         "left_state",
         "probed",
+        "picture",  # Only a student's own check.py draws it.
     }
 
 
