@@ -143,7 +143,8 @@ def _tries(
             if all(one.problem != slot[0] for one in sheet.values()):
                 yield number, slot, is_strict
     if is_last:
-        any_kind = itertools.product(range(len(plan)), itertools.product(problems, KINDS))
+        slots = [(problem, kind) for kind in reversed(KINDS) for problem in problems]
+        any_kind = itertools.product(range(len(plan)), slots)
         yield from ((number, slot, False) for number, slot in (*same_kind, *any_kind))
 
 

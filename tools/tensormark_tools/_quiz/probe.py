@@ -53,11 +53,12 @@ def _describe(value: Any) -> dict[str, Any]:
 def evaluate(trials: list[tuple[str, str]], imports: dict[str, str], for_shapes: bool) -> list[Any]:
     """Call each program's function `run` on its arguments. One that raises gives None."""
     libraries = {name: pkgutil.resolve_name(path) for name, path in imports.items()}
+    compiled = functools.cache(_compiled)  # A lasting cache would cost each call a new process.
     results: list[Any] = []
     for program, arguments in trials:
         try:
             scope = libraries | {"_finite": (lambda value: value) if for_shapes else _finite}
-            exec(_compiled(program), scope)
+            exec(compiled(program), scope)
             with np.errstate(all="ignore"):
                 value = scope["run"](*eval(arguments, dict(_MAKERS)))
             results.append(tuple(value.shape) if for_shapes else _entries(value))
@@ -66,7 +67,6 @@ def evaluate(trials: list[tuple[str, str]], imports: dict[str, str], for_shapes:
     return results
 
 
-@functools.lru_cache(64)
 def _compiled(program: str) -> Any:
     """Pass each operator's result through `_finite`, since a later step may hide an infinity."""
 

@@ -21,6 +21,7 @@ LETTERS = "ABCD"
 # Runs the probe's `evaluate` on these arguments, and gives one result for each trial.
 Evaluate = Callable[[list[tuple[str, str]], dict[str, str], bool], list[Any]]
 _Draw = list[str]  # Python for the value of each given.
+_Mutant = tuple[tuple[int, str], list[ast.stmt]]  # A line and its new text, and the whole body.
 _VALUE_DRAWS, _GOOD_DRAWS, _MAX_MUTANTS = 16, 3, 16
 # New lengths keep neighbours' answers apart, but only the test's own are sure to fit together.
 _KEPT_LENGTHS = (0, 0, 0.6, 0.6, 0.8, 0.8, 1)
@@ -48,14 +49,18 @@ class Setter:
 
     def results(self) -> Puzzle | None:
         """Ask for a step on the way too, since the last result often follows from the names."""
-        if not (good := self._good_draws()):
+        good = [(draw, last) for draw, last in self._solved() if not self._is_guessable(last, draw)]
+        if not good:
             return None
         steps = list(self._snippet.cutter.steps_of(self._snippet))
         self._rng.shuffle(steps)
-        cases, notes = list(itertools.product(steps, good)), self._notes(self._snippet.body)
+        cases, notes = (
+            list(itertools.product(steps, good[:_GOOD_DRAWS])),
+            self._notes(self._snippet.body),
+        )
         answers = self._answers([(step, draw) for step, (draw, _) in cases])
         for (step, (draw, last)), first in zip(cases, answers, strict=True):
-            if first and _numbers(first) != _numbers(last):
+            if not self._is_guessable(first, draw) and _numbers(first) != _numbers(last):
                 answer = f"(a) {first}; (b) {last}"
                 return Puzzle(self._facts(draw), [step, self._snippet], answer, notes)
         draw, answer = good[0]
@@ -66,10 +71,11 @@ class Setter:
 
     def change(self) -> Puzzle | None:
         mutants = list(dict(self._mutants()).items())
-        if len(mutants) < len(LETTERS) or not (good := self._good_draws()):
-            return None
         mutants = self._rng.sample(mutants, min(len(mutants), _MAX_MUTANTS))
-        draw, right = good[0]
+        solved = self._solved()[:_GOOD_DRAWS] if len(mutants) >= len(LETTERS) else []
+        return next(filter(None, (self._choice(mutants, *one) for one in solved)), None)
+
+    def _choice(self, mutants: list[_Mutant], draw: _Draw, right: str) -> Puzzle | None:
         results = self._run([(self._snippet.program(b), _arguments(draw)) for _, b in mutants])
         # No two options give the same numbers, even in another arrangement.
         distinct = {
@@ -86,7 +92,7 @@ class Setter:
         asked = [self._snippet]
         return Puzzle(self._facts(draw), asked, LETTERS[made], notes, outcomes[made], [*options])
 
-    def _good_draws(self) -> list[tuple[_Draw, str]]:
+    def _solved(self) -> list[tuple[_Draw, str]]:
         """Return values to state, each with the snippet's answer."""
         samples = list(self._snippet.givens.values())
         if self._glossary.for_shapes:
@@ -95,21 +101,29 @@ class Setter:
             draws = [invent_values(samples, self._rng) for _ in range(_VALUE_DRAWS)]
             draws = [one for one in draws if len(_numbers(_arguments(one))) <= _MAX_STATED]
         answers = self._answers([(self._snippet, draw) for draw in draws])
-        return [pair for pair in zip(draws, answers, strict=True) if pair[1]][:_GOOD_DRAWS]
+        return [pair for pair in zip(draws, answers, strict=True) if pair[1]]
 
     def _answers(self, cases: list[tuple[Snippet, _Draw]]) -> list[str]:
-        """Return each result as a student would write it, or "" if it is not worth asking for."""
+        """Return each result as a student would write it, or "" if there is none to ask for."""
         trials = [(snippet.program(snippet.body), _arguments(draw)) for snippet, draw in cases]
         if not self._glossary.for_shapes:
-            pairs = zip(map(_written_out, self._run(trials)), cases, strict=True)
-            return ["" if _is_guessable(answer, draw) else answer for answer, (_, draw) in pairs]
+            return list(map(_written_out, self._run(trials)))
         # A shape that depends on the entries, which the sheet does not state, differs among these.
         fills = [f"fill={fill}, dtype=" for fill in range(3)]
         shapes = self._run([(p, given.replace("dtype=", f)) for p, given in trials for f in fills])
-        return [_new_shape(shapes[3 * n : 3 * n + 3], given) for n, (_, given) in enumerate(trials)]
+        return [_agreed_shape(*shapes[at : at + 3]) for at in range(0, len(shapes), 3)]
 
-    def _mutants(self) -> Iterator[tuple[tuple[int, str], list[ast.stmt]]]:
-        """Yield the line and the new text of each changed statement, with the whole body."""
+    def _is_guessable(self, answer: str, draw: _Draw) -> bool:
+        """Tell whether it is stated, or is one number repeated, or a few zeros and ones."""
+        numbers = _numbers(answer)
+        if self._glossary.for_shapes:
+            return answer in _arguments(draw) or set(numbers) <= {1}
+        stated = _numbers(_arguments(draw))
+        is_stated = any(stated[at : at + len(numbers)] == numbers for at in range(len(stated)))
+        is_repeated = len(numbers) > 1 and len(set(numbers)) == 1
+        return is_stated or is_repeated or (set(numbers) <= {0, 1} and len(numbers) < 4)
+
+    def _mutants(self) -> Iterator[_Mutant]:
         body = self._snippet.body
         own = body if self._snippet.returns else body[:-1]
         for statement in (node for one in own for node in ast.walk(one)):
@@ -158,19 +172,9 @@ def _numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, numbers))
 
 
-def _is_guessable(answer: str, draw: _Draw) -> bool:
-    """Tell whether it is a run of stated numbers, one number repeated, or a few zeros and ones."""
-    numbers, stated = _numbers(answer), _numbers(_arguments(draw))
-    is_stated = any(stated[at : at + len(numbers)] == numbers for at in range(len(stated)))
-    is_repeated = len(numbers) > 1 and len(set(numbers)) == 1
-    return is_stated or is_repeated or (set(numbers) <= {0, 1} and len(numbers) < 4)
-
-
-def _new_shape(shapes: list[Any], stated: str) -> str:
-    shape, *others = shapes
+def _agreed_shape(shape: Any, *others: Any) -> str:
     is_shape = isinstance(shape, tuple) and all(type(n) is int and 0 < n < 1000 for n in shape)
-    is_new = is_shape and max(shape, default=0) > 1 and str(shape) not in stated
-    return str(shape) if is_new and all(other == shape for other in others) else ""
+    return str(shape) if is_shape and all(other == shape for other in others) else ""
 
 
 def _swapped(tree: Any, old: ast.AST, new: ast.AST) -> Any:
