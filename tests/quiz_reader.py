@@ -60,7 +60,7 @@ def _read_asked(text):
 def agrees(question, answer, module):
     """Tell whether the key's answer is right. `module` is the student's file, for its imports."""
     results = [_run(question, asked, module) for asked in question.asked]
-    parts = answer.removeprefix("(a) ").split("; (b) ")
+    parts = [part.split(") ", 1)[1] for part in answer.split("; ")] if ";" in answer else [answer]
     if question.kind == "shape":
         return [str(tuple(one.shape)) for one in results] == parts
     if question.kind == "value":

@@ -17,7 +17,7 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import suggestion
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._quiz.glossary import Glossary
-from tensormark_tools._quiz.questions import KINDS, Evaluate, QuestionKind, Setter
+from tensormark_tools._quiz.questions import KINDS, MAX_PARTS, Evaluate, QuestionKind, Setter
 from tensormark_tools._quiz.snippets import Cutter, Snippet
 from tensormark_tools._quiz.work import Samples, StoredModule, StoredWork
 
@@ -156,8 +156,9 @@ def _question(
     evaluate: Evaluate,
     is_strict: bool,
 ) -> QuizQuestion | None:
-    """Return the first that is hard to guess. Failing that, return one with a single part."""
-    (problem, kind), single = slot, None
+    """Return the one with the most parts, which is the hardest to guess."""
+    problem, kind = slot
+    best: QuizQuestion | None = None
     if kind == "shape" and any((one.problem, one.kind) == slot for one in sheet):
         return None  # A shape that one states could be the answer to the other.
     used = {(one.file, line) for one in sheet for line in one.lines}
@@ -171,10 +172,10 @@ def _question(
             options = [(module.line(line), text) for line, text in puzzle.options]
             found = puzzle.facts, asked, options, puzzle.outcome, puzzle.notes, puzzle.answer
             question = QuizQuestion(problem, kind, file, lines, *found)
-            if options or len(asked) > 1:
+            if options or len(asked) == MAX_PARTS:
                 return question
-            single = single or question
-    return None if is_strict else single
+            best = best if best and len(best.asked) >= len(asked) else question
+    return None if is_strict and best and len(best.asked) == 1 else best
 
 
 def _asked(module: StoredModule, snippet: Snippet) -> Asked:
@@ -191,7 +192,7 @@ def _asked(module: StoredModule, snippet: Snippet) -> Asked:
 def _snippets(
     syllabus: Syllabus, work: StoredWork, slot: Slot, rng: random.Random, is_strict: bool
 ) -> Iterator[tuple[StoredModule, Snippet]]:
-    """Yield the long ones first."""
+    """Yield first those that have several steps, and more than arithmetic on single numbers."""
     (problem, kind), short = slot, []
     found = list(work.functions_of(problem))
     rng.shuffle(found)
@@ -201,7 +202,8 @@ def _snippets(
             glossary = Glossary(library, kind == "shape", module.names)
             cutter = Cutter(module.file, function, samples, glossary, syllabus.starter)
             for snippet in cutter.snippets(rng, parts=kind != "change"):
-                if snippet.steps >= _LONG_STEPS:
+                has_arrays = any(one.kind != "number" for one in snippet.givens.values())
+                if snippet.steps >= _LONG_STEPS and (has_arrays or kind == "change"):
                     yield module, snippet
                 elif not is_strict:
                     short.append((module, snippet))

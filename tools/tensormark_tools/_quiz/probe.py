@@ -53,7 +53,7 @@ def _describe(value: Any) -> dict[str, Any]:
 def evaluate(trials: list[tuple[str, str]], imports: dict[str, str], for_shapes: bool) -> list[Any]:
     """Call each program's function `run` on its arguments. One that raises gives None."""
     libraries = {name: pkgutil.resolve_name(path) for name, path in imports.items()}
-    compiled = functools.cache(_compiled)  # A lasting cache would cost each call a new process.
+    compiled = functools.cache(_compiled)
     results: list[Any] = []
     for program, arguments in trials:
         try:

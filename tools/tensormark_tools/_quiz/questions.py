@@ -17,7 +17,7 @@ from tensormark_tools._quiz.snippets import Snippet
 
 QuestionKind = Literal["value", "shape", "change"]
 KINDS: tuple[QuestionKind, ...] = ("value", "shape", "change")
-LETTERS = "ABCD"
+LETTERS, MAX_PARTS = "ABCD", 3
 # Runs the probe's `evaluate` on these arguments, and gives one result for each trial.
 Evaluate = Callable[[list[tuple[str, str]], dict[str, str], bool], list[Any]]
 _Draw = list[str]  # Python for the value of each given.
@@ -48,26 +48,28 @@ class Setter:
         self._glossary = snippet.cutter.glossary
 
     def results(self) -> Puzzle | None:
-        """Ask for a step on the way too, since the last result often follows from the names."""
+        """Ask for other steps too, since one result alone often follows from the names."""
         good = [(draw, last) for draw, last in self._solved() if not self._is_guessable(last, draw)]
-        if not good:
-            return None
-        steps = list(self._snippet.cutter.steps_of(self._snippet))
+        steps = list(self._snippet.cutter.steps_of(self._snippet)) if good else []
         self._rng.shuffle(steps)
-        cases, notes = (
-            list(itertools.product(steps, good[:_GOOD_DRAWS])),
-            self._notes(self._snippet.body),
-        )
-        answers = self._answers([(step, draw) for step, (draw, _) in cases])
-        for (step, (draw, last)), first in zip(cases, answers, strict=True):
-            if not self._is_guessable(first, draw) and _numbers(first) != _numbers(last):
-                answer = f"(a) {first}; (b) {last}"
-                return Puzzle(self._facts(draw), [step, self._snippet], answer, notes)
-        draw, answer = good[0]
+        puzzles = (self._with_steps(steps, *one) for one in good[:_GOOD_DRAWS])
         # In a spreadsheet, a cell that starts with a minus sign would be a formula.
-        return (
-            None if answer[0] == "-" else Puzzle(self._facts(draw), [self._snippet], answer, notes)
-        )
+        usable = (one for one in puzzles if not one.answer.startswith("-"))
+        return max(usable, key=lambda one: len(one.asked), default=None)
+
+    def _with_steps(self, steps: list[Snippet], draw: _Draw, last: str) -> Puzzle:
+        parts = {_numbers(last): (self._snippet, last)}
+        for step, answer in zip(steps, self._answers([(one, draw) for one in steps]), strict=True):
+            # Beside a new shape, it takes thought to see which step keeps a stated one.
+            is_fair = self._glossary.for_shapes or not self._is_guessable(answer, draw)
+            if _numbers(answer) and is_fair and len(parts) < MAX_PARTS:
+                parts.setdefault(_numbers(answer), (step, answer))
+        chosen = self._rng.sample(list(parts.values()), len(parts))
+        chosen.sort(key=lambda part: part[0].target.lineno)
+        labelled = (f"({letter}) {part[1]}" for letter, part in zip("abc", chosen, strict=False))
+        asked, answer = [step for step, _ in chosen], "; ".join(labelled) if chosen[1:] else last
+        notes = self._notes([statement for step in asked for statement in step.body])
+        return Puzzle(self._facts(draw), asked, answer, notes)
 
     def change(self) -> Puzzle | None:
         mutants = list(dict(self._mutants()).items())
@@ -81,7 +83,7 @@ class Setter:
         distinct = {
             _numbers(outcome): (*mutant, outcome)
             for mutant, outcome in zip(mutants, map(_written_out, results), strict=True)
-            if outcome and _numbers(outcome) != _numbers(right)
+            if outcome and _numbers(outcome) != _numbers(right) and outcome not in mutant[0][1]
         }
         if len(distinct) < len(LETTERS):
             return None
@@ -137,9 +139,10 @@ class Setter:
                         yield (statement.lineno, text), _swapped(body, statement, changed)
 
     def _run(self, trials: list[tuple[str, str]]) -> list[Any]:
-        nodes = (node for one in self._snippet.body for node in ast.walk(one))
+        nodes = (node for one in self._snippet.quoted for node in ast.walk(one))
         used = {node.id for node in nodes if isinstance(node, ast.Name)}
-        imports = {name: path for name, path in self._glossary.imports.items() if name in used}
+        known = filter(self._glossary.knows, used & self._glossary.imports.keys())
+        imports = {name: self._glossary.imports[name] for name in known}
         return self._evaluate(trials, imports, self._glossary.for_shapes)
 
     def _facts(self, draw: _Draw) -> dict[str, str]:

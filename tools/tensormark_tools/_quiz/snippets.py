@@ -95,8 +95,14 @@ class Cutter:
         for count, statement in enumerate(snippet.quoted, 1):
             for target, is_part in _targets(statement, parts=True):
                 step = self._cut(snippet.quoted[:count], target, is_part)
-                is_other = step and step.steps and target is not snippet.target
-                if step and is_other and step.givens.keys() <= snippet.givens.keys():
+                # After `x = f(x)`, it would be unclear which `x` a part of that line means.
+                rebinds = snippet.is_part and count == len(snippet.quoted) and not is_part
+                if (
+                    step
+                    and step.steps
+                    and not rebinds
+                    and step.givens.keys() <= snippet.givens.keys()
+                ):
                     yield replace(step, givens=snippet.givens)
 
     def _longest(self, block: list[ast.stmt], target: ast.expr, is_part: bool) -> Snippet | None:

@@ -137,8 +137,9 @@ class StoredWork:
                 self._setbacks += 1
             return [None] * len(trials)
 
+        # A probe that was first imported by a call would cost each call a new process.
         modules = {file: file for file in self._assignment.stubs}
-        folder = write_sources(dict.fromkeys(modules, ""), self._scratch / "empty")
+        folder = write_sources(dict.fromkeys(modules, f"import {PROBE}"), self._scratch / "empty")
         with self._session(Submission(folder, modules=modules)) as run:
             yield evaluate
 
