@@ -219,8 +219,8 @@ class ListTraced(NamedTuple):
     """Asks what has been traced."""
 
 
-# Its name, which is "" for a condition or a result; a few words on it; and an array's shape.
-TracedValue = tuple[str, str, list[int] | None]
+# Its name, which is "" for a condition or a result, and a few words on it.
+TracedValue = tuple[str, str]
 # A statement's first and last line; how often it ended; what it made the first few times; its
 # mark, which is "", "raises", "NaN", "unused", "changes" or "gradient"; and what that is about.
 TracedLine = tuple[int, int, int, list[list[TracedValue]], str, list[TracedValue]]

@@ -23,7 +23,7 @@ from tensormark._protocol.messages import (
 from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.replies import StudentError
 from tensormark._sandbox.session import GradingSession
-from tensormark._source.covers import is_covered
+from tensormark._source.covers import holds_cover, is_covered
 from tensormark._source.parsing import code_lines
 from tensormark._support.text import indent_of, printable
 
@@ -48,7 +48,7 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
     traced = Traced([], False)
     with contextlib.suppress(TestEnded, StudentError):
         worker = connection.open()
-        worker.ask(StartTracing(session.folders.own_files, replay.concern == "changes"), Ready)
+        worker.ask(StartTracing(_files(session, problem), replay.concern == "changes"), Ready)
         for request in replay.requests:
             with contextlib.suppress(TestEnded):  # The test may have expected an exception.
                 connection.call("the trace", request)
@@ -59,6 +59,22 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
     marks = {"NaN", "unused", replay.concern} - {""}
     functions = _functions(session, problem, traced.runs, marks)
     return Trace(problem.id, test, functions[:_MAX_FUNCTIONS], traced.is_cut_short)
+
+
+def _files(session: GradingSession, problem: Problem) -> list[str]:
+    """Probes take time to add, so pass over the modules that only unrelated problems cover."""
+    assignment, folders = session.assignment, session.folders
+    problems = [problem, *assignment.prerequisites([problem.id])]
+    covers = [name for one in problems for name in one.covers]
+    modules = {path: assignment.module_name(file) for file, path in folders.modules.items()}
+    return [
+        file
+        for file in folders.own_files
+        if file not in modules
+        or not problem.covers
+        or holds_cover(modules[file], covers)
+        or is_covered(modules[file], covers)
+    ]
 
 
 def _functions(
@@ -81,7 +97,7 @@ def _functions(
             function = TraceBlock(
                 _tidy(name.removeprefix(f"{module}.")),
                 folders.locate(file, line),
-                [_tidy(f"{argument}={text}") for argument, text, _ in arguments[:12]],
+                [_tidy(f"{argument}={text}") for argument, text in arguments[:12]],
                 shown,
                 is_own,
                 call < last_call,
@@ -138,7 +154,7 @@ def _note(values: list[list[TracedValue]]) -> str:
         return ""
     note = _named(values[0])
     for seen in (seen for at, seen in enumerate(values[1:]) if seen != values[at]):
-        longer = f"{note}, then {'; '.join(text for _, text, _ in seen)}"
+        longer = f"{note}, then {'; '.join(text for _, text in seen)}"
         if len(longer) > 70:
             break
         note = longer
@@ -146,7 +162,7 @@ def _note(values: list[list[TracedValue]]) -> str:
 
 
 def _named(values: list[TracedValue]) -> str:
-    return "; ".join(f"{name}: {text}" if name else text for name, text, _ in values)
+    return "; ".join(f"{name}: {text}" if name else text for name, text in values)
 
 
 def _tidy(text: str) -> str:

@@ -49,13 +49,16 @@ class LoadedCode:
             code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
         return code
 
+    def functions_in(self, file: str) -> list[FunctionType]:
+        """A file that nothing imported has none."""
+        if file not in self._functions:
+            self._functions[file] = _functions_from(self.path_of(file), self._modules.values())
+        return self._functions[file]
+
     def replace(self, definition: SourceFunction, code: CodeType) -> None:
         """Make a function run this code, until `restore`."""
-        path = self.path_of(definition.file)
-        if path not in self._functions:
-            self._functions[path] = _functions_from(path, self._modules.values())
         wanted = first_line(definition.node), definition.node.name
-        for function in self._functions[path]:
+        for function in self.functions_in(definition.file):
             if (function.__code__.co_firstlineno, function.__code__.co_name) == wanted:
                 self._originals.append((function, function.__code__))
                 function.__code__ = code

@@ -35,7 +35,7 @@ class Tracer:
         self._files: dict[str, str] = {}
         self._kept: dict[str, _Notes] = {}  # By function.
         # Made once, since a process may trace several tests.
-        self._probed: list[tuple[SourceFunction, CodeType]] = []
+        self._probed: dict[str, list[tuple[SourceFunction, CodeType]]] = {}  # By file.
         self.statements: list[ProbedStatement] = []
         self.watches_arguments = self.has_met_nan = False
         self.call = self.runs = self._steps = 0
@@ -47,13 +47,15 @@ class Tracer:
         self.watches_arguments, self.has_met_nan = request.watches_arguments, False
         self.call = self.runs = self._steps = 0
         vars(builtins)[START] = self._begin_run
-        self._probed = self._probed or list(self._with_probes(request.files))
-        for definition, code in self._probed:
-            with contextlib.suppress(ValueError):  # It stays as it is.
-                self._code.replace(definition, code)
+        for file in filter(self._code.functions_in, request.files):
+            if file not in self._probed:
+                self._probed[file] = list(self._with_probes(file))
+            for definition, code in self._probed[file]:
+                with contextlib.suppress(ValueError):  # It stays as it is.
+                    self._code.replace(definition, code)
 
-    def _with_probes(self, files: list[str]) -> Iterator[tuple[SourceFunction, CodeType]]:
-        for definition in (one for file in files for one in self._code.read(file)):
+    def _with_probes(self, file: str) -> Iterator[tuple[SourceFunction, CodeType]]:
+        for definition in self._code.read(file):
             with contextlib.suppress(SyntaxError, ValueError):
                 add_probes(definition.node, definition.name, self.statements)
                 yield definition, self._code.compile(definition, definition.node)
@@ -141,8 +143,7 @@ class _Notes:
         line = self._lines.setdefault(index, _LineNotes())
         line.visits += 1
         self._tracer.step()
-        seen: list[TracedValue] = [("", str(holds), None)]
-        if seen not in line.values:
+        if (seen := [("", str(holds))]) not in line.values:
             line.values.append(seen)
         return holds
 
@@ -218,11 +219,10 @@ class _Notes:
         described: list[TracedValue] = []
         for name, value in values.items():
             with contextlib.suppress(Exception):
-                shape = [*map(int, value.shape)] if _is_array(value) else None
                 twin = next(other for other in values if values[other] is value)
-                is_shared = twin != name and (shape is not None or isinstance(value, (list, dict)))
+                is_shared = twin != name and (_is_array(value) or isinstance(value, (list, dict)))
                 text = f"the same object as {twin}" if is_shared else brief(value, with_dtype)
-                described.append((name, text, shape))
+                described.append((name, text))
         return described
 
     def as_data(self) -> TracedRun:
