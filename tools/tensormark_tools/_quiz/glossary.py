@@ -57,7 +57,7 @@ class Glossary:
 
     def allows(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Attribute):
-            return self.explain(node.attr) is not None
+            return isinstance(node.ctx, ast.Load) and self.explain(node.attr) is not None
         if isinstance(node, ast.keyword):
             return node.arg in _operations().keywords
         if isinstance(node, ast.Constant) and isinstance(node.value, float):

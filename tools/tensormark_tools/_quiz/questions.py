@@ -52,14 +52,16 @@ class Setter:
         good = [(draw, last) for draw, last in self._solved() if not self._is_guessable(last, draw)]
         steps = list(self._snippet.cutter.steps_of(self._snippet)) if good else []
         self._rng.shuffle(steps)
-        puzzles = (self._with_steps(steps, *one) for one in good[:_GOOD_DRAWS])
+        good = good[:_GOOD_DRAWS]
+        answers = iter(self._answers([(step, draw) for draw, _ in good for step in steps]))
+        puzzles = (self._with_steps([(one, next(answers)) for one in steps], *at) for at in good)
         # In a spreadsheet, a cell that starts with a minus sign would be a formula.
         usable = (one for one in puzzles if not one.answer.startswith("-"))
         return max(usable, key=lambda one: len(one.asked), default=None)
 
-    def _with_steps(self, steps: list[Snippet], draw: _Draw, last: str) -> Puzzle:
+    def _with_steps(self, steps: list[tuple[Snippet, str]], draw: _Draw, last: str) -> Puzzle:
         parts = {_numbers(last): (self._snippet, last)}
-        for step, answer in zip(steps, self._answers([(one, draw) for one in steps]), strict=True):
+        for step, answer in steps:
             # Beside a new shape, it takes thought to see which step keeps a stated one.
             is_fair = self._glossary.for_shapes or not self._is_guessable(answer, draw)
             if _numbers(answer) and is_fair and len(parts) < MAX_PARTS:

@@ -130,16 +130,16 @@ class StoredWork:
 
         def evaluate(trials: list[tuple[str, str]], *settings: Any) -> list[Any]:
             if trials and self._setbacks < _MAX_SETBACKS:
-                job = Job([], {}, probe=_request("evaluate", trials, *settings))
+                # The glossary's operations leave nothing behind, so snippets can share a process.
+                job = Job([], {}, processes="one", probe=_request("evaluate", trials, *settings))
                 for outcome in run(job).outcomes.values():
                     if isinstance(outcome.probed, list) and len(outcome.probed) == len(trials):
                         return outcome.probed
                 self._setbacks += 1
             return [None] * len(trials)
 
-        # A probe that was first imported by a call would cost each call a new process.
         modules = {file: file for file in self._assignment.stubs}
-        folder = write_sources(dict.fromkeys(modules, f"import {PROBE}"), self._scratch / "empty")
+        folder = write_sources(dict.fromkeys(modules, ""), self._scratch / "empty")
         with self._session(Submission(folder, modules=modules)) as run:
             yield evaluate
 
