@@ -301,6 +301,26 @@ def test_an_existing_suite_serves_too(tmp_path):
     assert agrees(question, row["answer"], WORK)
 
 
+def test_no_answer_depends_on_unstated_entries_or_on_dividing_by_zero(tmp_path):
+    def centring(line):
+        return (
+            f"import numpy as np\ndef centre(table):\n    {line}\n    return table - table.mean(0)"
+        )
+
+    lines = {
+        "fair": "unused = table.T[:, None]",
+        "masked": "unused = table[table != 7][:, None]",
+        "infinite": "unused = np.minimum(np.abs(table) / 0, table * 2)",
+    }
+    graded = grade(tmp_path, {f"{name}/work.py": centring(line) for name, line in lines.items()})
+    graded.quiz("--problem", "centre")
+    sheets = read_sheets(graded.page())
+    assert "shape" in [one.kind for one in sheets["fair"]]
+    assert "shape" not in [one.kind for one in sheets["masked"]]
+    asked = [text for one in sheets["infinite"] if one.kind != "shape" for text, *_ in one.asked]
+    assert asked and not any(text == "unused" or "/ 0" in text for text in asked)
+
+
 @pytest.mark.slow
 def test_each_student_starts_a_printed_page_and_no_line_is_cut_off(tmp_path, page):
     import pypdfium2

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 _MAX_ITEMS = 4
+_MIXED = 2  # As a `fill`, this gives an array both zeros and ones.
 _samples: dict[str, Any] = {}
 
 
@@ -54,32 +55,45 @@ def evaluate(trials: list[tuple[str, str]], imports: dict[str, str], for_shapes:
     """Call each program's function `run` on its arguments. One that raises gives None."""
     libraries = {name: pkgutil.resolve_name(path) for name, path in imports.items()}
     compiled = functools.cache(_compiled)
-    results: list[Any] = []
-    for program, arguments in trials:
-        try:
-            scope = libraries | {"_finite": (lambda value: value) if for_shapes else _finite}
-            exec(compiled(program), scope)
-            with np.errstate(all="ignore"):
-                value = scope["run"](*eval(arguments, dict(_MAKERS)))
-            results.append(tuple(value.shape) if for_shapes else _entries(value))
-        except Exception:
-            results.append(None)
-    return results
+
+    def run(program: str, arguments: str, fill: int | None) -> Any:
+        scope = libraries | {"_checked": functools.partial(_checked, fill)}
+        exec(compiled(program), scope)
+        makers = {name: functools.partial(maker, fill) for name, maker in _MAKERS.items()}
+        return scope["run"](*eval(arguments, makers))
+
+    def result(program: str, arguments: str) -> Any:
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            if not for_shapes:
+                return _entries(run(program, arguments, None))
+            # A sheet states no entries, so a shape must be the same for zeros, ones and a mixture.
+            (shape,) = {tuple(run(program, arguments, fill).shape) for fill in (0, 1, _MIXED)}
+            return shape
+        return None
+
+    return [result(*trial) for trial in trials]
 
 
 def _compiled(program: str) -> Any:
-    """Pass each operator's result through `_finite`, since a later step may hide an infinity."""
+    """Pass each operator's result through `_checked`."""
 
     class Checker(ast.NodeTransformer):
-        def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-            return ast.Call(ast.Name("_finite", ast.Load()), [self.generic_visit(node)], [])  # type: ignore[list-item]
+        def visit(self, node: Any) -> Any:
+            self.generic_visit(node)
+            is_operator = isinstance(node, (ast.BinOp, ast.Compare))
+            return ast.Call(ast.Name("_checked", ast.Load()), [node], []) if is_operator else node
 
     return compile(ast.fix_missing_locations(Checker().visit(ast.parse(program))), "", "exec")
 
 
-def _finite(value: Any) -> Any:
-    if hasattr(value, "shape") and not np.isfinite(value.tolist()).all():
-        raise ZeroDivisionError
+def _checked(fill: int | None, value: Any) -> Any:
+    if not hasattr(value, "shape"):
+        return value
+    if fill is None and not np.isfinite(value.tolist()).all():
+        raise ZeroDivisionError  # A later step could hide it from us, but not from a reader.
+    # A comparison such as `x != 7` could go either way, although it holds for all our entries.
+    if fill in (0, 1) and str(value.dtype).endswith("bool"):
+        return value | True if fill else value & False
     return value
 
 
@@ -92,12 +106,10 @@ def _entries(value: Any) -> Any:
     return value if isinstance(value, (int, float)) else None
 
 
-def _array(entries: Any = None, shape: Any = None, dtype: Any = None, fill: int = 0) -> Any:
-    """Without entries, `fill` makes them all 0, all 1, or (with 2) a mixture."""
+def _array(fill: int | None, entries: Any = None, shape: Any = None, dtype: Any = None) -> Any:
     if shape is None:
         return np.array(entries)
-    mixture = np.random.randint(2, size=shape)
-    return np.full(shape, mixture if fill == 2 else fill).astype(dtype)
+    return np.full(shape, np.random.randint(2, size=shape) if fill == _MIXED else fill, dtype)
 
 
 def _tensor(*args: Any, **kwargs: Any) -> Any:
@@ -105,13 +117,9 @@ def _tensor(*args: Any, **kwargs: Any) -> Any:
     return tensor.float() if tensor.is_floating_point() else tensor
 
 
-def _layer(kind: str, *sizes: int) -> Any:
-    return pkgutil.resolve_name(f"torch.nn.{kind}")(*sizes)
-
-
-_MAKERS = {
+_MAKERS: dict[str, Any] = {
     "array": _array,
     "tensor": _tensor,
-    "Linear": functools.partial(_layer, "Linear"),
-    "Embedding": functools.partial(_layer, "Embedding"),
+    "Linear": lambda _, *sizes: pkgutil.resolve_name("torch.nn.Linear")(*sizes),
+    "Embedding": lambda _, *sizes: pkgutil.resolve_name("torch.nn.Embedding")(*sizes),
 }

@@ -110,12 +110,8 @@ class Setter:
     def _answers(self, cases: list[tuple[Snippet, _Draw]]) -> list[str]:
         """Return each result as a student would write it, or "" if there is none to ask for."""
         trials = [(snippet.program(snippet.body), _arguments(draw)) for snippet, draw in cases]
-        if not self._glossary.for_shapes:
-            return list(map(_written_out, self._run(trials)))
-        # A shape that depends on the entries, which the sheet does not state, differs among these.
-        fills = [f"fill={fill}, dtype=" for fill in range(3)]
-        shapes = self._run([(p, given.replace("dtype=", f)) for p, given in trials for f in fills])
-        return [_agreed_shape(*shapes[at : at + 3]) for at in range(0, len(shapes), 3)]
+        write = _written_shape if self._glossary.for_shapes else _written_out
+        return list(map(write, self._run(trials)))
 
     def _is_guessable(self, answer: str, draw: _Draw) -> bool:
         """Tell whether it is stated, or is one number repeated, or a few zeros and ones."""
@@ -177,9 +173,9 @@ def _numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, numbers))
 
 
-def _agreed_shape(shape: Any, *others: Any) -> str:
+def _written_shape(shape: Any) -> str:
     is_shape = isinstance(shape, tuple) and all(type(n) is int and 0 < n < 1000 for n in shape)
-    return str(shape) if is_shape and all(other == shape for other in others) else ""
+    return str(shape) if is_shape else ""
 
 
 def _swapped(tree: Any, old: ast.AST, new: ast.AST) -> Any:
