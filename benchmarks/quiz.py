@@ -23,7 +23,7 @@ _TOOL = Path(sys.executable).with_name("tensormark")
 
 @click.command(help=__doc__)
 @click.option("--size", type=click.IntRange(min=2), default=300, show_default=True)
-@click.option("--seeds", type=click.IntRange(min=1), default=2, show_default=True)
+@click.option("--seeds", type=click.IntRange(min=1), default=1, show_default=True)
 def main(size: int, seeds: int) -> None:
     with tempfile.TemporaryDirectory(prefix="tensormark-quiz-") as scratch:
         download, out = write_class(Path(scratch, "download"), size), Path(scratch, "out")

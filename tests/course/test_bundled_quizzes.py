@@ -34,3 +34,13 @@ def test_each_alternative_gets_four_questions_with_right_answers(name):
                 assert agrees(shown, question.answer, module), shown
                 own = module.split("\n")
                 assert all(text.strip() in own[number - 1] for number, text in shown.lines), shown
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_students_with_the_same_code_get_the_planned_questions(mlp, seed):
+    syllabus = make_syllabus(mlp.source, mlp.key, mlp.grader, [], 4, seed)
+    with ExitStack() as cleanup:
+        work = StoredWork(mlp.grader, mlp.key, mlp.reference, {}, cleanup)
+        for student in "abcde":
+            questions = ask(syllabus, work, syllabus.tests, student)
+            assert [(one.problem, one.kind) for one in questions] == syllabus.plan

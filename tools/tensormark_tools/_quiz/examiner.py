@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 import random
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ Slot = tuple[str, QuestionKind]  # A problem, and the kind of question about it.
 _TESTS = 2  # Of each problem. Only these run on students' code.
 _MANY_CALLS = 40  # A test with more, such as a gradient check, is slow for what it shows.
 _MORE_PROBLEMS = 3  # Tested at once, when those of the plan have not filled a sheet.
+_ATTEMPTS = 4  # At a planned question, so that unlucky numbers do not change the problem.
 _LONG_STEPS = 3
 _MAX_SNIPPETS = 20  # Tried for one problem and kind.
 
@@ -87,20 +89,22 @@ def make_syllabus(
     with ExitStack() as cleanup:
         reference = StoredWork(grader, key, source.reference, {}, cleanup)
         reference.observe(tests)
-        tests = {problem: _best_tests(reference.samples[problem], key) for problem in tests}
+        # The plan may rely only on the tests that students' code will get.
+        reference.samples = {p: _best_tests(own, key) for p, own in reference.samples.items()}
+        tests = {problem: list(reference.samples[problem]) for problem in tests}
         syllabus = Syllabus(assignment.title, seed, key, starter, tests, blank)
         found = ask(syllabus, reference, tests, "")
     # A student's code may give more questions than the reference does.
     return replace(syllabus, plan=[(one.problem, one.kind) for one in found] + blank[len(found) :])
 
 
-def _best_tests(samples: dict[str, Samples], key: Key) -> list[str]:
+def _best_tests(samples: dict[str, Samples], key: Key) -> dict[str, Samples]:
     def rank(test: str) -> tuple[bool, int]:
         useful = sum(one.has_distinct_axes for one in samples[test].values())
         return len(key.recordings[test].calls) > _MANY_CALLS, -useful
 
     best = sorted(samples, key=rank)[:_TESTS]
-    return [test for test in samples if test in best]
+    return {test: samples[test] for test in samples if test in best}
 
 
 def ask(
@@ -109,20 +113,21 @@ def ask(
     """Follow the plan. Where that fails, take another problem, and at last another kind."""
     planned = [problem for problem in dict(syllabus.plan) if problem in passed]
     order = planned + [one for one in syllabus.tests if one in passed and one not in planned]
-    sheet, fruitless = dict[int, QuizQuestion](), set[tuple[Slot, bool]]()
+    sheet, failures = dict[int, QuizQuestion](), Counter[tuple[Slot, bool]]()
     for count in range(len(planned), len(order) + _MORE_PROBLEMS, _MORE_PROBLEMS):
         work.observe({problem: syllabus.tests[problem] for problem in order[:count]})
         tries = _tries(syllabus.plan, sheet, order[:count], is_last=count >= len(order))
         with work.evaluator() as evaluate:
             for number, slot, is_strict in tries:
-                if number in sheet or (slot, is_strict) in fruitless:
+                failed = failures[slot, is_strict]
+                if number in sheet or failed >= (_ATTEMPTS if slot in syllabus.plan else 1):
                     continue
-                rng = random.Random(f"{syllabus.seed} {student} {number} {slot}")
+                rng = random.Random(f"{syllabus.seed} {student} {number} {slot} {failed}")
                 snippets = _snippets(syllabus, work, slot, rng, is_strict)
                 if found := _question(slot, snippets, sheet.values(), rng, evaluate, is_strict):
                     sheet[number] = found
                 else:
-                    fruitless.add((slot, is_strict))
+                    failures[slot, is_strict] += 1
         if len(sheet) == len(syllabus.plan):
             break
     return [sheet[number] for number in sorted(sheet)]
@@ -135,7 +140,8 @@ def _tries(
 
     The best come first, and `sheet` fills meanwhile.
     """
-    yield from ((number, slot, False) for number, slot in enumerate(plan) if slot[0] in problems)
+    for _ in range(_ATTEMPTS):
+        yield from ((n, slot, False) for n, slot in enumerate(plan) if slot[0] in problems)
     same_kind = [(n, (problem, kind)) for n, (_, kind) in enumerate(plan) for problem in problems]
     same_kind.sort(key=lambda one: one[1][1] == "value")  # Values are the easiest to find.
     for is_strict in (True, False) if is_last else (True,):

@@ -92,8 +92,13 @@ def invent_shapes(samples: list[Sample], rng: random.Random, kept: float) -> lis
 
 
 def _source(sample: Sample, new: dict[int, int], rng: random.Random, with_entries: bool) -> str:
+    # Products of quarters are seldom round, so many draws have halves alone.
+    fractions = rng.choice([[0.5], [0.25, 0.5, 0.5, 0.75]])
+
     def entries(shape: tuple[int, ...]) -> Any:
-        return [entries(shape[1:]) for _ in range(shape[0])] if shape else _number(sample, rng)
+        if not shape:
+            return _number(sample, fractions, rng)
+        return [entries(shape[1:]) for _ in range(shape[0])]
 
     shape = tuple(new.get(size, size) for size in sample.sizes)
     if sample.is_layer:
@@ -107,10 +112,10 @@ def _source(sample: Sample, new: dict[int, int], rng: random.Random, with_entrie
         return f"{sample.kind}({inside})"
     if sample.dtype == "int" and (sample.low <= 1 or sample.low in new):  # An axis or a length.
         return str(new.get(int(sample.low), int(sample.low)))
-    return str(rng.randint(2, 5) if sample.dtype == "int" else _number(sample, rng))
+    return str(rng.randint(2, 5) if sample.dtype == "int" else entries(()))
 
 
-def _number(sample: Sample, rng: random.Random) -> float:
+def _number(sample: Sample, fractions: list[float], rng: random.Random) -> float:
     """Stay in the sample's range, roughly, since it may be an index or a probability."""
     if sample.dtype == "bool":
         return rng.random() < 0.6
@@ -121,7 +126,7 @@ def _number(sample: Sample, rng: random.Random) -> float:
     elif sample.dtype == "int":
         number = rng.randint(0, rng.choice([1, 2, 4]))
     elif sample.high <= 1:
-        return rng.choice([0.25, 0.5, 0.5, 0.75])
+        return rng.choice(fractions)
     else:
         number = rng.randint(1, 4)
     return number if sample.dtype == "int" else float(number)

@@ -105,6 +105,11 @@ class Cutter:
                 ):
                     yield replace(step, givens=snippet.givens)
 
+    @cached_property
+    def _from_starter(self) -> set[ast.stmt]:
+        nodes = (node for one in self.function.body for node in ast.walk(one))
+        return {n for n in nodes if isinstance(n, ast.stmt) and ast.unparse(n) in self.starter}
+
     def _longest(self, block: list[ast.stmt], target: ast.expr, is_part: bool) -> Snippet | None:
         """Go back from a block's last statement, and add each that makes one of the givens."""
         snippet = self._cut(block[-1:], target, is_part)
@@ -117,8 +122,8 @@ class Cutter:
 
     def _cut(self, quoted: list[ast.stmt], target: ast.expr, is_part: bool) -> Snippet | None:
         lines = sum((one.end_lineno or 0) - one.lineno + 1 for one in quoted)
-        inner = (node for one in quoted for node in ast.walk(one) if isinstance(node, ast.stmt))
-        if lines > _MAX_LINES or any(ast.unparse(one) in self.starter for one in inner):
+        inner = (node for one in quoted for node in ast.walk(one))
+        if lines > _MAX_LINES or not self._from_starter.isdisjoint(inner):
             return None
         run = quoted[:-1] if is_part or isinstance(quoted[-1], ast.Return) else quoted
         if any(isinstance(node, ast.Return) for one in run for node in ast.walk(one)):
