@@ -32,5 +32,5 @@ def errors(notebook):
 
 def verdicts(text):
     """Map each problem in a summary to its word and its points."""
-    lines = re.findall(r"^(PASS|FAIL|TODO)  ([\w.-]+): .* ([\d.]+ / [\d.]+)$", text, re.MULTILINE)
+    lines = re.findall(r"^(PASS|FAIL|TODO)  ([\w.-]+): .* ([\d.]+ / [\d.]+)", text, re.MULTILINE)
     return {problem: (word, points) for word, problem, points in lines}

@@ -161,4 +161,4 @@ def test_whole_hundredths_are_shown_as_dealing_them_out_would():
             results.append(CaseResult(case, earned, earned == most, "", "", ""))
         one = ProblemResult(problem, results, Fraction(), "", None, "", {})
         report = Report("T", "graded", [one], [], "cpu", [], 0)
-        assert shown_problems(report, None)[0].shares == shares_of(report)
+        assert shown_problems(report)[0].shares == shares_of(report)
