@@ -116,7 +116,7 @@ def _placed(new: Any, at: Any) -> Any:
 
 def _targets(node: Any) -> list[ast.expr]:
     """Return what a statement changes, in forms that can be read again without any effect."""
-    if isinstance(node, ast.Expr):  # As in `order.append(node)`.
+    if isinstance(node, ast.Expr):  # A method may change its owner, as a list's `append` does.
         owner = getattr(getattr(node.value, "func", None), "value", None)
         return [owner] if owner and _is_plain(owner) else []
     if isinstance(node, ast.AnnAssign) and not node.value:
