@@ -79,8 +79,10 @@ def _printed(output: str, most_lines: int | None = None) -> list[str]:
 
 def _code(text: str) -> list[str]:
     """A trace is never wrapped, and its marked lines stand out."""
-    lines = text.splitlines()
-    return [f"      {click.style(line, bold=True) if line[0] == '>' else line}" for line in lines]
+    return [
+        " " * 6 + (click.style(line, bold=True) if line.startswith(">") else line)
+        for line in text.splitlines()
+    ]
 
 
 def block(

@@ -192,6 +192,10 @@ def test_a_long_call_shows_its_first_steps(small):
     assert "stops early" in text
 
 
+def test_code_with_unicode_line_separators_is_shown(small):
+    assert "in centre(" in shown(small, centre("gap = '\u2028\u2028'", "return rows"))
+
+
 def test_an_endless_loop_shows_its_first_turns(small):
     text = shown(small, centre("turn = 0", "while turn != 1:", "    turn += 2"))
     assert "turn: 2, then 4, then 6" in text
