@@ -1,8 +1,13 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import helpers
 from tensormark_tools._course.scaffold import new_assignment
+
+# Many containers set this. Each of the tests' thousands of processes would compile tensormark anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded",

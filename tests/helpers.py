@@ -17,9 +17,9 @@ import jsonschema
 
 from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import grade
-from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.layout import Layout, write_tree
 from tensormark_tools._course.source import read_source
-from tensormark_tools._course.variants import splice, write_sources
+from tensormark_tools._course.variants import splice
 from tensormark_tools._runs.keys import load_current
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -51,7 +51,7 @@ class Bench:
         if isinstance(submission, Path):
             return grade(self.grader, key, submission, seconds)
         with tempfile.TemporaryDirectory() as folder:
-            return grade(self.grader, key, write_sources(submission, Path(folder)), seconds)
+            return grade(self.grader, key, write_tree(Path(folder), submission), seconds)
 
 
 @contextmanager

@@ -42,6 +42,7 @@ def test_the_readme_shows_the_feedback_that_its_example_gets(course):
     assert shown in tensormark("grade", "demo", "losses.py", cwd=course).stdout
 
 
+@pytest.mark.slow
 def test_the_demos_submission_has_its_one_bug(mlp):
     report = mlp.grade(REPOSITORY / "examples/sample_submission")
     assert named_mistakes(report) == {"adagrad_forgets"}

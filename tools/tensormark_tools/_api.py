@@ -22,7 +22,7 @@ from tensormark_tools._course.layout import (
 from tensormark_tools._runs.keys import grade_in_course, import_early
 
 if TYPE_CHECKING:
-    from tensormark_tools._audit.findings import Audit
+    from tensormark_tools._audit.audit import Audit
     from tensormark_tools._classroom.outputs.publishing import ClassResult
 
 StrPath = str | os.PathLike[str]
@@ -153,7 +153,8 @@ class Course:
         secrets = [_existing(download), Path(out), *older]
         importing = import_early(layout, secrets) if will_grade_here else contextlib.nullcontext()
         with importing as importer:
-            from tensormark_tools._classroom.run import Options, grade_class
+            from tensormark_tools._classroom.run import grade_class
+            from tensormark_tools._classroom.running.batch import Options
 
             options = Options(
                 jobs=jobs,

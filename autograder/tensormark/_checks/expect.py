@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._checks.frequencies import allowed_surprise, surprise
 from tensormark._checks.gradients import gradient_errors, numerical_gradients
 from tensormark._checks.handles import Handle
 from tensormark._checks.networks import NetworkChecks
@@ -186,11 +185,11 @@ class Expect(NetworkChecks):
     def repeatable(self, run: Callable[[Student], Any], label: str = "", *, hint: str = "") -> bool:
         """Check that `run(student)` gives the same in this worker and in a second interpreter."""
         state = self._state
-        first = values_of(run(Student(state, state.caller, self._modules)))
+        first = values_of(run(Student(state)))
         with state.caller.elsewhere() as caller:
             state.caller_in_use = caller
             try:
-                second = values_of(run(Student(state, caller, self._modules)))
+                second = values_of(run(Student(state)))
             finally:
                 state.caller_in_use = state.caller
         change = difference(second, first, "the result of the second", self._tolerance(first))
@@ -223,8 +222,9 @@ class Expect(NetworkChecks):
                 f"{subject(label)} should be {wanted}, but is {show(samples)}.", hint
             )
         counts = np.bincount(draws.ravel().astype(int), minlength=len(expected))
-        worst, found = surprise(counts, expected / expected.sum())
-        allowed = allowed_surprise(len(expected), false_alarm)
+        worst, found = _surprise(counts, expected / expected.sum())
+        # By Chernoff's bound, each tail of each outcome passes x with a chance below exp(-x).
+        allowed = math.log(2 * len(expected) / false_alarm)
         self._state.outcome.margins.append(Margin(f"surprise at {label}", found, allowed, True))
         failure = (
             f"{label}: {worst} came up {counts[worst]} times in {draws.size}, where about "
@@ -322,3 +322,15 @@ class Expect(NetworkChecks):
         side = "most" if at_most else "least"
         failure = f"{subject(label)} is {number:.5g}, but should be at {side} {bound:.5g}."
         return self._record(None if met else failure, hint)
+
+
+def _surprise(counts: Array, probabilities: Array) -> tuple[int, float]:
+    """Return the outcome whose count is least likely, and n·KL(observed ‖ expected) for it."""
+    draws = counts.sum()
+    observed = counts / draws
+    with np.errstate(all="ignore"):
+        hits = np.where(observed > 0, observed * np.log(observed / probabilities), 0.0)
+        rest = np.maximum(1 - probabilities, 0.0)
+        misses = np.where(observed < 1, (1 - observed) * np.log((1 - observed) / rest), 0.0)
+    worst = int(np.argmax(hits + misses))
+    return worst, float(draws * (hits + misses)[worst])

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tensormark._checks.cells import CellRunner
 from tensormark._checks.expect import Expect
 from tensormark._checks.raises import teach_pytest_raises
 from tensormark._checks.state import TestState
 from tensormark._checks.student import Student
 from tensormark._model.assignment import Assignment
+from tensormark._protocol.calls import CELL_HELPERS
+from tensormark._protocol.codec import CodecError, encode
+from tensormark._protocol.messages import as_type
+from tensormark._support.text import printable, shorten
 
 
 @dataclass(frozen=True)
@@ -45,20 +49,50 @@ def _scope(request: pytest.FixtureRequest) -> FixtureScope:
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Iterator[Student]:
-    scope = _scope(request)
-    yield Student(scope.state, scope.state.caller, scope.assignment.modules)
-    scope.state.is_over = True
+    state = _scope(request).state
+    yield Student(state)
+    state.is_over = True
 
 
 @pytest.fixture
 def expect(request: pytest.FixtureRequest) -> Expect:
-    scope = _scope(request)
-    return Expect(scope.state, scope.assignment.modules)
+    return Expect(_scope(request).state)
 
 
 @pytest.fixture
-def run_cell(request: pytest.FixtureRequest) -> CellRunner:
-    return CellRunner(_scope(request).state)
+def run_cell(request: pytest.FixtureRequest) -> Callable[..., float | None]:
+    """For tests that were cells of a notebook."""
+    state = _scope(request).state
+
+    def run(
+        notebook: str,
+        source: str,
+        *,
+        before: str = "",
+        output: str | None = None,
+        points: float | None = None,
+        hint: str = "",
+    ) -> float | None:
+        """Run `source` among the notebook's variables, and end the test if it fails.
+
+        `before` runs first, and may fail. With `output`, the cell must show that, as a doctest
+        does. With `points` it is scored as by nbgrader, and its score is returned.
+        """
+        __tracebackhide__ = True
+        args = notebook, source, before, output, points is not None
+        request = {"module": CELL_HELPERS, "name": "run_cell", "args": args, "kwargs": {}}
+        reply = state.send(state.caller, "the test", encode(request)).value
+        try:
+            failure, value = as_type(reply, tuple[str, float | None])
+        except CodecError:
+            state.stop("Your code disturbed the test's runner.")
+        if failure:
+            state.stop(f"{printable(shorten(failure, 1500))}\n{hint}".strip())
+        if points is None or value is None:
+            return points
+        return 0.0 if math.isnan(value) else float(min(max(value, 0), points))
+
+    return run
 
 
 @pytest.fixture

@@ -44,32 +44,23 @@ def gradient_errors(
 ) -> str | None:
     if not isinstance(claimed, dict):
         return wrong_kind("The gradient", claimed, f"a dict with the keys {list(measured)}")
-    errors = {}
+    right, errors = [], []
     for name, numerical in measured.items():
         label = f"The gradient of {name}"
         if name not in claimed:
-            errors[name] = f"{label} is missing."
-        elif error := _error(label, claimed[name], numerical, batch_size, rtol, atol):
-            errors[name] = error
-    right = [name for name in measured if name not in errors]
+            errors.append(f"{label} is missing.")
+        elif (array := as_array(claimed[name])) is None:
+            errors.append(wrong_kind(label, claimed[name], form_of(numerical)))
+        elif mismatch := wrong_shape(label, array.shape, numerical.shape):
+            errors.append(mismatch)
+        elif (excess := excess_error(array, numerical, rtol, atol)).any():
+            index = worst_index(excess)
+            message = (
+                f"{label} is wrong, worst at {list(index)}: yours is {show(array[index])}, "
+                f"but nudging that entry measures {show(numerical[index])}."
+            )
+            errors.append(" ".join(filter(None, [message, telltale(array, numerical, batch_size)])))
+        else:
+            right.append(name)
     lines = [f"The gradient is right for {listing(right)}."] if right else []
-    return "\n".join([*lines, *errors.values()]) if errors else None
-
-
-def _error(
-    label: str, claimed: Any, numerical: Array, batch_size: int | None, rtol: float, atol: float
-) -> str | None:
-    array = as_array(claimed)
-    if array is None:
-        return wrong_kind(label, claimed, form_of(numerical))
-    if mismatch := wrong_shape(label, array.shape, numerical.shape):
-        return mismatch
-    excess = excess_error(array, numerical, rtol, atol)
-    if not excess.any():
-        return None
-    index = worst_index(excess)
-    message = (
-        f"{label} is wrong, worst at {list(index)}: yours is {show(array[index])}, "
-        f"but nudging that entry measures {show(numerical[index])}."
-    )
-    return " ".join(filter(None, [message, telltale(array, numerical, batch_size)]))
+    return "\n".join([*lines, *errors]) if errors else None

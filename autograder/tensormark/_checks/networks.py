@@ -31,7 +31,7 @@ class NetworkChecks(Recorder):
         """Check that an object is of a class, such as "torch.nn.Linear", or of one of several."""
         names = [classes] if isinstance(classes, str) else list(classes)
         label = self._label(label, actual)
-        found, matching = self._space().look("classes", label, (actual, names))
+        found, matching = ObjectSpace(self._state).look("classes", label, (actual, names))
         wanted = " or ".join(names)
         failure = f"{subject(label)} is of class {printable(found)}, but should be a {wanted}."
         return self._record(None if matching else failure, hint)
@@ -77,7 +77,9 @@ class NetworkChecks(Recorder):
         It needs none. Code that looks at a tensor's numbers is checked only up to that point.
         """
         name = name_of(function)
-        facts = self._space().help("run_on_meta", name, function, args, kwargs, torch=True)
+        facts = ObjectSpace(self._state).help(
+            "run_on_meta", name, function, args, kwargs, torch=True
+        )
         function(*args, **kwargs)  # Code that cannot run anywhere must not pass.
         facts, failure = facts if isinstance(facts, dict) else {}, None
         if isinstance(mixed := facts.get("mixed"), list) and mixed:
@@ -101,9 +103,9 @@ class NetworkChecks(Recorder):
         `weights` is a handle to an array or a torch module, or a list or dict of those.
         """
         label = label or (weights.__link__.label if isinstance(weights, Handle) else "a weight")
-        before = self._space().look("weights", label, weights, torch=True)
+        before = ObjectSpace(self._state).look("weights", label, weights, torch=True)
         yield
-        after = self._space().look("weights", label, weights, torch=True)
+        after = ObjectSpace(self._state).look("weights", label, weights, torch=True)
         if objects := [one for one in leaves(before) if one is None or isinstance(one, Opaque)]:
             self._record(wrong_kind(label, objects[0], "an array or a torch module"), hint)
         else:
@@ -111,9 +113,6 @@ class NetworkChecks(Recorder):
             self._record(
                 change and f"{subject(label)} should stay as it was, but changed: {change}", hint
             )
-
-    def _space(self) -> ObjectSpace:
-        return ObjectSpace(self._state, self._state.caller_in_use, self._modules)
 
     def _dependence(
         self, function: Any, x: Any, axis: int, changes: np.ufunc, label: str, hint: str
@@ -124,7 +123,7 @@ class NetworkChecks(Recorder):
         if length < 2:
             raise ValueError(f"x needs at least two entries along axis {axis}")
         axis %= x.ndim
-        worker = WorkerHelpers(self._space())
+        worker = WorkerHelpers(ObjectSpace(self._state))
         saved = worker.save_generators()
 
         def run(given: Array) -> Array:

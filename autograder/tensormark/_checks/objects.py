@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import Any
 
 from tensormark._checks.handles import Handle, Link
-from tensormark._checks.state import Caller, TestState
+from tensormark._checks.state import TestState
 from tensormark._protocol.calls import TORCH_HELPERS, WORKER_HELPERS, Keep
 from tensormark._protocol.codec import Opaque, encode
 from tensormark._protocol.nesting import leaves, map_leaves
@@ -18,15 +17,11 @@ _GIVE_INPUTS = ("read", "set_attribute", "set_item", "Scripted", "randomize", "l
 
 
 class ObjectSpace:
-    """The modules and objects of one test in one interpreter."""
+    """The modules and objects of one test, in the interpreter that is now in use."""
 
-    def __init__(self, state: TestState, caller: Caller, modules: Collection[str]) -> None:
+    def __init__(self, state: TestState) -> None:
         self.state = state
-        self.caller = caller
-        self.modules = modules
-
-    def module(self, name: str) -> Handle:
-        return Handle(Link(self, name, name, name))
+        self.caller = state.caller_in_use
 
     def call(self, link: Link, args: Any, kwargs: Any) -> Any:
         """Call what a handle stands for."""
@@ -132,7 +127,7 @@ class ObjectSpace:
             return link
         for count in range(len(link.steps) - 1, 0, -1):
             module = link.root + link._replace(steps=link.steps[:count]).path
-            if module in self.modules:
+            if module in self.state.modules:
                 return Link(self, module, module, module, link.steps[count:], link.is_lazy)
         return link
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import Any
 
 from tensormark._checks.handles import Handle
@@ -14,9 +13,8 @@ from tensormark._checks.values.precision import Tolerance
 
 
 class Recorder:
-    def __init__(self, state: TestState, modules: Collection[str]) -> None:
+    def __init__(self, state: TestState) -> None:
         self._state = state
-        self._modules = modules
         self._lacks_return = False  # Whether the value being checked is a call's None.
 
     def _tolerance(

@@ -36,14 +36,9 @@ class Replay(NamedTuple):
     """What it takes to bring a test's first failure about again."""
 
     requests: list[bytes]
+    call: Invocation | None  # The one that failed.
     concern: Concern
     before_call: int  # How many of the requests come before the call that failed.
-
-
-class _FailedCheck(NamedTuple):
-    call: Invocation | None
-    sent: int  # How many requests lead to it.
-    concern: Concern
 
 
 def seed_for(test: str, input_seed: int) -> int:
@@ -53,12 +48,15 @@ def seed_for(test: str, input_seed: int) -> int:
 class TestState:
     __test__ = False  # Otherwise pytest would collect this class, because of its name.
 
-    def __init__(self, test: str, caller: Caller, expected: Recording | None, seed: int) -> None:
+    def __init__(
+        self, test: str, caller: Caller, expected: Recording | None, seed: int, modules: list[str]
+    ) -> None:
         """Without `expected`, the code under test is the reference, and is being recorded."""
         self.outcome = Outcome(test)
         self.caller = caller
         self.history = History(expected, self.outcome.recording)
         self.seed = seed
+        self.modules = modules
         self.caller_in_use = caller  # It differs during `expect.repeatable`'s second run.
         self.is_over = False
         self.draws = False  # Whether the first failure gets a picture.
@@ -69,7 +67,8 @@ class TestState:
         # Phrases about changed arguments, each with the first call that it is true of.
         self.changed: dict[str, Invocation | None] = {}
         self.latest_call: Invocation | None = None
-        self._failures: dict[str, _FailedCheck] = {}  # By message.
+        # By message: a failure's call, how many requests lead to it, and its concern.
+        self._failures: dict[str, tuple[Invocation | None, int, Concern]] = {}
         self._requests: list[bytes] = []
         self._right: set[int] = set()  # The calls after which a value was found to be right.
         self.checked_call: Invocation | None = None  # What gave the value now being checked.
@@ -194,7 +193,7 @@ class TestState:
             last = self.latest_call and self.latest_call._replace(is_certain=False)
             call, checked = self.checked_call or last, self.checked_call
             sent = checked.sent + 1 if checked else len(self._requests)
-            self._failures[message] = _FailedCheck(call, sent, concern)
+            self._failures[message] = call, sent, concern
             if call and len(self.outcome.failures) == 1:
                 self._say_which_call(call)
         self.checked_call = None
@@ -207,20 +206,12 @@ class TestState:
                 f"What was checked after call {len(earlier)} was right."
             )
 
-    @property
-    def failing_call(self) -> Invocation | None:
-        """The call behind the first failure."""
-        return self._first_failure().call
-
     def replay(self) -> Replay:
-        call, sent, concern = self._first_failure()
+        message = next(iter(self.outcome.failures), "")
+        call, sent, concern = self._failures.get(message, (None, len(self._requests), ""))
         if not concern and call and call.module == TORCH_HELPERS:
             concern = "gradient"
-        return Replay(self._requests[:sent], concern, call.sent if call else sent - 1)
-
-    def _first_failure(self) -> _FailedCheck:
-        message = next(iter(self.outcome.failures), "")
-        return self._failures.get(message, _FailedCheck(None, len(self._requests), ""))
+        return Replay(self._requests[:sent], call, concern, call.sent if call else sent - 1)
 
     def stop(self, message: str) -> NoReturn:
         self.fail(message)

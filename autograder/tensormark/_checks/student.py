@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tensormark._checks.handles import Handle
+from tensormark._checks.handles import Handle, Link
 from tensormark._checks.objects import ObjectSpace, name_of, read_name, values_of
-from tensormark._checks.state import Caller, TestState
+from tensormark._checks.state import TestState
 from tensormark._checks.values.compare import wrong_kind, wrong_shape
 from tensormark._checks.values.describe import MISSING_RETURN, show
 
@@ -26,13 +26,13 @@ class Student:
     `student.worker` and `student.torch` hold helpers.
     """
 
-    def __init__(self, state: TestState, caller: Caller, modules: Collection[str]) -> None:
-        space = ObjectSpace(state, caller, modules)
+    def __init__(self, state: TestState) -> None:
+        space = ObjectSpace(state)
         self.worker = WorkerHelpers(space)
         self.torch = TorchHelpers(space)
-        for module in (*modules, "adapters"):
+        for module in (*state.modules, "adapters"):
             top = module.partition(".")[0]
-            setattr(self, top, space.module(top))
+            setattr(self, top, Handle(Link(space, top, top, top)))
 
     def __repr__(self) -> str:
         return "student"  # A failed `assert` shows this.

@@ -52,7 +52,7 @@ class AttemptHistory:
         if results := self._results_of(self.standing):
             return _leaderboard_rows(results.get("leaderboard"))
         since = (one for one in reversed(self.earlier) if one.time > self.standing.time)
-        handed_on = (_ledger(one).get("leaderboard") for one in since)
+        handed_on = (one.ledger.get("leaderboard") for one in since)
         return next((_leaderboard_rows(rows) for rows in handed_on if rows is not None), None)
 
     def _results_of(self, graded: Earlier) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class AttemptHistory:
         copies = (
             one.results
             for one in reversed(self.earlier)
-            if one.time > graded.time and one.score == graded.score and "kept_from" in _ledger(one)
+            if one.time > graded.time and one.score == graded.score and "kept_from" in one.ledger
         )
         return graded.results or next(copies, {})
 
@@ -112,22 +112,17 @@ class AttemptHistory:
         return {"free": [time.isoformat() for time in sorted(filter(None, times))]}
 
 
-def _ledger(submission: Earlier) -> dict[str, Any]:
-    return as_table(as_table(submission.results.get("extra_data")).get("attempts"))
-
-
 def _was_not_graded(submission: Earlier) -> bool:
-    status = as_table(submission.results.get("extra_data")).get("status")
-    return submission.platform_error or status in _FREE_STATUSES
+    return submission.platform_error or submission.status in _FREE_STATUSES
 
 
 def _free_times(submissions: list[Earlier]) -> set[datetime]:
-    free = {one.time for one in submissions if _was_not_graded(one) or "kept_from" in _ledger(one)}
+    free = {one.time for one in submissions if _was_not_graded(one) or "kept_from" in one.ledger}
     ledger_lost = False
     for one in reversed(submissions):
-        if "free" in _ledger(one):
+        if "free" in one.ledger:
             ledger_lost = False
-            free.update(filter(None, map(as_time, as_list(_ledger(one)["free"]))))
+            free.update(filter(None, map(as_time, as_list(one.ledger["free"]))))
         elif one is submissions[-1]:
             ledger_lost = _was_not_graded(one)  # In an outage nothing of ours ran to hand it on.
         elif ledger_lost and not one.results and not one.score:

@@ -6,7 +6,6 @@ import contextlib
 import json
 import math
 import re
-from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -17,82 +16,60 @@ _TIMESTAMP = re.compile(
 _PLAUSIBLE_YEARS = range(2000, 3000)  # Outside it, a date is a placeholder for "not set".
 
 
-@dataclass(frozen=True)
 class Submitter:
-    names: list[str]  # Email and student id, in lower case.
-    due: datetime | None  # The member's own, which is where Gradescope puts an extension.
-    readable: bool
+    def __init__(self, user: dict[str, Any]) -> None:
+        given = (user.get("email"), user.get("sid"))
+        names = (str(name).strip().casefold() for name in given if isinstance(name, (str, int)))
+        self.names = [name for name in names if name]
+        dates = user.get("assignment")
+        written = dates.get("due_date") if isinstance(dates, dict) else dates
+        self.due = as_time(written)  # The member's own, where Gradescope puts an extension.
+        self.readable = bool(user) and (written is None or self.due is not None)
 
 
-@dataclass(frozen=True)
 class Earlier:
-    time: datetime
-    score: float | None
-    platform_error: bool
-    results: dict[str, Any]
+    def __init__(self, entry: dict[str, Any], time: datetime) -> None:
+        self.time = time
+        self.platform_error = entry.get("autograder_error") not in (None, False)
+        self.results = results = as_table(entry.get("results"))
+        extra = as_table(results.get("extra_data"))
+        self.status, self.ledger = extra.get("status"), as_table(extra.get("attempts"))
+        tests = [as_number(as_table(test).get("score")) for test in as_list(results.get("tests"))]
+        known = [score for score in tests if score is not None]
+        total = as_number(round(sum(known), 2)) if known else None
+        scores = (as_number(results.get("score")), as_number(entry.get("score")), total)
+        self.score = next((score for score in scores if score is not None), None)
 
 
-@dataclass(frozen=True)
 class Metadata:
-    submitted: datetime | None
-    due: datetime | None
-    members: list[Submitter]
-    earlier: list[Earlier]  # Oldest first.
-    later: list[Earlier]  # In a regrade, what was handed in afterwards. Oldest first.
-    total_points: float | None
-    autograder_points: float | None
+    def __init__(self, stored: object) -> None:
+        top = as_table(stored)
+        assignment = as_table(top.get("assignment"))
+        self.submitted = now = as_time(top.get("created_at"))
+        self.due = as_time(assignment.get("due_date"))
+        self.members = [Submitter(as_table(user)) for user in as_list(top.get("users"))]
+
+        others = []
+        for entry in map(as_table, as_list(top.get("previous_submissions"))):
+            # In a regrade, the list may hold this very submission, and later ones.
+            is_this = entry.get("id") is not None and entry["id"] == top.get("id")
+            if not is_this and (time := as_time(entry.get("submission_time"))):
+                others.append(Earlier(entry, time))
+        others.sort(key=lambda one: one.time)
+        self.earlier = [one for one in others if now and one.time < now]
+        self.later = [one for one in others if now and one.time > now]
+
+        outline = map(as_table, as_list(assignment.get("outline")))
+        weights = (one.get("weight") for one in outline if one.get("type") == "ProgrammingQuestion")
+        self.autograder_points = as_number(next(weights, None))
+        self.total_points = as_number(assignment.get("total_points"))
 
 
 def read_metadata(path: Path) -> Metadata:
     try:
-        return parse_metadata(json.loads(path.read_bytes()))
+        return Metadata(json.loads(path.read_bytes()))
     except (OSError, ValueError, RecursionError):
-        return parse_metadata(None)
-
-
-def parse_metadata(stored: object) -> Metadata:
-    top = as_table(stored)
-    assignment = as_table(top.get("assignment"))
-    submitted = as_time(top.get("created_at"))
-    entries = map(as_table, as_list(top.get("previous_submissions")))
-    # In a regrade, the list may hold this very submission.
-    others = (one for one in entries if one.get("id") is None or one["id"] != top.get("id"))
-    previous = sorted(filter(None, map(_earlier, others)), key=lambda one: one.time)
-    outline = map(as_table, as_list(assignment.get("outline")))
-    weights = (part.get("weight") for part in outline if part.get("type") == "ProgrammingQuestion")
-    return Metadata(
-        submitted,
-        as_time(assignment.get("due_date")),
-        [_member(as_table(user)) for user in as_list(top.get("users"))],
-        [one for one in previous if submitted and one.time < submitted],
-        [one for one in previous if submitted and one.time > submitted],
-        as_number(assignment.get("total_points")),
-        as_number(next(weights, None)),
-    )
-
-
-def _member(user: dict[str, Any]) -> Submitter:
-    given = (user.get("email"), user.get("sid"))
-    names = [str(name).strip().casefold() for name in given if isinstance(name, (str, int))]
-    dates = user.get("assignment")
-    written = dates.get("due_date") if isinstance(dates, dict) else dates
-    due = as_time(written)
-    return Submitter(
-        [*filter(None, names)], due, bool(user) and (written is None or due is not None)
-    )
-
-
-def _earlier(stored: object) -> Earlier | None:
-    entry = as_table(stored)
-    time, results = as_time(entry.get("submission_time")), as_table(entry.get("results"))
-    if time is None:
-        return None
-    tests = [as_number(as_table(test).get("score")) for test in as_list(results.get("tests"))]
-    known = [score for score in tests if score is not None]
-    total = as_number(round(sum(known), 2)) if known else None
-    scores = (as_number(results.get("score")), as_number(entry.get("score")), total)
-    score = next((score for score in scores if score is not None), None)
-    return Earlier(time, score, entry.get("autograder_error") not in (None, False), results)
+        return Metadata(None)
 
 
 def as_table(value: object) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import grade
 from tensormark._model.assignment import Assignment
 from tensormark._model.key import Key, load_release
-from tensormark._model.policies import Policies, load_policies
+from tensormark._model.policies import load_policies
 from tensormark._model.report import Report
 from tensormark._model.rounding import to_cents
 from tensormark._render.results import to_results
@@ -52,7 +51,7 @@ def results_for(root: Path) -> dict[str, Any]:
     start = time.monotonic()
     assignment, key = load_release(root / "source")
     policies, metadata = load_policies(root / "source"), read_metadata(root / METADATA_NAME)
-    for warning in _mismatches(assignment, key, policies, metadata):
+    for warning in _mismatches(assignment, key, metadata):
         print(f"Warning: {warning}")
     history = policies.attempts and AttemptHistory(policies.attempts, metadata)
     seconds = seconds_for(assignment.limits.total_seconds, os.environ.get("TIMEOUT_SECONDS"))
@@ -66,7 +65,6 @@ def results_for(root: Path) -> dict[str, Any]:
                 kept["output"] += f"\n{_NEW_ENTRY}"
         return kept
     report = grade_under(root, assignment, key, root / "submission", seconds)
-    report = replace(report, points_by_hand=policies.manual.points if policies.manual else 0)
     print(printable(summary(report, for_staff=True)))
     results, notices = to_results(report), []
     if policies.late:
@@ -96,11 +94,9 @@ def seconds_for(total_seconds: float, hint: str | None) -> float:
     return min(total_seconds, max(timeout - reserve, timeout / 4))
 
 
-def _mismatches(
-    assignment: Assignment, key: Key, policies: Policies, metadata: Metadata
-) -> Iterator[str]:
+def _mismatches(assignment: Assignment, key: Key, metadata: Metadata) -> Iterator[str]:
     tests = to_cents(assignment.maximum(key.cases))
-    manual = round(policies.manual.points * 100) if policies.manual else 0
+    manual = round(assignment.points_by_hand * 100)
     for what, entered, cents in (
         ("autograder points", metadata.autograder_points, tests),
         ("points in all", metadata.total_points, tests + manual),

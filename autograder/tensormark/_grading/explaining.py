@@ -22,7 +22,7 @@ def explain(
     """Return a run with traces and suspects. Whatever goes wrong only means that it has none."""
     if first.fault or first.arrival.empty:
         return Run()
-    traces = dict(_traces(assignment, key, first.outcomes))
+    traces = list(_traces(assignment, key, first.outcomes))
     # The search runs tests alone, so they must not depend on one another.
     can_search = not any(outcome.left_state for outcome in first.outcomes.values())
     searches = [*_searches(assignment, key, first.outcomes)] if can_search else []
@@ -36,7 +36,7 @@ def explain(
 
 def _traces(
     assignment: Assignment, key: Key, outcomes: Mapping[str, Outcome]
-) -> Iterator[tuple[str, list[str]]]:
+) -> Iterator[list[str]]:
     """Yield each problem's failures that could lead its feedback. An exception goes first."""
     for problem in assignment.problems:
         if not fails_by_itself(problem.id, assignment, key, outcomes):
@@ -50,7 +50,7 @@ def _traces(
             tests = [case for case in failed if outcomes[case.id].cause == cause]
             # Repeating a whole run of training would take as long as it did.
             if quick := [case.id for case in tests if cause or not case.slow]:
-                yield problem.id, quick
+                yield quick
                 break
 
 

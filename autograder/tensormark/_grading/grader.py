@@ -118,12 +118,14 @@ class Grader:
         """Return what has finished, whatever happens. Only a broken course raises CourseError."""
         run, start = Run(), time.monotonic()
         for _ in range(2):  # If the host or the scorer fails, a new scorer takes the tests left.
-            run.fault, failure = "", self._attempt(submission, job, run)
-            if failure is None:
+            try:
+                run.fault = ""
+                self._attempt(submission, job, run)
                 break
-            run.fault = str(failure)
+            except (RuntimeError, OSError) as error:
+                run.fault, has_timed_out = str(error), isinstance(error, TimeoutError)
             seconds = job.seconds and start + job.seconds - time.monotonic()
-            if self._closed or isinstance(failure, TimeoutError) or (seconds and seconds < 1):
+            if self._closed or has_timed_out or (seconds and seconds < 1):
                 break
             left = [test for test in job.tests if test not in run.outcomes]
             job = replace(job, tests=left, seconds=seconds)
@@ -134,26 +136,22 @@ class Grader:
         self._closed = True
         self._end_scorer()
 
-    def _attempt(self, submission: Submission, job: Job, run: Run) -> Exception | None:
+    def _attempt(self, submission: Submission, job: Job, run: Run) -> None:
         silence = self.assignment.limits.total_seconds + _OVERTIME_SECONDS
         overall = (job.seconds or math.inf) + _OVERTIME_SECONDS
-        try:
-            if not (scorer := self._start()).is_in_session:
-                scorer.is_in_session = True
-                scorer.send(submission)
-            for event in self._exchange(job, silence, overall):
-                if isinstance(event, Arrival):
-                    run.arrival = event
-                elif isinstance(event, Outcome):
-                    run.outcomes[event.test] = event
-                    run.replaced = sorted({*run.replaced, *event.replaced})
-                elif isinstance(event, Suspect):
-                    run.suspects[event.problem] = event
-                elif isinstance(event, Trace):
-                    run.traces[event.problem] = event
-        except (RuntimeError, OSError) as error:
-            return error
-        return None
+        if not (scorer := self._start()).is_in_session:
+            scorer.is_in_session = True
+            scorer.send(submission)
+        for event in self._exchange(job, silence, overall):
+            if isinstance(event, Arrival):
+                run.arrival = event
+            elif isinstance(event, Outcome):
+                run.outcomes[event.test] = event
+                run.replaced = sorted({*run.replaced, *event.replaced})
+            elif isinstance(event, Suspect):
+                run.suspects[event.problem] = event
+            elif isinstance(event, Trace):
+                run.traces[event.problem] = event
 
     def _end_scorer(self) -> None:
         scorer, self._scorer = self._scorer, None

@@ -4,14 +4,14 @@ import posixpath
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import partial
 
 from tensormark._intake.files import File, Parts, shared_depth
 from tensormark._intake.limits import MAX_CANDIDATES, MB
+from tensormark._intake.listing import Intake
 from tensormark._intake.names import copy_number, declares_code, is_named_for, may_be_code, mentions
+from tensormark._intake.notes import listed
 from tensormark._intake.packages import base_of
-from tensormark._intake.sources import CodeReader, StudentCode
-from tensormark._model.assignment import Assignment
+from tensormark._intake.sources import StudentCode
 
 _LARGEST_UNDECLARED_CODE = MB  # A larger .txt or .json is data.
 
@@ -22,14 +22,37 @@ class WorkState(IntEnum):
     UNRELATED = 2
 
 
-@dataclass(frozen=True)
 class Candidate:
-    source: StudentCode
-    base: Parts  # The folder below which the file lies at its required path.
-    named: bool  # True if it was found by its name, and not by its content.
-    exact: bool  # True if that name is exactly the required one.
-    progress: WorkState
-    finished: int  # How many of the module's stubs it answers.
+    """A file as it would stand for a module. It was found by its name, or else by its content."""
+
+    def __init__(self, source: StudentCode, module: str, stubs: Sequence[str], named: bool) -> None:
+        self.source = source = source.as_module(module, stubs)
+        self.file, self.named = source.file, named
+        self.base = base_of(self.file, module)  # Below this, the file lies at its required path.
+        self.finished = len(source.finished(stubs))
+        self.exact = self.file.name == posixpath.basename(module)
+        if self.file.name == "__init__.py" and self.base == self.file.folder:
+            self.exact = False  # Outside its folder, an __init__.py could belong to any package.
+        if any(stub in source.defined for stub in stubs):
+            self.progress = WorkState.STARTED if self.finished else WorkState.UNTOUCHED
+        elif not stubs or (self.exact and source.imports):
+            self.progress = WorkState.STARTED  # The answers may be imported from a helper.
+        else:
+            self.progress = WorkState.UNRELATED
+
+    def rank(self, home: Parts = ()) -> tuple[int, ...]:
+        """Lower is better. Ties keep the order of the files."""
+        return (
+            self.progress,
+            not self.named,
+            self.base != home,
+            -shared_depth(self.base, home),
+            len(self.file.parts),
+            not self.exact,
+            -self.finished,
+            self.source.is_notebook,
+            -copy_number(self.file.name),
+        )
 
 
 @dataclass(frozen=True)
@@ -37,49 +60,54 @@ class Choice:
     taken: dict[str, StudentCode]  # In the order of `wanted`.
     base: Parts  # The folder with most of the work.
     passed_over: dict[str, list[File]]
-    doubted: dict[str, list[File]]  # Rivals with other work, and as good a claim.
+    doubts: list[str]  # For staff: choices that may have been wrong.
     started: int  # How many of the modules have work in them.
 
 
-def choose(assignment: Assignment, files: Sequence[File], reader: CodeReader) -> Choice:
-    """Choose among `files`, which come shallowest first."""
-    wanted, reserved = assignment.hand_in, assignment.reserved_names
-    code = [file for file in files if declares_code(file.name) or not file.is_reserved(reserved)]
-    named = {module: _named_for(module, code, wanted, reader) for module in wanted}
-    found = _plain_case(named, wanted, reader) or {
-        module: _candidates(module, assignment, files, named, reader) for module in wanted
+def choose(intake: Intake) -> Choice:
+    files, assignment = intake.files(), intake.assignment.name
+    code = [f for f in files if declares_code(f.name) or not f.is_reserved(intake.reserved)]
+    named = {module: _named_for(module, code, intake) for module in intake.wanted}
+    found = _plain_case(named, intake) or {
+        module: _candidates(module, files, named, intake) for module in intake.wanted
     }
-    folders = _folder_ranks(found, assignment.name)
+    folders = _folder_ranks(found, assignment)
     home = min(folders, key=lambda folder: (folders[folder], folder), default=())
     best = {
-        module: min(candidates, key=lambda candidate: _rank(candidate, home))
+        module: min(candidates, key=lambda candidate: candidate.rank(home))
         for module, candidates in found.items()
         if candidates
     }
-    passed_over = {
-        module: [
-            file
-            for file in dict.fromkeys([*named[module], *(c.source.file for c in found[module])])
-            if file is not candidate.source.file
-        ]
-        for module, candidate in best.items()
-    }
-    is_as_good = partial(_is_as_good, folders=folders, assignment=assignment.name)
-    started = sum(candidate.progress is WorkState.STARTED for candidate in best.values())
     taken = {module: candidate.source for module, candidate in best.items()}
-    doubted = {
-        module: [rival.source.file for rival in found[module] if is_as_good(rival, chosen)]
-        for module, chosen in best.items()
-    }
+    passed_over, doubts = {}, _graded_twice(taken)
+    for module, chosen in best.items():
+        file, rivals = chosen.file, found[module]
+        copies = dict.fromkeys([*named[module], *(rival.file for rival in rivals)])
+        passed_over[module] = [copy for copy in copies if copy is not file]
+        if equals := [one for one in rivals if _is_as_good(one, chosen, folders, assignment)]:
+            names = listed([one.file.shown for one in equals])
+            doubts.append(
+                f"{file.shown} was graded as {module}, but {names} may be what was meant."
+            )
+    started = sum(candidate.progress is WorkState.STARTED for candidate in best.values())
     bases = [candidate.base for candidate in best.values()]
     base = home if home in bases or not bases else bases[0]
-    return Choice(taken, base, passed_over, doubted, started)
+    return Choice(taken, base, passed_over, doubts, started)
 
 
-def _named_for(
-    module: str, files: Sequence[File], wanted: Mapping[str, Sequence[str]], reader: CodeReader
-) -> list[File]:
-    name = posixpath.basename(module)
+def _graded_twice(taken: Mapping[str, StudentCode]) -> list[str]:
+    namesakes: dict[tuple[File, str], list[str]] = {}
+    for module, code in taken.items():
+        namesakes.setdefault((code.file, posixpath.basename(module)), []).append(module)
+    return [
+        f"{file.shown} was graded as {listed(modules)}, since nothing says which it is."
+        for (file, _), modules in namesakes.items()
+        if len(modules) > 1
+    ]
+
+
+def _named_for(module: str, files: Sequence[File], intake: Intake) -> list[File]:
+    name, wanted = posixpath.basename(module), intake.wanted
     # `part_2.py` is no copy of `part.py` if both are wanted.
     other_modules = set(map(posixpath.basename, wanted)) - {name}
 
@@ -97,7 +125,7 @@ def _named_for(
         """Tell a/ops.py from b/ops.py by its folders or, if those were lost, by what it defines."""
         folders = tuple(path.split("/")[:-1])
         shared = shared_depth(file.folder[::-1], folders[::-1])
-        source = reader.source(file)
+        source = intake.source(file)
         defined = source.defined.keys() & set(wanted[path]) if source else ()
         share = len(defined) / (len(wanted[path]) or 1)
         return shared, shared == len(folders) > 0, path not in placed, share
@@ -129,7 +157,7 @@ def _is_in(file: File, folders: Collection[Parts]) -> bool:
 
 
 def _plain_case(
-    named: Mapping[str, list[File]], wanted: Mapping[str, Sequence[str]], reader: CodeReader
+    named: Mapping[str, list[File]], intake: Intake
 ) -> dict[str, list[Candidate]] | None:
     """Take the work without reading more, if it is rightly named and above every rival."""
     folders = {file.folder for files in named.values() for file in files}
@@ -138,12 +166,12 @@ def _plain_case(
     if any(folder[:depth] != top for folder in folders):
         return None
     found = {}
-    for module, stubs in wanted.items():
+    for module, stubs in intake.wanted.items():
         exact = [
             file for file in named[module] if len(file.folder) == depth and file.name == module
         ]
-        source = reader.source(exact[0]) if exact else None
-        candidate = source and _assess(source, module, stubs, named=True)
+        source = intake.source(exact[0]) if exact else None
+        candidate = source and Candidate(source, module, stubs, named=True)
         if not candidate or candidate.progress is not WorkState.STARTED:
             return None
         found[module] = [candidate]
@@ -151,19 +179,15 @@ def _plain_case(
 
 
 def _candidates(
-    module: str,
-    assignment: Assignment,
-    files: Sequence[File],
-    named: Mapping[str, list[File]],
-    reader: CodeReader,
+    module: str, files: Sequence[File], named: Mapping[str, list[File]], intake: Intake
 ) -> list[Candidate]:
-    wanted, reserved = assignment.hand_in, assignment.reserved_names
+    wanted, reserved = intake.wanted, intake.reserved
     stubs = wanted[module]
     by_name = [
         candidate
         for file in named[module][:MAX_CANDIDATES]
-        if (source := reader.source(file))
-        and (candidate := _assess(source, module, stubs, named=True))
+        if (source := intake.source(file))
+        and (candidate := Candidate(source, module, stubs, named=True))
         # A file called `mlp` or `mlp.txt` may be anything.
         and (declares_code(file.name) or candidate.progress is not WorkState.UNRELATED)
     ]
@@ -177,7 +201,7 @@ def _candidates(
     others.sort(key=lambda file: not declares_code(file.name))
     by_content = []
     for file in others[:MAX_CANDIDATES]:
-        if not (source := reader.source(file)):
+        if not (source := intake.source(file)):
             continue
         code = source.as_module(module, stubs)
         # Two modules may ask for one name, and each needs an answer of its own.
@@ -187,7 +211,7 @@ def _candidates(
         only_hope = not by_name and file not in claimed and (source.is_notebook or len(others) == 1)
         is_written = posixpath.basename(code.path or "") == posixpath.basename(module)
         if is_written or (defined and (only_hope or 2 * defined > len(stubs))):
-            by_content.append(_assess(source, module, stubs, named=False))
+            by_content.append(Candidate(source, module, stubs, named=False))
     return by_name + by_content
 
 
@@ -199,29 +223,13 @@ def _may_hold_work(file: File, files: Sequence[File], reserved: Collection[str])
     return declares_code(file.name) or file.size <= _LARGEST_UNDECLARED_CODE
 
 
-def _assess(source: StudentCode, module: str, stubs: Sequence[str], named: bool) -> Candidate:
-    source = source.as_module(module, stubs)
-    finished = len(source.finished(stubs))
-    exact = source.file.name == posixpath.basename(module)
-    base = base_of(source.file, module)
-    if source.file.name == "__init__.py" and base == source.file.folder:
-        exact = False  # Outside its folder, an __init__.py could belong to any package.
-    if any(stub in source.defined for stub in stubs):
-        progress = WorkState.STARTED if finished else WorkState.UNTOUCHED
-    elif not stubs or (exact and source.imports):
-        progress = WorkState.STARTED  # The answers may be imported from a helper.
-    else:
-        progress = WorkState.UNRELATED
-    return Candidate(source, base, named, exact, progress, finished)
-
-
 def _folder_ranks(
     found: Mapping[str, list[Candidate]], assignment: str
 ) -> dict[Parts, tuple[int, ...]]:
     """Rank the folders that hold work, so that copies of it are not mixed. Lower is better."""
     started: dict[Parts, dict[str, Candidate]] = {}
     for module, candidates in found.items():
-        for candidate in sorted(candidates, key=lambda candidate: _rank(candidate, ())):
+        for candidate in sorted(candidates, key=Candidate.rank):
             if candidate.progress is WorkState.STARTED:
                 started.setdefault(candidate.base, {}).setdefault(module, candidate)
     named = [folder for folder in started if _is_named(folder, assignment)]
@@ -251,20 +259,4 @@ def _is_as_good(
     if is_apart and _is_named(rival.base, assignment) and not _is_named(chosen.base, assignment):
         return True
     is_level = folders.get(rival.base) == folders.get(chosen.base)
-    return is_level and _rank(rival, ()) == _rank(chosen, ())
-
-
-def _rank(candidate: Candidate, home: Parts) -> tuple[int, ...]:
-    """Lower is better. Ties keep the order of the files."""
-    file = candidate.source.file
-    return (
-        candidate.progress,
-        not candidate.named,
-        candidate.base != home,
-        -shared_depth(candidate.base, home),
-        len(file.parts),
-        not candidate.exact,
-        -candidate.finished,
-        candidate.source.is_notebook,
-        -copy_number(file.name),
-    )
+    return is_level and rival.rank() == chosen.rank()

@@ -8,7 +8,9 @@ from pathlib import Path
 from tensormark._intake.containers.folders import disk_file, files_in_folder
 from tensormark._intake.files import File, Parts, shallowest_first
 from tensormark._intake.limits import Budget, Refusal, Unreadable
-from tensormark._intake.notes import Unread
+from tensormark._intake.notes import unread_note
+from tensormark._intake.sources import StudentCode, read_code
+from tensormark._model.assignment import Assignment
 
 # Formats that are zips inside, and hold no hand-in.
 _NOT_ARCHIVES = (
@@ -20,7 +22,7 @@ _NOT_ARCHIVES = (
 
 class Listing:
     def __init__(self, submission: Path, streams: ExitStack) -> None:
-        self.unread: list[Unread] = []
+        self.unread: list[str] = []
         self._streams, self._budget = streams, Budget()
         self._contents: dict[File, list[File]] = {}  # For each inner archive that was tried.
         self._outermost = self._list(submission)
@@ -55,7 +57,9 @@ class Listing:
         except Refusal as refusal:
             if may_refuse:
                 raise
-            self.unread.append(Unread(archive.shown, f"it was not opened. {refusal}".rstrip(".")))
+            self.unread.append(
+                unread_note(archive.shown, f"it was not opened. {refusal}".rstrip("."))
+            )
             for quota, amount in left:
                 quota.left = amount
 
@@ -81,8 +85,27 @@ class Listing:
         except Unreadable as error:
             is_gzipped_data = prefix and file.packing == "tar" and not file.is_archive
             if not is_gzipped_data:
-                self.unread.append(Unread(file.shown, str(error)))
+                self.unread.append(unread_note(file.shown, error))
             return []
+
+
+class Intake(Listing):
+    """A submission while it is taken in for an assignment. Each file is read as code only once."""
+
+    def __init__(self, assignment: Assignment, submission: Path, streams: ExitStack) -> None:
+        super().__init__(submission, streams)
+        self.assignment, self.name = assignment, submission.stem
+        self.wanted, self.reserved = assignment.hand_in, assignment.reserved_names
+        self.failures: dict[File, str] = {}  # Of the files that could not be read as code.
+        self._sources: dict[File, StudentCode] = {}
+
+    def source(self, file: File) -> StudentCode | None:
+        if file not in self._sources and file not in self.failures:
+            try:
+                self._sources[file] = read_code(file, self.assignment.stub_sources)
+            except Unreadable as error:
+                self.failures[file] = unread_note(file.shown, error)
+        return self._sources.get(file)
 
 
 def may_be_archive(file: File) -> bool:

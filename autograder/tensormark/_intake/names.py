@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from tensormark._intake.limits import LONGEST_NAME
 
@@ -50,8 +49,10 @@ def is_copy_of(name: str, original: str) -> bool:
 def _is_renamed(name: str, stem: str, extension: str) -> bool:
     if stem.lower() not in name.lower() or len(name) > LONGEST_NAME:
         return False
-    pattern = _pattern(stem.lower(), extension.lower())
-    return pattern.fullmatch(unicodedata.normalize("NFKC", name).lower().strip()) is not None
+    # In `w.tar (1).gz` the mark comes before the last extension only.
+    ending = "".join(_SUFFIX + re.escape(f".{part}") for part in extension.lower().split(".")[1:])
+    pattern = _PREFIX + re.escape(stem.lower()) + (ending or _SUFFIX)
+    return re.fullmatch(pattern, unicodedata.normalize("NFKC", name).lower().strip()) is not None
 
 
 def copy_number(name: str) -> int:
@@ -70,10 +71,3 @@ def mentions(folder: str, assignment: str) -> bool:
     words = re.findall(r"[^\W\d_]+|\d+", assignment)
     pattern = rf"(?<![^\W_]){'[ _-]?'.join(words)}(?![^\W_])"
     return bool(words) and re.search(pattern, folder, re.IGNORECASE) is not None
-
-
-@lru_cache(maxsize=256)
-def _pattern(stem: str, extension: str) -> re.Pattern[str]:
-    # In `w.tar (1).gz` the mark comes before the last extension only.
-    ending = "".join(_SUFFIX + re.escape(f".{part}") for part in extension.split(".")[1:])
-    return re.compile(_PREFIX + re.escape(stem) + (ending or _SUFFIX))

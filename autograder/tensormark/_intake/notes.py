@@ -1,7 +1,6 @@
 """What intake tells the student, kept short and printable whatever the files are called."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from tensormark._support.text import printable, shorten
 
@@ -10,16 +9,6 @@ MAX_NOTE_LENGTH = 500
 MAX_NAME_LENGTH = 120
 MAX_LISTED = 5
 ONLY_ONE_COPY = "Hand in only what you want graded."
-
-
-class Unread(NamedTuple):
-    """A file that was handed in, and that we could not open or read. It may hold work."""
-
-    name: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.name} could not be read: {self.reason}."
 
 
 def one_line(text: str, limit: int = MAX_NAME_LENGTH) -> str:
@@ -31,8 +20,8 @@ def listed(names: Sequence[str]) -> str:
     return shown if len(names) <= MAX_LISTED else f"{shown} and {len(names) - MAX_LISTED} more"
 
 
-def bounded(notes: Iterable[str | Unread]) -> tuple[str, ...]:
-    unique = list(dict.fromkeys(map(str, notes)))
+def bounded(notes: Iterable[str]) -> tuple[str, ...]:
+    unique = list(dict.fromkeys(notes))
     if len(unique) > MAX_NOTES:
         unique[MAX_NOTES - 1 :] = [f"{len(unique) - MAX_NOTES + 1} more notes are not shown."]
     return tuple(one_line(note, MAX_NOTE_LENGTH) for note in unique)
@@ -40,3 +29,8 @@ def bounded(notes: Iterable[str | Unread]) -> tuple[str, ...]:
 
 def missing_note(name: str) -> str:
     return f"{name} is missing from the submission."
+
+
+def unread_note(name: str, reason: object) -> str:
+    """For a file that was handed in, and that we could not open or read. It may hold work."""
+    return f"{name} could not be read: {reason}."

@@ -2,14 +2,15 @@
 
 import keyword
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from tensormark._intake.files import File, Parts
 from tensormark._intake.limits import MAX_FOLDER_DEPTH
+from tensormark._intake.listing import Intake
 from tensormark._intake.names import module_of
-from tensormark._intake.sources import CodeReader, StudentCode
+from tensormark._intake.sources import StudentCode
 from tensormark._support.graphs import reachable
 from tensormark._support.modules import is_installed
 
@@ -24,11 +25,11 @@ class Arrangement:
     home: Parts
     modules: dict[str, Parts]  # By the required file's name.
     prefix: Parts = ()  # Folders added around a hand-in whose top folder is itself a package.
-    renamed: Mapping[Parts, str] | None = None  # Folders whose names Python cannot import.
+    renamed: Mapping[Parts, str] = field(default_factory=dict)  # Names that Python cannot import.
 
     def place(self, parts: Parts) -> Parts:
-        names = self.renamed or {}
-        return self.prefix + tuple(names.get(parts[: n + 1], part) for n, part in enumerate(parts))
+        names = (self.renamed.get(parts[: n + 1], part) for n, part in enumerate(parts))
+        return (*self.prefix, *names)
 
 
 def base_of(file: File, module: str) -> Parts:
@@ -39,15 +40,10 @@ def base_of(file: File, module: str) -> Parts:
 
 
 def arrange(
-    taken: Mapping[str, StudentCode],
-    base: Parts,
-    files: Sequence[File],
-    reader: CodeReader,
-    top_name: str,
-    reserved: Collection[str],
+    taken: Mapping[str, StudentCode], base: Parts, files: Sequence[File], intake: Intake
 ) -> Arrangement:
-    """`base` is the folder with most of the work, and `top_name` what the hand-in is called."""
-    tree = _Tree(files, reader, top_name)
+    """`base` is the folder with most of the work."""
+    tree, reserved = _Tree(files, intake), intake.reserved
     roots = []  # The folders above top packages. A negative depth lies above the hand-in.
     for name, code in taken.items():
         if (depth := tree.root_depth(code, name)) is not None:
@@ -92,10 +88,10 @@ def _parts(module: str) -> Parts:
 
 
 class _Tree:
-    def __init__(self, files: Sequence[File], reader: CodeReader, top_name: str) -> None:
+    def __init__(self, files: Sequence[File], intake: Intake) -> None:
         self._scripts = {file.parts: file for file in files if file.name.endswith(".py")}
         self._folders = {parts[:n] for parts in self._scripts for n in range(len(parts))}
-        self._reader, self._top_name = reader, top_name
+        self._intake = intake
         self.named_packages: set[str] = set()  # Folders that the work imports by name.
         self.own_name: str | None = None  # What the work calls the hand-in's top folder.
 
@@ -128,7 +124,7 @@ class _Tree:
             start = folder[: max(len(folder) + 1 - level, 0)] if level else folder
             for length in range(0 if level else 1, min(len(path), MAX_FOLDER_DEPTH) + 1):
                 files = (self._scripts[parts] for parts in self._files_of(start + path[:length]))
-                yield from filter(None, map(self._reader.source, files))
+                yield from filter(None, map(self._intake.source, files))
 
     def _named_depths(self, code: StudentCode) -> Iterator[int]:
         """Find imports such as `from cs231n.layers import *` in a file under `cs231n`."""
@@ -143,17 +139,16 @@ class _Tree:
                 yield places[-1]
             elif (
                 self._has((member,))
-                and (name == self._top_name or ("__init__.py",) in self._scripts)
+                and (name == self._intake.name or ("__init__.py",) in self._scripts)
                 and not (self._has((name,)) or is_installed(name))
             ):
                 self.own_name = name
                 yield -1
 
     def _files_of(self, module: Parts) -> list[Parts]:
-        paths = [
-            (*module, "__init__.py"),
-            *([(*module[:-1], f"{module[-1]}.py")] if module else []),
-        ]
+        paths = [(*module, "__init__.py")]
+        if module:
+            paths.append((*module[:-1], f"{module[-1]}.py"))
         return [parts for parts in paths if parts in self._scripts]
 
     def _has(self, module: Parts) -> bool:

@@ -10,21 +10,20 @@ from tensormark._intake.artifacts import find_artifacts
 from tensormark._intake.choice import Choice, choose
 from tensormark._intake.files import File, shallowest_first
 from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal, Unreadable
-from tensormark._intake.listing import Listing, may_be_archive
+from tensormark._intake.listing import Intake, may_be_archive
 from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notes import (
     MAX_NOTE_LENGTH,
     ONLY_ONE_COPY,
-    Unread,
     bounded,
     listed,
     missing_note,
     one_line,
+    unread_note,
 )
 from tensormark._intake.packages import Arrangement, arrange
 from tensormark._intake.result import Submission
-from tensormark._intake.skipped import notes_on_skipped_code
-from tensormark._intake.sources import CodeReader
+from tensormark._intake.sources import notes_on
 from tensormark._intake.staging import Stager
 from tensormark._model.assignment import Assignment
 from tensormark._model.shipment import STAMP_PATH, release_in
@@ -53,13 +52,13 @@ def take_in(
     files: dict[str, int] = {}
     with ExitStack() as streams:
         try:
-            listing, reader = Listing(path, streams), CodeReader(assignment.stub_sources)
-            choice = _search(assignment, listing, reader)
-            files = {"/".join(file.parts): file.size for file in listing.files()}
+            intake = Intake(assignment, path, streams)
+            choice = _search(intake)
+            files = {"/".join(file.parts): file.size for file in intake.files()}
             if assignment.stubs and not choice.taken:
-                submission = _no_work(into, assignment.hand_in, listing, reader)
+                submission = _no_work(intake, into)
             else:
-                submission = _stage(assignment, listing, choice, reader, into, path.stem)
+                submission = _stage(intake, choice, into)
         except Refusal as refusal:
             submission = _refused(into, assignment.hand_in, path.name, refusal)
         if with_answers and assignment.questions:
@@ -69,16 +68,16 @@ def take_in(
             if submission.failure == "refused":
                 answers = unread_answers(assignment.questions, str(submission.refusal))
             else:
-                answers = read_answers(assignment, listing, choice)
+                answers = read_answers(intake, choice)
             submission = replace(submission, answers=answers)
-        release = "" if submission.failure else _release_of(listing, choice)
+        release = "" if submission.failure else _release_of(intake, choice)
         return replace(submission, files=files, release=release)
 
 
-def _release_of(listing: Listing, choice: Choice) -> str:
+def _release_of(intake: Intake, choice: Choice) -> str:
     """This is read last, so that it never takes from what the work may read."""
     place = (*choice.base, *STAMP_PATH.split("/"))
-    stamps = [file for file in listing.files() if file.parts == place]
+    stamps = [file for file in intake.files() if file.parts == place]
     stamps += [code.file for code in choice.taken.values() if code.is_notebook]
     with suppress(Refusal, Unreadable):
         return release_in(stamps[0].read()) if stamps else ""
@@ -87,40 +86,34 @@ def _release_of(listing: Listing, choice: Choice) -> str:
 
 def _refused(into: Path, wanted: Collection[str], name: str, refusal: Refusal) -> Submission:
     reason = one_line(str(refusal), 2 * MAX_NOTE_LENGTH)
-    unread = (Unread(one_line(name), reason.rstrip(".")),)
+    unread = (unread_note(one_line(name), reason.rstrip(".")),)
     return Submission(into, missing=tuple(wanted), failure="refused", refusal=reason, unread=unread)
 
 
-def _stage(
-    assignment: Assignment,
-    listing: Listing,
-    choice: Choice,
-    reader: CodeReader,
-    into: Path,
-    stem: str,
-) -> Submission:
-    wanted, reserved = assignment.hand_in, assignment.reserved_names
-    missing = tuple(module for module in wanted if module not in choice.taken)
-    files = listing.files(only_around=[code.file for code in choice.taken.values()])
-    arrangement = arrange(choice.taken, choice.base, files, reader, stem, reserved)
-    stager = Stager(into, arrangement, reserved, reader)
+def _stage(intake: Intake, choice: Choice, into: Path) -> Submission:
+    assignment = intake.assignment
+    missing = tuple(module for module in intake.wanted if module not in choice.taken)
+    files = intake.files(only_around=[code.file for code in choice.taken.values()])
+    arrangement = arrange(choice.taken, choice.base, files, intake)
+    stager = Stager(intake, arrangement, into)
     made = find_artifacts(assignment.artifacts, files, choice.base)
     if absent := [name for name in assignment.artifacts if name not in made]:
-        for archive in _closed_archives(files, listing, reserved, made):
-            listing.open_archive(archive, may_refuse=False)
-        inner = sorted(set(listing.files()) - set(files), key=shallowest_first)
+        for archive in _closed_archives(files, intake, made):
+            intake.open_archive(archive, may_refuse=False)
+        inner = sorted(set(intake.files()) - set(files), key=shallowest_first)
         made |= find_artifacts(absent, inner, choice.base)
     stager.fill(choice, files, made)
     notes = [missing_note(name) for name in (*missing, *absent) if name not in made]
-    notes += _choice_notes(assignment, choice, arrangement, reader)
-    unread = [failure for file, failure in reader.failures.items() if declares_code(file.name)]
-    unread += listing.unread + stager.unread
-    notes += [*map(str, unread), *stager.notes]
-    unread += [Unread(file.shown, "it is past the limit on kept files") for file in stager.too_much]
+    notes += _choice_notes(intake, choice, arrangement)
+    unread = [failure for file, failure in intake.failures.items() if declares_code(file.name)]
+    unread += intake.unread
+    notes += unread + stager.notes
+    unread += [
+        unread_note(file.shown, "it is past the limit on kept files") for file in stager.too_much
+    ]
     for module, source in choice.taken.items():
-        notes += source.notes_on(wanted[module])
-        notes += notes_on_skipped_code(source, wanted[module])
-    if closed := [file.shown for file in _closed_archives(files, listing, reserved, made)]:
+        notes += notes_on(source, intake.wanted[module])
+    if closed := [file.shown for file in _closed_archives(files, intake, made)]:
         notes.append(
             f"Not searched for code, since your work was found elsewhere: {listed(closed)}."
         )
@@ -133,56 +126,52 @@ def _stage(
         modules={module_of(name): stager.path_of(p) for name, p in arrangement.modules.items()},
         unread=tuple(unread),
         artifacts=tuple(stager.artifacts),
-        doubts=bounded(_doubts(choice)),
+        doubts=bounded(choice.doubts),
     )
 
 
 def _closed_archives(
-    files: Sequence[File], listing: Listing, reserved: Collection[str], artifacts: dict[str, File]
+    files: Sequence[File], intake: Intake, artifacts: dict[str, File]
 ) -> list[File]:
-    own = (file for file in files if file.is_archive and not file.is_reserved(reserved))
-    return [file for file in own if not listing.is_tried(file) and file not in artifacts.values()]
+    own = (file for file in files if file.is_archive and not file.is_reserved(intake.reserved))
+    return [file for file in own if not intake.is_tried(file) and file not in artifacts.values()]
 
 
-def _search(assignment: Assignment, listing: Listing, reader: CodeReader) -> Choice:
+def _search(intake: Intake) -> Choice:
     """Open one more layer of archives for as long as some of the work has not turned up."""
-    reserved = assignment.reserved_names
     for _ in range(MAX_ARCHIVE_DEPTH + 1):
-        files = listing.files()
-        choice = choose(assignment, files, reader)
-        if choice.started == len(assignment.stubs):
+        choice = choose(intake)
+        if choice.started == len(intake.assignment.stubs):
             return choice
         archives = [
             file
-            for file in files
+            for file in intake.files()
             # Beside work, an archive under data/ or tests/ is data.
-            if not (choice.started and any(part in reserved for part in file.folder))
-            and not listing.is_tried(file)
+            if not (choice.started and any(part in intake.reserved for part in file.folder))
+            and not intake.is_tried(file)
             and may_be_archive(file)
         ]
         if not archives:
             return choice
         for archive in archives:
-            listing.open_archive(archive, may_refuse=not choice.started)
+            intake.open_archive(archive, may_refuse=not choice.started)
     raise Refusal(
         f"The submission nests archives past the limit of {MAX_ARCHIVE_DEPTH}. "
         "Hand in your files in one zip."
     )
 
 
-def _choice_notes(
-    assignment: Assignment, choice: Choice, arrangement: Arrangement, reader: CodeReader
-) -> list[str]:
+def _choice_notes(intake: Intake, choice: Choice, arrangement: Arrangement) -> list[str]:
     """Mention renamed and moved files, and in one note all the copies that differ."""
-    notes, used, unused, reserved = [], [], [], assignment.reserved_names
+    notes, used, unused = [], [], []
     for module, source in choice.taken.items():
         file = source.file
         others = [
             other.shown
             for other in choice.passed_over[module]
-            if not any(part in reserved for part in other.folder[len(choice.base) :])
-            and not _is_released(other, assignment)
-            and not (other.size == file.size and _same_text(reader, other, file))
+            if not any(part in intake.reserved for part in other.folder[len(choice.base) :])
+            and not _is_released(other, intake.assignment)
+            and not (other.size == file.size and _same_text(intake, other, file))
         ]
         is_moved = arrangement.place(file.folder) != arrangement.modules[module][:-1]
         is_renamed = file.name not in (module.rpartition("/")[2], arrangement.modules[module][-1])
@@ -206,33 +195,16 @@ def _is_released(file: File, assignment: Assignment) -> bool:
     return any(file.parts[-len(tail) :] == tail for tail in tails)
 
 
-def _same_text(reader: CodeReader, first: File, second: File) -> bool:
-    one, other = reader.source(first), reader.source(second)
+def _same_text(intake: Intake, first: File, second: File) -> bool:
+    one, other = intake.source(first), intake.source(second)
     return one is not None and other is not None and one.text == other.text
 
 
-def _doubts(choice: Choice) -> list[str]:
-    namesakes: dict[tuple[File, str], list[str]] = {}
-    for module, code in choice.taken.items():
-        namesakes.setdefault((code.file, module.rpartition("/")[2]), []).append(module)
-    return [
-        f"{file.shown} was graded as {listed(modules)}, since nothing says which it is."
-        for (file, _), modules in namesakes.items()
-        if len(modules) > 1
-    ] + [
-        f"{choice.taken[module].file.shown} was graded as {module}, but "
-        f"{listed([file.shown for file in rivals])} may be what was meant."
-        for module, rivals in choice.doubted.items()
-        if rivals
-    ]
-
-
-def _no_work(
-    into: Path, wanted: Collection[str], listing: Listing, reader: CodeReader
-) -> Submission:
-    files, unread = listing.files(), (*listing.unread, *reader.failures.values())
+def _no_work(intake: Intake, into: Path) -> Submission:
+    wanted, files = tuple(intake.wanted), intake.files()
+    unread = (*intake.unread, *intake.failures.values())
     if unread:
-        detail = " ".join(map(str, unread[:3]))
+        detail = " ".join(unread[:3])
     elif files:
         detail = f"It holds {listed([file.shown for file in files])}."
     else:
@@ -240,4 +212,4 @@ def _no_work(
     reason = one_line(
         f"The submission is missing {', '.join(wanted)}. {detail}", 2 * MAX_NOTE_LENGTH
     )
-    return Submission(into, missing=tuple(wanted), failure="no work", refusal=reason, unread=unread)
+    return Submission(into, missing=wanted, failure="no work", refusal=reason, unread=unread)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tensormark._intake.notes import Unread
 from tensormark._support.text import place_name
 
 if TYPE_CHECKING:
@@ -34,14 +33,11 @@ class Origin:
 
     def place(self, line: int) -> tuple[int, int | None]:
         """Return the student's own number for a staged line, and its cell if it has one."""
-        if self.cells:
-            return self.cell_and_line(line)[::-1]
-        return self.lines[line - 1] if 0 < line <= len(self.lines) else line, None
-
-    def cell_and_line(self, line: int) -> tuple[int, int]:
+        if not self.cells:
+            return self.lines[line - 1] if 0 < line <= len(self.lines) else line, None
         index = max(bisect_right(self.cells, line, key=lambda cell: cell[0]) - 1, 0)
         start = self.cells[index]
-        return start.cell, start.line + max(line - start.staged_line, 0)
+        return start.line + max(line - start.staged_line, 0), start.cell
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class Submission:
     modules: dict[str, str] = field(default_factory=dict)
     # Files that may hold work, and that were not read: damaged, encrypted, in a format such as
     # RAR or 7z, or past a limit.
-    unread: tuple[Unread, ...] = ()
+    unread: tuple[str, ...] = ()
     artifacts: tuple[str, ...] = ()  # Each staged path of the artifacts that were handed in.
     doubts: tuple[str, ...] = ()  # For staff: choices between files that may have been wrong.
     # The size of each file that was handed in, by its path. An opened archive counts as a folder.

@@ -1,26 +1,40 @@
 """A module or notebook as Python source, with what the student should know about it."""
 
 import ast
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CODE_BYTES, MB, Unreadable
 from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notebook.cells import WrittenFile, join_cells
-from tensormark._intake.notebook.exports import Export, is_export, read_export
+from tensormark._intake.notebook.exports import Export, read_export
 from tensormark._intake.notebook.reading import NotebookCell, looks_like_notebook, read_cells
-from tensormark._intake.notes import Unread, one_line
-from tensormark._intake.progress import is_unwritten
+from tensormark._intake.notebook.ungraded import as_python, is_ungraded
+from tensormark._intake.notes import listed, one_line
 from tensormark._intake.result import CellStart, Origin
 from tensormark._intake.text import read_source
-from tensormark._source.definitions import Definition, ImportStatement, bindings
-from tensormark._source.imports import Import, imports_in
+from tensormark._source.definitions import (
+    Definition,
+    Function,
+    Import,
+    ImportStatement,
+    bindings,
+    bound_names,
+    functions,
+    global_names,
+    guarded_by_main,
+    imports_in,
+    line_indices,
+)
 from tensormark._source.parsing import salvage
 from tensormark._source.places import checks
+from tensormark._support.graphs import reachable
 
 REDEFINED = "The last definition counts"
+_BINDING = re.compile(r"^ *(?:def |class |\w+ *=)", re.MULTILINE)  # Parsing all prose is slow.
 
 
 @dataclass(eq=False)
@@ -28,7 +42,7 @@ class StudentCode:
     file: File
     text: str
     origin: Origin
-    starter_stubs: Collection[str] = ()  # See `is_unwritten`.
+    starter_stubs: Collection[str] = ()  # What `stub_sources` returned for the starter.
     notes: list[str] = field(default_factory=list)
     cells: Sequence[NotebookCell] | None = None  # Set for a notebook, or an export of one.
     export: Export | None = None
@@ -58,7 +72,7 @@ class StudentCode:
 
     def finished(self, stubs: Sequence[str]) -> set[str]:
         present = self.defined.keys() & set(stubs)
-        return {one for one in present if not is_unwritten(self.defined[one], self.starter_stubs)}
+        return {one for one in present if not _is_unwritten(self.defined[one], self.starter_stubs)}
 
     def written_code(self, path: str) -> "StudentCode":
         text, starts = self.written[path].text, self.written[path].cells
@@ -79,46 +93,9 @@ class StudentCode:
                 return code
         return _joined(self, holders) if holders else self
 
-    def notes_on(self, stubs: Sequence[str]) -> list[str]:
-        """Point out an empty file, and an answer that a notebook defines more than once."""
-        if not self.is_notebook:  # With no stubs, it stands for a notebook of written questions.
-            return [f"{self.origin.name} is empty."] if stubs and not self.text.strip() else []
-        lines: dict[str, list[int]] = {}
-        for name, node in bindings(self.tree):
-            if isinstance(node, Definition):
-                lines.setdefault(name, []).append(node.lineno)
-        notes = []
-        for stub in stubs:
-            owner = stub.partition(".")[0]
-            name = owner if len(lines.get(owner, ())) > 1 else stub
-            last = lines.get(name, [])[-2:]
-            # With a check cell between them, they may answer two problems.
-            if len(last) > 1 and not any(last[0] < line < last[1] for line, _ in checks(self.text)):
-                notes.append(
-                    f"{name} is defined {len(lines[name])} times. "
-                    f"{REDEFINED}: {self.origin.locate(lines[name][-1])}."
-                )
-        return notes
 
-
-class CodeReader:
-    """Reads each file once, and remembers why any could not be read."""
-
-    def __init__(self, starter_stubs: Collection[str] = ()) -> None:
-        self._starter_stubs = starter_stubs
-        self._sources: dict[File, StudentCode] = {}
-        self.failures: dict[File, Unread] = {}
-
-    def source(self, file: File) -> StudentCode | None:
-        if file not in self._sources and file not in self.failures:
-            try:
-                self._sources[file] = _read(file, self._starter_stubs)
-            except Unreadable as error:
-                self.failures[file] = Unread(file.shown, str(error))
-        return self._sources.get(file)
-
-
-def _read(file: File, starter_stubs: Collection[str]) -> StudentCode:
+def read_code(file: File, starter_stubs: Collection[str]) -> StudentCode:
+    """This can raise Unreadable."""
     text, guess = read_source(file.read())
     notes = [f"{file.shown} is not UTF-8, and was read as {guess}."] if guess else []
     code = StudentCode(file, text, Origin(file.shown), starter_stubs, notes)
@@ -129,9 +106,9 @@ def _read(file: File, starter_stubs: Collection[str]) -> StudentCode:
             notes.append(f"{file.shown} is really a notebook, and was read as one.")
     else:
         _check_size(len(text))
-        if not is_export(text):
-            return code
         code.export = read_export(text)
+        if code.export is None:
+            return code
         code.cells = code.export.cells
     return _joined(code, ())
 
@@ -163,11 +140,119 @@ def _origin(file: File, starts: tuple[CellStart, ...], text: str, export: Export
         return origin
     lines = []
     for staged in range(1, text.count("\n") + 1):
-        number, line = origin.cell_and_line(staged)
-        lines.append(export.lines[number][min(line, len(export.lines[number])) - 1])
+        line, cell = origin.place(staged)
+        assert cell
+        in_file = export.lines[cell]
+        lines.append(in_file[min(line, len(in_file)) - 1])
     return Origin(file.shown, lines=tuple(lines))
 
 
 def _check_size(characters: int) -> None:
     if characters > MAX_CODE_BYTES:
         raise Unreadable(f"its code is past the limit of {MAX_CODE_BYTES // MB} MB")
+
+
+def notes_on(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
+    if code.is_notebook:
+        yield from _notes_on_redefinitions(code, stubs)
+    elif stubs and not code.text.strip():  # With no stubs, it stands for written questions.
+        yield f"{code.origin.name} is empty."
+    yield from _notes_on_skipped_code(code, stubs)
+
+
+def _notes_on_redefinitions(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
+    lines: dict[str, list[int]] = {}
+    for name, node in bindings(code.tree):
+        if isinstance(node, Definition):
+            lines.setdefault(name, []).append(node.lineno)
+    for stub in stubs:
+        owner = stub.partition(".")[0]
+        name = owner if len(lines.get(owner, ())) > 1 else stub
+        last = lines.get(name, [])[-2:]
+        # With a check cell between them, they may answer two problems.
+        if len(last) > 1 and not any(last[0] < line < last[1] for line, _ in checks(code.text)):
+            place = code.origin.locate(last[1])
+            yield f"{name} is defined {len(lines[name])} times. {REDEFINED}: {place}."
+
+
+def _notes_on_skipped_code(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
+    """Explain a name that the answers need, and that only code which grading skips defines."""
+    defined = bound_names(code.tree)
+    skipped = [(names - defined, place, why) for names, place, why in _skipped_code(code)]
+    needed = _needed_by(stubs, code) if any(names for names, _, _ in skipped) else set()
+    for names, place, why in skipped:
+        if absent := sorted(names & needed):
+            yield (
+                f"{place}, defines {listed(absent)} but was skipped, since it is {why}. "
+                "Move what your answers need into code that is graded."
+            )
+
+
+def _skipped_code(code: StudentCode) -> Iterator[tuple[set[str], str, str]]:
+    """Yield the names that each piece of skipped code binds, its place, and why it is skipped."""
+    for statement in code.tree.body:
+        if body := guarded_by_main(statement):
+            why = "under a main guard, which runs only when the file is the program"
+            yield bound_names(ast.Module(body, [])), code.origin.locate(statement.lineno), why
+    for cell in code.cells or () if code.is_notebook else ():
+        place = f"{code.origin.name}, cell {cell.number}"
+        if is_ungraded(cell):
+            python = "\n".join(as_python(cell.source))
+            yield bound_names(salvage(python)), place, "marked NOT GRADED"
+        elif (not cell.is_code or "%%" in cell.source) and _BINDING.search(cell.source):
+            yield bound_names(salvage(cell.source)), place, "not a Python code cell"
+
+
+def _needed_by(stubs: Sequence[str], code: StudentCode) -> set[str]:
+    """Return the stubs' global names, and all that their definitions use, directly or not."""
+    lines = code.text.split("\n")
+    binding: dict[str, list[range]] = {}
+    for statement in code.tree.body:
+        for name in bound_names(statement):
+            binding.setdefault(name, []).append(line_indices(statement))
+
+    def used_by(name: str) -> Iterator[str]:
+        for span in binding.get(name, ()):
+            yield from global_names("\n".join(lines[span.start : span.stop]))
+
+    return set(reachable((stub.partition(".")[0] for stub in stubs), used_by))
+
+
+def _is_unwritten(statement: ast.stmt, starter_stubs: Collection[str]) -> bool:
+    """Tell whether a definition is as the starter has it, or can never give a result."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return isinstance(statement.value, ast.Constant) and statement.value.value is ...
+    if not isinstance(statement, Function):
+        return False
+    return _always_raises(statement) or any(_is_same(statement, stub) for stub in starter_stubs)
+
+
+def stub_sources(starter: str, stubs: Collection[str]) -> list[str]:
+    """Return the source of each stub that can be told from an answer only by comparing them.
+
+    Such a stub raises inside a loop or a branch, or after some given code that may return.
+    """
+    found = (node for name, node in functions(salvage(starter)) if name in stubs)
+    return [ast.unparse(node) for node in found if not _always_raises(node)]
+
+
+def _always_raises(function: Function) -> bool:
+    for statement in function.body:
+        match statement:
+            case ast.Raise(ast.Name(id=name) | ast.Call(ast.Name(id=name))):
+                return name == "NotImplementedError"
+        if any(isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) for n in ast.walk(statement)):
+            break
+    return False
+
+
+def _is_same(function: Function, stub: str) -> bool:
+    try:
+        return f"def {function.name}" in stub and ast.dump(function) == _tree_of(stub)
+    except RecursionError:  # No starter has an expression that long.
+        return False
+
+
+@cache
+def _tree_of(stub: str) -> str:
+    return "".join(ast.dump(function) for _, function in functions(salvage(stub)))

@@ -9,6 +9,7 @@ from tensormark._intake import limits
 from tensormark._intake.choice import Choice
 from tensormark._intake.files import File, Parts, is_portable, try_writing
 from tensormark._intake.limits import Unreadable
+from tensormark._intake.listing import Intake
 from tensormark._intake.names import (
     copy_number,
     declares_code,
@@ -18,11 +19,11 @@ from tensormark._intake.names import (
     without_copy_mark,
 )
 from tensormark._intake.notebook.self_imports import without_imports_of
-from tensormark._intake.notes import ONLY_ONE_COPY, Unread, listed
+from tensormark._intake.notes import ONLY_ONE_COPY, listed, unread_note
 from tensormark._intake.packages import Arrangement, base_of
 from tensormark._intake.result import Origin
 from tensormark._intake.selection import select_files
-from tensormark._intake.sources import CodeReader, StudentCode
+from tensormark._intake.sources import StudentCode
 from tensormark._intake.text import as_utf8
 from tensormark._support.graphs import reachable
 from tensormark._support.modules import import_name, is_installed, packages_above
@@ -33,16 +34,12 @@ _MAX_IMPORTS_SOUGHT = 100
 class Stager:
     """Writes the staged folder. If two files belong in one place, the first one stays."""
 
-    def __init__(
-        self, into: Path, arrangement: Arrangement, reserved: Collection[str], reader: CodeReader
-    ) -> None:
+    def __init__(self, intake: Intake, arrangement: Arrangement, into: Path) -> None:
         self.origins: dict[str, Origin] = {}
         self.notes: list[str] = []
-        self.unread: list[Unread] = []
         self.too_much: list[File] = []  # Left out, because of the limits on what is kept.
         self.artifacts: list[str] = []  # Each path at which a handed-in artifact is staged.
-        self._into, self._arrangement = into, arrangement
-        self._reserved, self._reader = reserved, reader
+        self._intake, self._arrangement, self._into = intake, arrangement, into
         self._occupied: set[str] = set()
         self._modules: dict[str, list[StudentCode]] = {}  # By their import names' last parts.
         self._spare_bytes = limits.MAX_KEPT_BYTES  # For second copies of a file.
@@ -69,7 +66,7 @@ class Stager:
             for file in files
             if file not in taken or (_is_importable(file.name) and place(file.parts) not in modules)
         ]
-        selection = select_files(others, choice.base, self._reserved)
+        selection = select_files(others, choice.base, self._intake.reserved)
         for file in selection.kept:
             if not self._add(place(file.parts), file) and file not in taken | rivals:
                 selection.misnamed.append(file)
@@ -130,7 +127,7 @@ class Stager:
             paths = [path for path, written in code.written.items() if written.is_whole]
             for path in paths[: limits.MAX_KEPT_FILES]:
                 file = File(tuple(path.split("/")), 0, lambda: iter(()))
-                if not select_files([file], (), self._reserved).kept:
+                if not select_files([file], (), self._intake.reserved).kept:
                     continue
                 if path.endswith(".py"):
                     self._add_code(folder + file.parts, code.written_code(path))
@@ -182,7 +179,7 @@ class Stager:
                 sought.add(name)
                 module = f"{name}.py"
                 file = next((file for file in strays if is_named_for(file.name, module)), None)
-                if file is None or module in self._reserved or is_installed(name):
+                if file is None or module in self._intake.reserved or is_installed(name):
                     continue
                 if file.name == module and adds_folders:
                     continue  # The student's code adds the helper's folder to sys.path itself.
@@ -215,7 +212,9 @@ class Stager:
 
     def _add_copy(self, parts: Parts, file: File) -> bool:
         home = self._arrangement.home
-        if (parts[:-1] == home and parts[-1] in self._reserved) or file.size > self._spare_bytes:
+        if (
+            parts[:-1] == home and parts[-1] in self._intake.reserved
+        ) or file.size > self._spare_bytes:
             return False
         if is_added := self._add(parts, file):
             self._spare_bytes -= file.size
@@ -226,12 +225,12 @@ class Stager:
         if _key(parts) in self._occupied:
             return False
         if parts[-1].endswith(".py"):
-            code = self._reader.source(file)
+            code = self._intake.source(file)
             return code is None or self._add_code(parts, code)
         try:
             return self._write(parts, file.chunks())
         except Unreadable as error:
-            self.unread.append(Unread(file.shown, str(error)))
+            self._intake.unread.append(unread_note(file.shown, error))
             return True
 
     def _add_code(self, parts: Parts, code: StudentCode) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from tensormark._model.rounding import total
-from tensormark._support.files import json_bytes, read_versioned
+from tensormark._support.files import read_versioned, versioned_bytes
 from tensormark._support.modules import import_name
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ class Assignment:
 def dump_assignment(assignment: Assignment) -> bytes:
     stored = asdict(assignment)
     del stored["folder"], stored["supplied_folder"]
-    return json_bytes({"format": FORMAT, **stored})
+    return versioned_bytes(FORMAT, stored)
 
 
 def load_assignment(manifest: Path, folder: Path, supplied_folder: Path) -> Assignment:

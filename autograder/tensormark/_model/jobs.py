@@ -78,7 +78,7 @@ class Job:
     # Set after hidden tests, since a worker that has seen their inputs could show them in a trace.
     needs_new_worker: bool = False
     # For each problem, failed public tests of an earlier job. The simplest of them is traced.
-    traces: dict[str, list[str]] = field(default_factory=dict)
+    traces: list[list[str]] = field(default_factory=list)
     searches: list[LineSearch] = field(default_factory=list)  # They follow the traces.
     # The request of a call to make at the end of each test, for the outcome's `probed`. A job
     # with no tests makes it once, and has an outcome named "".

@@ -16,7 +16,7 @@ from tensormark._model.assignment import (
     Assignment,
     load_assignment,
 )
-from tensormark._support.files import read_versioned
+from tensormark._support.files import read_versioned, versioned_bytes
 
 FORMAT = 2
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Ever stricter.
@@ -141,23 +141,18 @@ def dump_key(key: Key) -> bytes:
 
 def load_key(path: Path) -> Key:
     stored = read_versioned(path, FORMAT)
-    return Key(
-        stored["sources"],
-        [Case(**case | {"points": Fraction(case["points"])}) for case in stored["cases"]],
-        {test: Recording(**recording) for test, recording in stored["recordings"].items()},
-        [KnownMistake(**signature) for signature in stored["signatures"]],
-        {problem: Fraction(points) for problem, points in stored["withheld_points"].items()},
-        stored.get("tests_digest", ""),
-        stored.get("shortfalls", {}),
-        stored.get("carry", {}),
-        stored.get("release", ""),
-    )
+    stored["cases"] = [Case(**one | {"points": Fraction(one["points"])}) for one in stored["cases"]]
+    stored["recordings"] = {test: Recording(**one) for test, one in stored["recordings"].items()}
+    stored["signatures"] = [KnownMistake(**one) for one in stored["signatures"]]
+    withheld = stored["withheld_points"]
+    stored["withheld_points"] = {id_: Fraction(one) for id_, one in withheld.items()}
+    return Key(**stored)
 
 
 def carry_files(key: Key) -> dict[str, bytes]:
     """In `autograder.zip` the definitions lie apart from the key."""
-    stored = json.dumps({"format": _CARRY_FORMAT, "definitions": key.carry}, indent=1)
-    return {_CARRY_PATH: stored.encode()} if key.carry else {}
+    stored = versioned_bytes(_CARRY_FORMAT, {"definitions": key.carry})
+    return {_CARRY_PATH: stored} if key.carry else {}
 
 
 def load_release(folder: Path) -> tuple[Assignment, Key]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._model.assignment import GRADER_FOLDER
-from tensormark._support.files import json_bytes, read_versioned
+from tensormark._support.files import read_versioned, versioned_bytes
 
 FORMAT = 1
 POLICIES_PATH = f"{GRADER_FOLDER}/policies.json"
@@ -30,26 +30,18 @@ class Attempts:
 
 
 @dataclass(frozen=True)
-class Manual:
-    points: float
-
-
-@dataclass(frozen=True)
 class Policies:
     late: Late | None = None
     attempts: Attempts | None = None
-    manual: Manual | None = None
 
 
 def policies_from(tables: dict[str, Any]) -> Policies:
-    late, attempts, manual = tables["late"], tables["attempts"], tables["manual"]
-    return Policies(
-        late and Late(**late), attempts and Attempts(**attempts), manual and Manual(**manual)
-    )
+    late, attempts = tables["late"], tables["attempts"]
+    return Policies(late and Late(**late), attempts and Attempts(**attempts))
 
 
 def dump_policies(policies: Policies) -> bytes:
-    return json_bytes({"format": FORMAT, **asdict(policies)})
+    return versioned_bytes(FORMAT, asdict(policies))
 
 
 def load_policies(source: Path) -> Policies:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from tensormark._model.assignment import Problem
 from tensormark._model.jobs import Suspect
@@ -15,22 +16,14 @@ from tensormark._model.traces import Trace
 
 
 class _Scored:
-    """Rounds a result's exact points."""
+    """Rounds the exact points in a result's `earned` and `possible`."""
 
     @property
-    def earned(self) -> Fraction:
-        raise NotImplementedError
-
-    @property
-    def possible(self) -> Fraction:
-        raise NotImplementedError
-
-    @property
-    def cents(self) -> int:
+    def cents(self: Any) -> int:
         return score_cents(self.earned, self.possible)
 
     @property
-    def max_cents(self) -> int:
+    def max_cents(self: Any) -> int:
         return to_cents(self.possible)
 
     @property
@@ -49,7 +42,7 @@ class CaseResult(_Scored):
     """One test's result: `name`, `passed`, `message`, `score` and `max_score`."""
 
     case: Case
-    points: Fraction
+    earned: Fraction
     passed: bool
     cause: str  # As in Outcome, or "fault".
     message: str
@@ -62,10 +55,6 @@ class CaseResult(_Scored):
     def name(self) -> str:
         """The test's name, as students read it."""
         return self.case.name
-
-    @property
-    def earned(self) -> Fraction:
-        return self.points
 
     @property
     def possible(self) -> Fraction:
@@ -86,7 +75,7 @@ class ProblemResult(_Scored):
     """One problem's result: `id`, `title`, `score`, `max_score`, `mistake` and `tests`."""
 
     problem: Problem
-    results: list[CaseResult]
+    tests: list[CaseResult]  # Hidden ones included.
     withheld_points: Fraction  # Held by hidden tests that a release does not have.
     advice: str  # Which problems to fix first, judged by visible tests alone.
     mistake: str | None
@@ -100,7 +89,7 @@ class ProblemResult(_Scored):
     @property
     def failed(self) -> list[CaseResult]:
         """The failed tests, starting with the one to look at first."""
-        failed = (result for result in self.results if not result.passed)
+        failed = (result for result in self.tests if not result.passed)
         return sorted(failed, key=lambda one: (not self.trace_of(one), one.cause != "exception"))
 
     def trace_of(self, result: CaseResult) -> Trace | None:
@@ -112,7 +101,7 @@ class ProblemResult(_Scored):
         A hint is about what sets its test apart. That is beside the point if the mistake is known,
         or if an earlier test fails too. Hidden tests have no say in what a public one shows.
         """
-        peers = (one for one in self.results if one.case.public or not result.case.public)
+        peers = (one for one in self.tests if one.case.public or not result.case.public)
         if not self.mistake and result is next((one for one in peers if not one.passed), None):
             return result.message
         lines = result.message.split("\n")
@@ -141,19 +130,14 @@ class ProblemResult(_Scored):
         """The problem's title in `assignment.toml`."""
         return self.problem.title
 
-    @property
-    def tests(self) -> list[CaseResult]:
-        """The results of the problem's tests, hidden ones included."""
-        return self.results
-
-    @property
+    @cached_property
     def earned(self) -> Fraction:
-        first = total(result.earned for result in self.results)
+        first = total(result.earned for result in self.tests)
         return first + self.carried.points if self.carried else first
 
-    @property
+    @cached_property
     def possible(self) -> Fraction:
-        return total(result.possible for result in self.results)
+        return total(result.possible for result in self.tests)
 
 
 @dataclass(frozen=True)
@@ -183,13 +167,13 @@ class Report(_Scored):
 
     @property
     def results(self) -> list[CaseResult]:
-        return [result for problem in self.problems for result in problem.results]
+        return [result for problem in self.problems for result in problem.tests]
 
-    @property
+    @cached_property
     def earned(self) -> Fraction:
         return total(problem.earned for problem in self.problems)
 
-    @property
+    @cached_property
     def possible(self) -> Fraction:
         return total(one.possible for one in self.problems if not one.problem.extra_credit)
 

@@ -18,6 +18,7 @@ After `Confined`, student code may be writing the replies. Any of them may be `R
 if the test's process has died.
 """
 
+import contextlib
 import functools
 import types
 import typing
@@ -163,13 +164,10 @@ class Edit(NamedTuple):
     text: str  # The new statement.
 
 
-_PlainEdit = tuple[str, int, int, str, bool, int, int, str]
-
-
 class TryEdit(NamedTuple):
     """Starts a test anew in the same process. Without an edit, the lines that run are noted."""
 
-    edit: _PlainEdit | None
+    edit: Edit | None
     files: list[str]  # The student's own.
     steps: int  # How many lines of those may run, or 0 for any number.
     seed: int
@@ -187,7 +185,7 @@ class ListEdits(NamedTuple):
 
 
 class Edits(NamedTuple):
-    edits: list[_PlainEdit]
+    edits: list[Edit]
     lines: list[Place]  # Those that ran.
     steps: int
 
@@ -195,7 +193,7 @@ class Edits(NamedTuple):
 class Screen(NamedTuple):
     """Asks what a failing test's calls give under each edit. The rest is as in `TryEdit`."""
 
-    edits: list[_PlainEdit]
+    edits: list[Edit]
     calls: list[bytes]
     misses: list[tuple[float, float, float]]  # A wrong number, the right one, and its tolerance.
     files: list[str]
@@ -212,6 +210,8 @@ class StartTracing(NamedTuple):
     """Asks that the test's later calls be traced."""
 
     files: list[str]  # The student's own.
+    covers: list[str]  # Of the test's problem, and of those that it builds on.
+    others: list[str]  # Of all other problems.
     watches_arguments: bool  # Whether to mark the line that changes one.
 
 
@@ -221,12 +221,24 @@ class ListTraced(NamedTuple):
 
 # Its name, which is "" for a condition or a result, and a few words on it.
 TracedValue = tuple[str, str]
-# A statement's first and last line; how often it ended; what it made the first few times; its
-# mark, which is "", "raises", "NaN", "unused", "changes" or "gradient"; and what that is about.
-TracedLine = tuple[int, int, int, list[list[TracedValue]], str, list[TracedValue]]
-# A function's file, name as in `covers`, and line; which `Call` it ran in, counting from 1; its
-# arguments; and the statements that ran.
-TracedRun = tuple[str, str, int, int, list[TracedValue], list[TracedLine]]
+
+
+class TracedLine(NamedTuple):
+    first: int
+    last: int
+    visits: int
+    values: list[list[TracedValue]]  # What it made the first few times.
+    mark: str  # "", "raises", "NaN", "unused", "changes" or "gradient".
+    about: list[TracedValue]
+
+
+class TracedRun(NamedTuple):
+    file: str
+    name: str  # As in `covers`.
+    line: int
+    call: int  # Which `Call` it ran in, counting from 1.
+    arguments: list[TracedValue]
+    lines: list[TracedLine]
 
 
 class Traced(NamedTuple):
@@ -251,11 +263,23 @@ class Signal(NamedTuple):
     number: int
 
 
+class Frame(NamedTuple):
+    file: str  # Relative to the submission.
+    line: int
+    function: str
+
+
 class Raised(NamedTuple):
     kind: str
     message: str
-    frames: list[tuple[str, int, str]]  # File, line and function, outermost first.
+    frames: list[Frame]  # Outermost first.
     catchable: tuple[list[str], str] | None = None  # As in `TestEnded`.
+
+
+REQUESTS = (  # What a worker takes once it is confined.
+    *(Allowance, Load, Begin, Call, ListReached, Finish),
+    *(TryEdit, ListEdits, Screen, StartTracing, ListTraced),
+)
 
 
 def pack(message: tuple[Any, ...]) -> bytes:
@@ -274,8 +298,8 @@ def unpack(packed: bytes, *kinds: type[Message], limit: float = float("inf")) ->
     parts = decode(packed, limit)
     if isinstance(parts, list) and parts and isinstance(parts[0], str):
         for kind in kinds:
-            if kind.__name__ == parts[0] and fits(parts[1:], _field_types(kind)):
-                return kind(*parts[1:])
+            if kind.__name__ == parts[0]:
+                return typing.cast(Message, as_type(parts[1:], kind))
     raise CodecError("it is not the message that was expected")
 
 
@@ -284,20 +308,20 @@ def _field_types(kind: type) -> Any:
     return types.GenericAlias(tuple, tuple(typing.get_type_hints(kind).values()))
 
 
-def fits(value: Any, hint: Any) -> bool:
-    """Tell whether plain data has a type such as `list[tuple[str, int]] | None`."""
-    if type(value) is hint:
-        return True
+def as_type(value: Any, hint: Any) -> Any:
+    """Return plain data as a type such as `list[Edit] | None`, or raise CodecError."""
+    if type(value) is hint or (hint is float and type(value) is int):
+        return value
+    if hasattr(hint, "_fields"):
+        return hint(*as_type(value, _field_types(hint)))
     origin, parts = getattr(hint, "__origin__", None), getattr(hint, "__args__", [])
-    if isinstance(hint, types.UnionType):
-        return any(fits(value, part) for part in parts)
-    if origin is list:
-        return isinstance(value, list) and all(fits(item, parts[0]) for item in value)
-    if origin is tuple:
-        sized = isinstance(value, (list, tuple)) and len(value) == len(parts)
-        return sized and all(map(fits, value, parts))
-    if origin is dict:
-        return isinstance(value, dict) and all(
-            fits(key, parts[0]) and fits(item, parts[1]) for key, item in value.items()
-        )
-    return hint is object or (hint is float and type(value) is int)
+    if origin is list and isinstance(value, list):
+        return [as_type(item, parts[0]) for item in value]
+    if origin is tuple and isinstance(value, (list, tuple)) and len(value) == len(parts):
+        return tuple(map(as_type, value, parts))
+    if origin is dict and isinstance(value, dict):
+        return {as_type(key, parts[0]): as_type(item, parts[1]) for key, item in value.items()}
+    for part in parts if isinstance(hint, types.UnionType) else ():
+        with contextlib.suppress(CodecError):
+            return as_type(value, part)
+    raise CodecError("it has a field of the wrong type")

@@ -9,7 +9,7 @@ import click
 
 from tensormark._model.report import CaseResult, ProblemResult, Report
 from tensormark._render.drawing import draw
-from tensormark._render.repeats import without_repeats
+from tensormark._render.results import recognised, without_repeats
 from tensormark._render.terminal import totals, verdict
 
 _HEAD = """<!doctype html>
@@ -63,13 +63,9 @@ def _problem(problem: ProblemResult) -> Iterator[str]:
     yield "<details open>" if is_open else "<details>"
     heading = escape(f"{problem.id}: {problem.problem.label}")
     yield f'<summary><b class="{colour}">{word}</b> {heading}<small>{score}</small></summary>'
-    if problem.mistake:
-        named = f"Recognised mistake: {problem.mistake}\n{problem.hint}\n{problem.mistake_place}"
-        yield from _paragraphs([named], "advice")
-    yield from _paragraphs(
-        [problem.suspect.advice if problem.suspect else "", problem.advice], "advice"
-    )
-    for result in (*problem.failed, *(one for one in problem.results if one.passed)):
+    suspect = problem.suspect.advice if problem.suspect else ""
+    yield from _paragraphs([recognised(problem), suspect, problem.advice], "advice")
+    for result in (*problem.failed, *(one for one in problem.tests if one.passed)):
         yield from _test(problem, result)
     yield "</details>"
 

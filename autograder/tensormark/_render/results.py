@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import Any
 
 from tensormark._model.report import CaseResult, ProblemResult, Report
 from tensormark._model.rounding import score_cents, to_cents, total
-from tensormark._render.repeats import without_repeats
 from tensormark._render.shares import Share, apportion, shares_of
 from tensormark._support.text import points, printable, shorten
 
@@ -17,6 +17,8 @@ _FAULT = (
     "The grader failed, through no fault of yours, so this score is not final. "
     "Please tell the course staff."
 )
+# A warning comes with its line of code.
+_REPEATABLE = re.compile(r"^(?:.+\d: \w*Warning: .*(?:\n  .*)?|Hint: .*)(?:\n|\Z)", re.MULTILINE)
 
 
 def to_results(report: Report) -> dict[str, Any]:
@@ -36,7 +38,7 @@ def to_results(report: Report) -> dict[str, Any]:
         "tests": [
             _test(result, problem, shares[result.case.id], seen[problem.id, result.case.visibility])
             for problem in report.problems
-            for result in problem.results
+            for result in problem.tests
         ]
         + _carried(report, report.cents - sum(share.cents for share in shares.values())),
         "extra_data": {
@@ -80,6 +82,11 @@ def points_elsewhere(hidden_cents: int, by_hand: float) -> list[str]:
     return lines + ([f"Staff grade {more(round(by_hand * 100))} by hand."] if by_hand else [])
 
 
+def recognised(problem: ProblemResult) -> str:
+    named = f"Recognised mistake: {problem.mistake}\n{problem.hint}\n{problem.mistake_place}"
+    return named.strip() if problem.mistake else ""
+
+
 def _test(
     result: CaseResult, problem: ProblemResult, share: Share, seen: set[str]
 ) -> dict[str, Any]:
@@ -94,24 +101,16 @@ def _test(
         "visibility": case.visibility,
     }
     if not result.passed:
-        named = (
-            problem.mistake
-            and (
-                f"Recognised mistake: {problem.mistake}\n{problem.hint}\n{problem.mistake_place}"
-            ).strip()
-        )
+        named = problem.suspect.advice if problem.suspect else recognised(problem)
         output = without_repeats(result.output, seen)
         printed = output and f"Your code printed:\n{output}"
         message = without_repeats(problem.message_of(result), set())
         call = problem.call_of(result)
         advice = "" if result.cause == "unimplemented" else problem.advice
-        suspect = problem.suspect
-        if suspect:
-            named = suspect.advice
         entry["output"] = _text("\n\n".join(filter(None, [named, advice, message, call, printed])))
         if problem.mistake:
             entry["extra_data"] = {"mistake": problem.mistake}
-        elif suspect:
+        elif suspect := problem.suspect:
             cell = {} if suspect.cell is None else {"cell": suspect.cell}
             entry["extra_data"] = {"suspect": {"file": suspect.file, "line": suspect.line, **cell}}
     return entry
@@ -126,7 +125,7 @@ def _carried(report: Report, cents: int) -> list[dict[str, Any]]:
     return [
         {
             "name": _text(f"{problem.title}: credit for what an earlier error cost"),
-            "number": f"{max(result.case.number for result in problem.results)}.1",
+            "number": f"{max(result.case.number for result in problem.tests)}.1",
             "score": dealt.get(problem.id, 0) / 100,
             "max_score": 0,
             "status": "passed" if credit.points else "failed",
@@ -142,3 +141,14 @@ def _carried(report: Report, cents: int) -> list[dict[str, Any]]:
 
 def _text(text: str) -> str:
     return printable(shorten(text, _MAX_OUTPUT))
+
+
+def without_repeats(text: str, seen: set[str]) -> str:
+    """Leave out the warnings and hints that are in `seen`, and add the others to it."""
+
+    def once(found: re.Match[str]) -> str:
+        is_new = found[0].strip() not in seen
+        seen.add(found[0].strip())
+        return found[0] if is_new else ""
+
+    return _REPEATABLE.sub(once, text).strip("\n")

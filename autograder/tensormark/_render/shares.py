@@ -64,7 +64,7 @@ def _deal(
     for visible in (True, False):
         sums, tests, targets, whole = [], {}, {}, set()
         for problem in report.problems:
-            reached = [r for r in problem.results if _is_visible(r) or not visible]
+            reached = [r for r in problem.tests if _is_visible(r) or not visible]
             sums.append(so_far := total(map(amount, reached)))
             due = [r for r in reached if _is_visible(r) == visible and amount(r)]
             if due:

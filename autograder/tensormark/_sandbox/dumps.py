@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tensormark._protocol.codec import CodecError
-from tensormark._protocol.messages import Running, Signal, unpack
-from tensormark._sandbox.replies import Frame, read_stack
+from tensormark._protocol.messages import Frame, Running, Signal, unpack
+from tensormark._sandbox.replies import read_stack
 from tensormark._support.frames import FrameTooLargeError, read_frame
 
 _READ_BYTES = 2**17

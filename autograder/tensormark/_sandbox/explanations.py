@@ -6,8 +6,9 @@ import os
 import re
 
 from tensormark._model.assignment import Limits
+from tensormark._protocol.messages import Frame
 from tensormark._sandbox.folders import Folders
-from tensormark._sandbox.replies import Frame, StudentError
+from tensormark._sandbox.replies import StudentError
 from tensormark._support.text import printable, shorten
 
 _SHOWN_FRAMES = 3

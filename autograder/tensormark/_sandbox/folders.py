@@ -13,8 +13,7 @@ from typing import Any
 
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import Assignment
-from tensormark._protocol.messages import Place, Settings
-from tensormark._sandbox.replies import Frame
+from tensormark._protocol.messages import Frame, Place, Settings
 from tensormark._source.definitions import functions
 from tensormark._source.parsing import salvage
 from tensormark._source.places import place_of
@@ -95,12 +94,6 @@ class Folders:
 
     def written_mb(self, settings: Settings) -> float:
         return sum(_sizes_mb(Path(settings.scratch))) - sum(_sizes_mb(self.staged))
-
-    def remove_scratch(self, settings: Settings) -> None:
-        remove_tree(Path(settings.scratch))
-
-    def remove(self) -> None:
-        remove_tree(self.top)
 
     def locate(self, file: str, line: int) -> str:
         origin = self.submission.origins.get(file)

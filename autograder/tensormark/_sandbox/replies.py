@@ -4,21 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from tensormark._protocol.calls import Catchable
 from tensormark._protocol.codec import CodecError, decode
-from tensormark._protocol.messages import Raised, unpack
+from tensormark._protocol.messages import Frame, Raised, unpack
 from tensormark._support.text import printable, shorten
 
 Expected = TypeVar("Expected", bound=tuple[Any, ...])
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)
-
-
-class Frame(NamedTuple):
-    file: str  # Relative to the submission.
-    line: int
-    function: str
 
 
 @dataclass

@@ -6,6 +6,7 @@ import math
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import Limits
@@ -18,6 +19,7 @@ from tensormark._sandbox.launcher import Launcher, Process
 from tensormark._sandbox.meter import HostError, TimeAccount
 from tensormark._sandbox.replies import StudentError, clean
 from tensormark._sandbox.worker import Worker
+from tensormark._support.files import remove_tree
 from tensormark._support.text import listing
 
 _STATEMENT_SECONDS = 10  # What a top-level statement gets, unless a test gets more.
@@ -64,15 +66,14 @@ class GradingSession:
         # What the reference does is recorded, test by test, in new processes.
         is_recorded = job.recordings is None or job.with_reach
         self.reuses_processes = job.processes != "new" and not is_recorded
-        if self._arrival is None or _loading_of(job) != _loading_of(earlier):
-            # Above all, a worker that has had the reference's definitions serves no other job.
+        # Above all, a worker that has had the reference's definitions serves no other job.
+        loads_anew = _loading_of(job) != _loading_of(earlier)
+        if loads_anew or job.needs_new_worker:
             for worker in list(self.workers):
                 self.dismiss(worker)
+        if loads_anew or self._arrival is None:
             self._skipped, self._imports_once = [], False
             self._arrival = self._arrive()
-        elif job.needs_new_worker:
-            for worker in list(self.workers):
-                self.dismiss(worker)
         return self._arrival
 
     def _arrive(self) -> Arrival:
@@ -122,7 +123,7 @@ class GradingSession:
         worker.end()
         if worker in self.workers:
             self.workers.remove(worker)
-            self.folders.remove_scratch(worker.settings)
+            remove_tree(Path(worker.settings.scratch))
 
     def rule_out_a_full_disk(self, complaint: str) -> None:
         """Raise HostError if code may have failed for want of space that it did not use up."""
@@ -140,7 +141,7 @@ class GradingSession:
             for worker in self.workers:
                 worker.end()
         finally:
-            self.folders.remove()
+            remove_tree(self.folders.top)
 
     def _first_import(self) -> list[tuple[str, int, str]]:
         """Import until that works, leaving out each statement that crashes or runs out of time."""

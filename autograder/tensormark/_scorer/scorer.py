@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import os
 import sys
@@ -38,6 +39,7 @@ class Scorer:
         self.discovery = Discovery(launcher, self.heartbeat)
         self.next_heartbeat = 0.0
         self.replays: dict[str, Replay] = {}  # Of the submission's failed tests.
+        self.setting_of = functools.cache(self._setting_of)
         os.chdir(self.assignment.folder)  # pytest would read brackets in a path as parameters.
         open_to_tests(self.assignment)
         sys.dont_write_bytecode = True  # Zips carry fixed dates, so a cached test could go stale.
@@ -86,14 +88,13 @@ class Scorer:
             connection = Connection(session, Setting(session.limits, 0), may_reuse=True)
             self.send(Outcome("", probed=connection.probe()))
             connection.close(may_stay=True)
-        for failed in job.traces.values():
+        setting_of = functools.partial(self.setting_of, input_seed=job.input_seed)
+        for failed in job.traces:
             # A scorer that took over from another has not seen the tests fail.
             if simplest := min(filter(self.replays.get, failed), key=self.complexity, default=None):
-                self.send(
-                    trace(session, self.setting_of(simplest, job), simplest, self.replays[simplest])
-                )
+                self.send(trace(session, setting_of(simplest), simplest, self.replays[simplest]))
         if job.searches:
-            finder = LineFinder(session, lambda test: self.setting_of(test, job), self.run_test)
+            finder = LineFinder(session, setting_of, self.run_test)
             for suspect in filter(None, map(finder.find, job.searches)):
                 self.send(suspect)
 
@@ -109,7 +110,7 @@ class Scorer:
         """
         if test not in self.modules.items:
             return Outcome(test, fault=f"{test} is in the key, but not among the tests.")
-        setting = self.setting_of(test, session.job)
+        setting = self.setting_of(test, session.job.input_seed)
         assert setting.problem
         is_slow = setting.limits.cpu_seconds > session.limits.cpu_seconds
         may_reuse = session.reuses_processes and not (is_slow or setting.problem.id in failing)
@@ -131,15 +132,16 @@ class Scorer:
             session.reuses_processes = False
         return outcome
 
-    def setting_of(self, test: str, job: Job) -> Setting:
+    def _setting_of(self, test: str, input_seed: int) -> Setting:
         found = self.modules.found[test]
         limits = replace(self.assignment.limits, **found.limits)
-        return Setting(limits, seed_for(test, job.input_seed), problem_of(found, self.assignment))
+        return Setting(limits, seed_for(test, input_seed), problem_of(found, self.assignment))
 
     def run_test(self, test: str, connection: Connection) -> Outcome:
         item, session = self.modules.items[test], connection.session
         recordings, seed = session.job.recordings, connection.setting.seed
-        state = TestState(test, connection, None if recordings is None else recordings[test], seed)
+        expected = None if recordings is None else recordings[test]
+        state = TestState(test, connection, expected, seed, self.assignment.modules)
         state.draws = session.job.in_full
         item.stash[FIXTURE_SCOPE] = FixtureScope(state, self.assignment, self.launcher.device)
         seed_generators(seed, "cpu")
@@ -155,7 +157,7 @@ class Scorer:
         is_final = outcome.passed or not connection.is_reused
         if is_final and not outcome.passed and session.job.tests:  # And not in a line's search.
             self.replays[test] = state.replay()
-            if call := state.failing_call:
+            if call := self.replays[test].call:
                 outcome.call = call.shown(session.folders.parameters_of)
                 outcome.call_number = call.number
         if session.job.in_full or not outcome.passed:

@@ -16,14 +16,13 @@ from tensormark._protocol.messages import (
     Ready,
     StartTracing,
     Traced,
-    TracedLine,
     TracedRun,
     TracedValue,
 )
 from tensormark._sandbox.connection import Connection, Setting
 from tensormark._sandbox.replies import StudentError
 from tensormark._sandbox.session import GradingSession
-from tensormark._source.covers import holds_cover, is_covered
+from tensormark._source.covers import is_covered
 from tensormark._source.parsing import code_lines
 from tensormark._support.text import indent_of, printable
 
@@ -48,33 +47,25 @@ def trace(session: GradingSession, setting: Setting, test: str, replay: Replay) 
     traced = Traced([], False)
     with contextlib.suppress(TestEnded, StudentError):
         worker = connection.open()
-        worker.ask(StartTracing(_files(session, problem), replay.concern == "changes"), Ready)
+        worker.ask(_request(session, problem, replay), Ready)
         for request in replay.requests:
             with contextlib.suppress(TestEnded):  # The test may have expected an exception.
                 connection.call("the trace", request)
         traced = worker.ask(ListTraced(), Traced)
     connection.close(may_stay=bool(traced.runs))  # Only then are the probes known to be gone.
-    if traced.is_cut_short and all(run[3] <= replay.before_call for run in traced.runs):
+    if traced.is_cut_short and all(run.call <= replay.before_call for run in traced.runs):
         return Trace(problem.id, test)  # It never got to the call that failed.
     marks = {"NaN", "unused", replay.concern} - {""}
     functions = _functions(session, problem, traced.runs, marks)
     return Trace(problem.id, test, functions[:_MAX_FUNCTIONS], traced.is_cut_short)
 
 
-def _files(session: GradingSession, problem: Problem) -> list[str]:
-    """Probes take time to add, so pass over the modules that only unrelated problems cover."""
-    assignment, folders = session.assignment, session.folders
-    problems = [problem, *assignment.prerequisites([problem.id])]
-    covers = [name for one in problems for name in one.covers]
-    modules = {path: assignment.module_name(file) for file, path in folders.modules.items()}
-    return [
-        file
-        for file in folders.own_files
-        if file not in modules
-        or not problem.covers
-        or holds_cover(modules[file], covers)
-        or is_covered(modules[file], covers)
-    ]
+def _request(session: GradingSession, problem: Problem, replay: Replay) -> StartTracing:
+    related = [problem, *session.assignment.prerequisites([problem.id])]
+    unrelated = [one for one in session.assignment.problems if one not in related]
+    covers = [name for one in related for name in one.covers]
+    others = [name for one in unrelated for name in one.covers] if problem.covers else []
+    return StartTracing(session.folders.own_files, covers, others, replay.concern == "changes")
 
 
 def _functions(
@@ -82,15 +73,16 @@ def _functions(
 ) -> list[TraceBlock]:
     assignment, folders = session.assignment, session.folders
     others = [name for one in assignment.problems if one != problem for name in one.covers]
-    runs = [run for run in runs if run[0] in folders.own_files]  # A worker's word, like the rest.
-    last_call = max((run[3] for run in runs), default=0)
+    runs = [run for run in runs if run.file in folders.own_files]  # A worker's word, like the rest.
+    last_call = max((run.call for run in runs), default=0)
     ranked: list[tuple[tuple[int, ...], TraceBlock]] = []
-    for file, name, line, call, arguments, lines in runs:
+    for run in runs:
+        file, name, line, call, arguments, _ = run
         is_own = is_covered(name, problem.covers) and name not in assignment.given
         # A helper that returned says little about an exception elsewhere.
         is_helper = "raises" not in marks and not is_covered(name, [*others, *assignment.given])
         own_marks = marks if call == last_call else marks - {"raises"}
-        shown = [*_lines(session, file, line, lines[:_MAX_LINES], own_marks)]
+        shown = [*_lines(session, run, own_marks)]
         is_marked = any(one.is_marked for one in shown)
         if is_own or (call == last_call and (is_helper or is_marked)):
             module = assignment.module_name(file.removeprefix(f"{session.submission.home}/"))
@@ -108,18 +100,13 @@ def _functions(
     return [function for _, function in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _lines(
-    session: GradingSession,
-    file: str,
-    start: int,
-    lines: list[TracedLine],
-    marks: set[str],
-) -> Iterator[TraceRow]:
+def _lines(session: GradingSession, run: TracedRun, marks: set[str]) -> Iterator[TraceRow]:
     """The code is read here, and never taken from the worker."""
-    origin = session.submission.origins[file]
-    source = ["", *code_lines(session.submission.text_of(file))]
-    lines = [line for line in lines if start <= line[0] <= line[1] < len(source)]
-    margin = min((len(indent_of(source[line[0]])) for line in lines), default=0)
+    origin = session.submission.origins[run.file]
+    source = ["", *code_lines(session.submission.text_of(run.file))]
+    lines = run.lines[:_MAX_LINES]
+    lines = [line for line in lines if run.line <= line.first <= line.last < len(source)]
+    margin = min((len(indent_of(source[line.first])) for line in lines), default=0)
 
     def shown(first: int, last: int, note: str = "", is_marked: bool = False) -> TraceRow:
         indent = " " * ((len(indent_of(source[first])) - margin) // 2)
@@ -129,11 +116,11 @@ def _lines(
     for at, (first, last, visits, values, mark, about) in enumerate(lines):
         # Of several statements on one line, show the marked one, or else the last.
         if mark not in marks and any(
-            other[0] == first and (place > at or other[4] in marks)
+            other.first == first and (place > at or other.mark in marks)
             for place, other in enumerate(lines)
         ):
             continue
-        above = next((number for number in range(first - 1, start, -1) if source[number]), 0)
+        above = next((line for line in range(first - 1, run.line, -1) if source[line]), 0)
         if _BRANCH.match(source[above]):
             yield shown(above, above)
         note = _note(values)

@@ -14,7 +14,7 @@ from tensormark._support.text import indent_of
 MAX_PARSED = 20_000
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Early releases of Python 3.11 raise SystemError if two threads build syntax trees at once.
-PARSING = threading.RLock()
+_PARSING = threading.RLock()
 _MAX_LINES = 50_000
 _DEEPEST_BLOCK = 8
 # The closing quotes are optional, so that an unclosed string is not searched a second time.
@@ -37,7 +37,7 @@ def parse(text: str | bytes, filename: str = "<unknown>") -> ast.Module:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Compile without showing warnings about the source, and in one thread at a time."""
-    with PARSING, warnings.catch_warnings():
+    with _PARSING, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         yield
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import click
 
@@ -11,15 +13,19 @@ from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import make_report, run_tests
 from tensormark._intake.notes import missing_note
 from tensormark._intake.result import Submission
+from tensormark._model.assignment import GRADER_FOLDER, Assignment, Question
 from tensormark._model.key import Key
 from tensormark._model.report import Report
-from tensormark._student.answers import about_answers, unanswered
 from tensormark._student.forecast import forecast
 from tensormark._student.names import problems_meant
-from tensormark._student.progress import record_progress
 from tensormark._student.update import require_loaded
 from tensormark._support.errors import CourseError
+from tensormark._support.files import read_versioned, versioned_bytes, write_atomically
 from tensormark._support.text import listing
+
+# A check of some problems remembers how the others last went. An update drops this.
+_PROGRESS_PATH = f"{GRADER_FOLDER}/progress.json"
+_PROGRESS_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ def check_work(
     key = replace(key, cases=[case for case in key.cases if case.problem in needed])
     report = make_report(assignment, key, run_tests(grader, key, work, in_full=in_full))
 
-    known = record_progress(assignment.folder, report)
+    known = _record_progress(assignment.folder, report)
     passed = {one.id: known.get(one.id) for one in assignment.problems if one.id in tested}
     left = [id_ for id_ in passed if not passed[id_]]
     if any(id_ in left for id_ in asked):
@@ -83,7 +89,7 @@ def check_work(
         report = _without_the_rest(report, assignment.artifacts)
     else:
         warnings += about_answers(assignment, work)
-    files = list(unanswered(assignment, work))
+    files = list(_unanswered(assignment, work))
     return Checked(report, warnings, passed, next(iter(left), None), files)
 
 
@@ -93,3 +99,38 @@ def _without_the_rest(report: Report, artifacts: list[str]) -> Report:
     unneeded = [missing_note(name) for name in artifacts if name not in failures]
     notes = [note for note in report.notes if note not in unneeded]
     return replace(report, notes=notes, points_by_hand=0)
+
+
+def _record_progress(folder: Path, report: Report) -> dict[str, bool]:
+    """Return whether each problem passed when it was last checked, now or earlier."""
+    passed: dict[str, bool] = {}
+    path = folder / _PROGRESS_PATH
+    with suppress(CourseError):
+        passed = read_versioned(path, _PROGRESS_FORMAT).get("passed", {})
+    for problem in report.problems:
+        if problem.tests:
+            passed[problem.id] = all(result.passed for result in problem.tests)
+    with suppress(OSError):  # The folder may be read-only.
+        write_atomically(path, versioned_bytes(_PROGRESS_FORMAT, {"passed": passed}))
+    return passed
+
+
+def _unanswered(assignment: Assignment, submission: Submission) -> dict[str, list[Question]]:
+    """Return the blank questions by file, or none if the answers were not read."""
+    by_file: dict[str, list[Question]] = {}
+    for question in assignment.questions:
+        if submission.answers and submission.answers[question.id].is_empty:
+            by_file.setdefault(question.file, []).append(question)
+    return by_file
+
+
+def about_answers(assignment: Assignment, submission: Submission) -> list[str]:
+    """Say which written questions are unanswered, and what staff will not see."""
+    answers = submission.answers
+    warnings = [f"Question {id_}: {note}" for id_, one in answers.items() for note in one.notes]
+    for file, questions in _unanswered(assignment, submission).items():
+        named = listing([f"{question.id} ({question.title})" for question in questions])
+        is_missing = answers[questions[0].id].state == "missing"
+        where = ", which is missing" if is_missing else ", as last saved"
+        warnings.append(f"Still unanswered in {file}{where}: {named}.")
+    return warnings

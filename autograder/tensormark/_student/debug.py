@@ -20,7 +20,7 @@ from tensormark._checks.state import TestState
 from tensormark._model.assignment import Assignment
 from tensormark._model.report import Report
 from tensormark._protocol.calls import Reply
-from tensormark._render.failures import first_failure
+from tensormark._render.terminal import first_failure
 from tensormark._source.covers import is_covered
 from tensormark._support.errors import CourseError
 

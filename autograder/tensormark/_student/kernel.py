@@ -8,11 +8,11 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
-from importlib import metadata
 from pathlib import Path
 
 from tensormark._model.shipment import stamp_of
 from tensormark._student.update import update_from_nearby
+from tensormark._support.requirements import installed_version
 
 # An assignment may ask for these so that students can open its notebook, which they have by now.
 _JUPYTER = ("ipykernel", "ipython", "jupyter", "jupyterlab", "nbclassic", "notebook")
@@ -50,9 +50,4 @@ def set_up(folder: Path, notebook: str = "") -> Callable[..., None]:
 
 def _is_missing(requirement: str) -> bool:
     name = re.match(r"\w[\w.-]*", requirement)
-    try:
-        return (
-            name is not None and name[0].lower() not in _JUPYTER and not metadata.version(name[0])
-        )
-    except metadata.PackageNotFoundError:
-        return True
+    return name is not None and name[0].lower() not in _JUPYTER and not installed_version(name[0])

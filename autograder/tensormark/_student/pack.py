@@ -11,7 +11,6 @@ from typing import NamedTuple
 from tensormark._intake.containers.folders import files_in_folder
 from tensormark._intake.limits import Budget, Refusal
 from tensormark._intake.names import without_copy_mark
-from tensormark._intake.notes import Unread
 from tensormark._intake.selection import select_files
 from tensormark._model.assignment import Assignment
 from tensormark._model.shipment import STAMP_PATH, load_shipment, shipped_digest
@@ -28,16 +27,16 @@ class OwnFiles(NamedTuple):
 
 def own_files(folder: Path, assignment: Assignment) -> OwnFiles:
     """List what grading would keep of a release's folder, less what it has itself."""
-    unread: list[Unread] = []
+    notes: list[str] = []
     try:
-        files = files_in_folder(folder, Budget(), unread)
+        files = files_in_folder(folder, Budget(), notes)
     except Refusal as refusal:
         raise CourseError(str(refusal)) from None
     digests = load_shipment(folder).digests
     if any(_imports_relatively(folder / name) for name in assignment.hand_in if "/" not in name):
         # This folder is then graded as a package, and grading's copies would lie outside it.
         digests = {name: digests[name] for name in digests if name not in assignment.supplied}
-    own, untouched, notes = [], [], [*map(str, unread)]
+    own, untouched = [], []
     graded = {*assignment.hand_in, *(question.file for question in assignment.questions)}
     for file in files:
         name = "/".join(file.parts)

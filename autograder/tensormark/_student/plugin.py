@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from traceback import walk_stack, walk_tb
-from types import FrameType, TracebackType
+from types import FrameType, ModuleType, TracebackType
 
 import pytest
 from gradescope_utils.autograder_utils.files import check_submitted_files
@@ -31,12 +31,12 @@ from tensormark._sandbox.session import GradingSession
 from tensormark._scorer.collect import problems_named
 from tensormark._scorer.modules import ModuleState, id_of
 from tensormark._scorer.verdict import decide
-from tensormark._student.imports import LocalLoader
 from tensormark._student.update import require_whole
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
 from tensormark._worker.calling.calls import perform
-from tensormark._worker.errors import describe
+from tensormark._worker.errors import describe, path_in
+from tensormark._worker.loading.loader import Loader
 from tensormark._worker.packages import prepare_packages
 from tensormark._worker.state import is_loaded_from, preserved, seed_generators
 from tensormark._worker.testing.decorators import describe_test, owners_of, take_scores
@@ -70,6 +70,47 @@ def staged(assignment: Assignment, work: Path) -> Iterator[Folders]:
         yield Folders(assignment, submission, Path(scratch).resolve())
 
 
+class _LocalLoader(Loader):
+    """Imports the work as a worker does, but so that debuggers find its own files.
+
+    `__file__` is the staged copy, since the assignment's data lies beside that.
+    """
+
+    def __init__(self, folders: Folders, work: Path) -> None:
+        """`work` is what was handed in."""
+        assignment, home = folders.assignment, folders.home
+        super().__init__(
+            str(folders.staged), str(home), folders.modules, assignment.stubs, assignment.pythonpath
+        )
+        self.places = folders.places
+        self._folders = folders
+        originals = {home / name: assignment.supplied_folder / name for name in assignment.supplied}
+        originals[home / "adapters.py"] = assignment.folder / "adapters.py"
+        read_only = {home / name for name in assignment.read_only}
+        for path, origin in folders.submission.origins.items():
+            if (staged := folders.staged / path) not in read_only:
+                original = work / origin.name if work.is_dir() else work
+                is_plain = original.suffix == ".py" and original.is_file() and not origin.lines
+                originals[staged] = original if is_plain else staged
+        self.originals = {str(staged): str(original) for staged, original in originals.items()}
+
+    def exec_module(self, module: ModuleType) -> None:
+        # coverage.py goes by the `__file__` of the first frame that it sees from a file.
+        original = self.originals.get(str(module.__file__), str(module.__file__))
+        exec(compile("", original, "exec"), {"__name__": module.__name__, "__file__": original})
+        super().exec_module(module)
+        while self.incidents:
+            file, line, text = self.incidents.pop(0)
+            print(f"{self._folders.locate(file, line)}: {text}")
+
+    def cell_of(self, filename: str, line: int) -> str | None:
+        """Return the cell that a line of a traceback comes from, if it is a notebook's."""
+        if filename.startswith(self.root):
+            origin = self._folders.submission.origins.get(path_in(self.root, filename))
+            return origin.locate(line) if origin and origin.cells else None
+        return None
+
+
 class _TracedState(TestState):
     """Keeps the frames of the first check that fails, since that raises nothing."""
 
@@ -89,7 +130,7 @@ class InProcess:
         self.folder = self.assignment.folder.resolve()
         self.submission = folders.submission
         self.work = work
-        self.loader = LocalLoader(folders, work)
+        self.loader = _LocalLoader(folders, work)
         # With None, `like_reference` takes the work to be the reference, and passes.
         self.recordings: Mapping[str, Recording] | None = {}
         self.requested_device = "auto"
@@ -106,11 +147,11 @@ class InProcess:
     def call(self, name: str, request: bytes) -> Reply:
         __tracebackhide__ = True
         try:
-            reply = perform(decode(request), self.assignment.limits.reply_mb * 2**20)
+            reply = perform(request, self.assignment.limits.reply_mb * 2**20)
         except Exception as error:
             raised = describe(error, str(self.work))
             raise TestEnded(raised.message, raised.kind, raised.catchable) from error
-        return Reply(decode(reply["value"]), reply["changed"])
+        return Reply(decode(reply.value), reply.changed)
 
     @contextlib.contextmanager
     def elsewhere(self) -> Iterator[Caller]:
@@ -158,7 +199,7 @@ class InProcess:
             self.seed = seed_for(test, 0)
             known = self.recordings
             recorded = None if known is None else known.get(test, Recording())
-            test_state = _TracedState(test, self, recorded, self.seed)
+            test_state = _TracedState(test, self, recorded, self.seed, self.assignment.modules)
             item.stash[FIXTURE_SCOPE] = FixtureScope(test_state, self.assignment, self.device)
 
     @pytest.hookimpl(wrapper=True)

@@ -3,7 +3,3 @@
 
 class CourseError(Exception):
     """A usage error or a broken course. Its text says where, what and what to do."""
-
-
-class FormatError(CourseError):
-    """A stored file is whole, but has a format that this version cannot read."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tensormark._support.errors import CourseError, FormatError
+from tensormark._support.errors import CourseError
 
 Migrations = Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]]
 
@@ -59,7 +59,7 @@ def read_versioned(
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is missing or damaged. {advice}") from error
     if found != version:
-        raise FormatError(f"{path} has format {found}; this tensormark reads format {version}.")
+        raise CourseError(f"{path} has format {found}; this tensormark reads format {version}.")
     return stored
 
 

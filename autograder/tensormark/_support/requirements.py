@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib import metadata
 
 from tensormark._support.graphs import reachable
 
@@ -11,8 +12,6 @@ def _with_dependencies(requirements: Iterable[str], platform: dict[str, str]) ->
 
     `platform` stands in for this machine's values in markers, such as `sys_platform`.
     """
-    from importlib import metadata
-
     from packaging.requirements import Requirement  # pytest installs it.
     from packaging.utils import canonicalize_name
 
@@ -35,8 +34,6 @@ def _with_dependencies(requirements: Iterable[str], platform: dict[str, str]) ->
 
 def importable_names(requirements: Iterable[str], **platform: str) -> set[str]:
     """Return the top-level modules of these packages and of all that they depend on."""
-    from importlib import metadata
-
     names = set()
     for name in _with_dependencies(requirements, platform):
         names.add(name.replace("-", "_"))  # For a package that is on the path, and not installed.
@@ -51,8 +48,6 @@ def importable_names(requirements: Iterable[str], **platform: str) -> set[str]:
 
 def installed_version(name: str) -> str:
     """Return a package's version without a build's mark, such as +cpu, or "" if it is absent."""
-    from importlib import metadata
-
     with suppress(metadata.PackageNotFoundError):
         return (metadata.version(name) or "").partition("+")[0]
     return ""
@@ -60,8 +55,6 @@ def installed_version(name: str) -> str:
 
 def missing_requirements(requirements: Iterable[str], any_version: bool = False) -> list[str]:
     """Without one of these, right code that imports it would lose its points."""
-    from importlib import metadata
-
     from packaging.requirements import Requirement
 
     missing = []

@@ -54,8 +54,10 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[:half]} [... {len(text) - 2 * half:,} characters left out ...] {text[-half:]}"
 
 
-def listing(names: list[str]) -> str:
-    """Join names as a sentence would: "a, b and c"."""
+def listing(names: list[str], most: int | None = None) -> str:
+    """Join names as a sentence would: "a, b and c", or past the `most`, "a, b and 3 more"."""
+    if most and len(names) > most:
+        names = [*names[:most], f"{len(names) - most} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

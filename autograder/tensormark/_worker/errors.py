@@ -11,10 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tensormark._protocol.calls import Catchable
-from tensormark._protocol.messages import Raised
+from tensormark._protocol.messages import Frame, Raised
 from tensormark._support.text import shorten
 
-Stack = list[tuple[str, int, str]]  # Each frame's file, line and function.
 _FORBIDDEN = (
     "Grading forbids the network, files outside your own folder, and reaching other programs."
 )
@@ -99,11 +98,11 @@ def describe(error: BaseException, root: str) -> Raised:
     return Raised(kind, message, frames_under(root, frames), caught)
 
 
-def frames_under(root: str, frames: Stack) -> Stack:
+def frames_under(root: str, frames: list[tuple[str, int, str]]) -> list[Frame]:
     """Return the last frames that are in the submission, with paths from its folder."""
-    own = [
-        (os.path.relpath(file, root).replace(os.sep, "/"), line, function)
-        for file, line, function in frames
-        if file.startswith(root)
-    ]
-    return own[-50:]
+    own = (frame for frame in frames if frame[0].startswith(root))
+    return [Frame(path_in(root, file), line, function) for file, line, function in own][-50:]
+
+
+def path_in(root: str, file: str) -> str:
+    return os.path.relpath(file, root).replace(os.sep, "/")

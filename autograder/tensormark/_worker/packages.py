@@ -1,4 +1,4 @@
-"""Import the assignment's packages once, and choose the device."""
+"""Import the assignment's packages once, choose the device, and fit torch to both."""
 
 from __future__ import annotations
 
@@ -48,6 +48,22 @@ def start_accelerator(device: str) -> None:
     model = nn.Sequential(*layers).to(device)
     words = torch.randperm(8, device=device)
     nn.functional.cross_entropy(model(words), words).backward()
+
+
+def load_checkpoints_onto(device: str) -> None:
+    """Have torch put tensors that were saved on any GPU on the device that grading uses."""
+    if hasattr(sys.modules.get("torch"), "serialization"):
+        _register_restorer(sys.modules["torch"].serialization, device)
+
+
+@functools.cache
+def _register_restorer(serialization: Any, device: str) -> None:
+    def restore(storage: Any, location: str) -> Any:
+        if location in ("cpu", "meta", device):
+            return None  # torch's own rules apply.
+        return serialization.default_restore_location(storage, device)
+
+    serialization.register_package(1, lambda storage: None, restore)  # torch's own start at 10.
 
 
 def _build_first_optimiser(torch: Any) -> None:

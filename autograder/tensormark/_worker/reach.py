@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import threading
 from inspect import CO_OPTIMIZED
@@ -10,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from tensormark._protocol.messages import Place
+from tensormark._worker.errors import path_in
 
 # After any of these, functions may run unseen.
 _ESCAPES = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen", "sys.setprofile"}
@@ -22,16 +22,14 @@ class Reach:
         self._codes: dict[int, CodeType] = {}
         self._profile: Any = None
         self._complete = False
-        self._listening = False
 
     def start(self) -> None:
-        if not self._listening:
-            self._listening = True
-            sys.addaudithook(self._on_event)
         import cProfile  # Its hook is written in C, and costs a fraction of one in Python.
 
         if self._profile:
             self._profile.disable()
+        else:
+            sys.addaudithook(self._on_event)
         self._codes.clear()
         threading.settrace(self._on_call)
         self._profile = cProfile.Profile(subcalls=False, builtins=False)
@@ -46,10 +44,7 @@ class Reach:
         # The bodies of modules and classes lack this flag.
         functions = (code for code in codes if code.co_flags & CO_OPTIMIZED)
         own = (code for code in functions if code.co_filename.startswith(self._root))
-        return sorted({(self._relative(code.co_filename), code.co_firstlineno) for code in own})
-
-    def _relative(self, filename: str) -> str:
-        return os.path.relpath(filename, self._root).replace(os.sep, "/")
+        return sorted({(path_in(self._root, one.co_filename), one.co_firstlineno) for one in own})
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> None:
         self._codes[id(frame.f_code)] = frame.f_code

@@ -15,32 +15,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from tensormark._protocol.codec import decode
-from tensormark._protocol.messages import (
-    Allowance,
-    Begin,
-    Begun,
-    Call,
-    Confined,
-    Ended,
-    Finish,
-    ListEdits,
-    ListReached,
-    ListTraced,
-    Load,
-    Loaded,
-    Reached,
-    Ready,
-    Returned,
-    Running,
-    Screen,
-    Settings,
-    StartTracing,
-    Stayed,
-    TryEdit,
-    pack,
-    unpack,
-)
+from tensormark._protocol import messages
+from tensormark._protocol.messages import pack, unpack
 from tensormark._support.frames import read_frame, write_frame
 from tensormark._support.procfs import thread_count
 from tensormark._worker import state
@@ -49,22 +25,16 @@ from tensormark._worker.calling.forbidden import ForbiddenCalls
 from tensormark._worker.calling.objects import forget_objects
 from tensormark._worker.edits.editor import Editor
 from tensormark._worker.edits.loaded import LoadedCode
-from tensormark._worker.edits.screening import Screener
 from tensormark._worker.errors import describe
 from tensormark._worker.guards import Guards
 from tensormark._worker.leftovers import Leftovers
 from tensormark._worker.loading.folder import WorkingFolder
 from tensormark._worker.loading.loader import Incident, Loader
-from tensormark._worker.loading.pickles import load_checkpoints_onto
-from tensormark._worker.packages import start_accelerator
+from tensormark._worker.packages import load_checkpoints_onto, start_accelerator
 from tensormark._worker.reach import Reach
 from tensormark._worker.tracer.tracer import Tracer
 from tensormark._worker.watchdog import Watchdog
 
-_REQUESTS = (
-    *(Allowance, Load, Begin, Call, ListReached, Finish),
-    *(TryEdit, ListEdits, Screen, StartTracing, ListTraced),
-)
 _reserve = [bytes(2**22)]  # Freed on an error, so that even a MemoryError can be described.
 
 
@@ -75,28 +45,30 @@ def serve(
     forbidden: ForbiddenCalls,
     device: str,
 ) -> None:
-    settings = unpack(read_frame(requests), Settings)
+    settings = unpack(read_frame(requests), messages.Settings)
     if device != "cpu":
         start_accelerator(device)
     server = _Server(settings, forbidden, device, watched=guards is None)
     active = guards.apply(settings) if guards else []
     server.folder.enter()
     pid = worker = os.getpid()
-    write_frame(replies, pack(Confined(active, 1 if settings.forks else thread_count(pid))))
+    write_frame(
+        replies, pack(messages.Confined(active, 1 if settings.forks else thread_count(pid)))
+    )
     while True:
-        request = unpack(read_frame(requests), *_REQUESTS)
-        if isinstance(request, Begin) and settings.forks and pid == worker:
+        request = unpack(read_frame(requests), *messages.REQUESTS)
+        if isinstance(request, messages.Begin) and settings.forks and pid == worker:
             server.folder.remember()
             if child := os.fork():
                 status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
                 server.folder.restore()
-                write_frame(replies, pack(Ended(status)))
+                write_frame(replies, pack(messages.Ended(status)))
                 continue
             pid = os.getpid()
-        if isinstance(request, Finish) and pid != worker:
+        if isinstance(request, messages.Finish) and pid != worker:
             if not (request.may_stay and server.tidy_up()):
                 return  # The test's process exits, and its parent replies.
-            reply: tuple[Any, ...] | None = Stayed()
+            reply: tuple[Any, ...] | None = messages.Stayed()
         else:
             reply = server.answer(request)
         if os.getpid() != pid:  # Student code forked, and both halves returned.
@@ -107,7 +79,7 @@ def serve(
 
 class _Server:
     def __init__(
-        self, settings: Settings, forbidden: ForbiddenCalls, device: str, watched: bool
+        self, settings: messages.Settings, forbidden: ForbiddenCalls, device: str, watched: bool
     ) -> None:
         self.settings = settings
         self.device = device
@@ -131,8 +103,7 @@ class _Server:
         )
         self.code = LoadedCode(settings, self.loader.executed)
         self.tracer = Tracer(self.code)
-        self.editor = Editor(self.code)
-        self.screener = Screener(self.try_edit, settings.reply_bytes)
+        self.editor = Editor(self.code, device, settings.reply_bytes)
         self.undo = contextlib.ExitStack()
         self.leftovers: Leftovers | None = None  # Set if tests are forked after the import.
         self.printed = _text_stream()
@@ -143,7 +114,7 @@ class _Server:
         sys.dont_write_bytecode = True
 
     def answer(self, request: Any) -> tuple[Any, ...] | None:
-        if isinstance(request, Allowance):
+        if isinstance(request, messages.Allowance):
             assert self.watchdog
             self.watchdog.allowance = request
             return None
@@ -158,49 +129,55 @@ class _Server:
             if self.watchdog:
                 self.watchdog.disarm()
             self.flush()
-        if isinstance(request, Call) and reply is not None:
+        if isinstance(request, messages.Call) and reply is not None:
             return self.forbidden.complaint(self.loader.place_of) or reply
         return reply
 
     def dispatch(self, request: Any) -> tuple[Any, ...] | None:
-        if isinstance(request, Load):
-            return self.load(request)
-        if isinstance(request, Begin):
-            self.forbidden.begin(request.forbidden, request.covers)
-            return self.begin(request.seed)
-        if self.seed is None:  # This was meant for a test whose process has died.
-            return None
-        if isinstance(request, Call):
-            self.tracer.call += 1
-            return Returned(**perform(decode(request.request), self.settings.reply_bytes))
-        if isinstance(request, ListReached):
-            return Reached(self.reach.reached())
-        if isinstance(request, TryEdit):
-            return self.try_edit(request)
-        if isinstance(request, Screen):
-            with self.silenced():
-                return self.screener.screen(request)
-        if isinstance(request, ListEdits):
-            return self.editor.edits(request)
-        if isinstance(request, StartTracing):
-            self.tracer.start(request)
-            return Ready()
-        if isinstance(request, ListTraced):
-            return self.tracer.traced()
+        match request:
+            case messages.Load():
+                return self.load(request)
+            case messages.Begin():
+                return self.begin(request)
+            case _ if self.seed is None:  # This was meant for a test whose process has died.
+                return None
+            case messages.Call():
+                self.tracer.call += 1
+                return perform(request.request, self.settings.reply_bytes)
+            case messages.ListReached():
+                return messages.Reached(self.reach.reached())
+            case messages.TryEdit():
+                self.editor.start(request)
+            case messages.Screen():
+                with self.silenced():
+                    return self.editor.screen(request)
+            case messages.ListEdits():
+                return self.editor.edits(request)
+            case messages.StartTracing():
+                self.tracer.start(request)
+            case messages.ListTraced():
+                return self.tracer.traced()
+            case messages.Finish():
+                return self.finish()
+        return messages.Ready()
+
+    def begin(self, test: messages.Begin) -> messages.Begun:
+        self.forbidden.begin(test.forbidden, test.covers)
+        self.seed = test.seed
+        if not self.settings.forks:
+            self.folder.remember()
+            self.undo.enter_context(state.preserved(self.settings.root))
+        state.seed_generators(test.seed, self.device)
+        return messages.Begun(os.getpid())
+
+    def finish(self) -> messages.Ended:
+        """End a test that ran in the worker itself."""
         self.seed = None
         self.editor.stop()
         self.forbidden.begin([], [])
         self.undo.close()
         self.folder.restore()
-        return Ended(0 if self.is_alone() else 1)
-
-    def begin(self, seed: int) -> Begun:
-        self.seed = seed
-        if not self.settings.forks:
-            self.folder.remember()
-            self.undo.enter_context(state.preserved(self.settings.root))
-        state.seed_generators(seed, self.device)
-        return Begun(os.getpid())
+        return messages.Ended(0 if self.is_alone() else 1)
 
     def tidy_up(self) -> bool:
         """End a test in its own process, and tell whether that is as good as a new fork."""
@@ -212,21 +189,14 @@ class _Server:
                 return sys.stdout is sys.stderr is self.printed and not self.printed.closed
         return False
 
-    def try_edit(self, request: TryEdit) -> Ready:
-        forget_objects()
-        sys.modules.pop("adapters", None)  # They may keep a test's objects too.
-        state.seed_generators(request.seed, self.device)
-        self.editor.start(request)
-        return Ready()
-
-    def load(self, request: Load) -> Loaded:
+    def load(self, request: messages.Load) -> messages.Loaded:
         """Import the submission: once for all tests, or else within each."""
         if self.printed.closed:
             self.printed = _text_stream()
         sys.stdout = sys.stderr = self.printed
         sys.argv = [""]
         with self.silenced():
-            incidents = self.resume(request) if request.resumes else self.import_all(request)
+            incidents = self.import_all(request)
         np.seterr(under="ignore")  # A leftover `seterr(all="raise")` would fail a right softmax.
         if self.seed is None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # So that tests can be waited for.
@@ -236,20 +206,19 @@ class _Server:
             gc.freeze()
         else:
             state.seed_generators(self.seed, self.device)
-        return Loaded(incidents[:50], self.is_alone())
+        return messages.Loaded(incidents[:50], self.is_alone())
 
-    def import_all(self, request: Load) -> list[Incident]:
+    def import_all(self, request: messages.Load) -> list[Incident]:
+        if request.resumes:
+            self.folder.forget()
+            self.loader.resume(request.until)
+            return []  # The first import ran the whole notebook, and has reported on it.
         if self.settings.stream_shift:
             state.shift_streams(self.settings.stream_shift, self.settings.root)
         if self.settings.with_reach:
             self.reach.start()
         state.seed_generators(self.settings.input_seed, self.device)
         return self.loader.import_all(request.skipped, request.until)
-
-    def resume(self, request: Load) -> list[Incident]:
-        self.folder.forget()
-        self.loader.resume(request.until)
-        return []  # The first import ran the whole notebook, and has reported on it.
 
     @contextlib.contextmanager
     def silenced(self) -> Iterator[None]:
@@ -277,7 +246,7 @@ class _Server:
         has_children = not self.watchdog and _has_children()
         return not has_children and (self.own_threads | bars).issuperset(threads)
 
-    def announce(self, statement: Running) -> None:
+    def announce(self, statement: messages.Running) -> None:
         """Leave word of the running statement, in case it never returns."""
         self.progress.seek(0)
         write_frame(self.progress, pack(statement))

@@ -54,14 +54,10 @@ class Snapshot:
             self._pickled = None
         self._sizes, self._contents = [*map(len, self._sized)], self._current_contents()
 
-    @property
-    def can_tell(self) -> bool:
-        """False if the modules hold something, such as an open file, that cannot be compared."""
-        return self._pickled is not None
-
     def is_unchanged(self) -> bool:
+        """False too if the modules hold what cannot be compared, such as an open file."""
         self._forget_warnings()
-        if not self.can_tell or [*map(len, self._sized)] != self._sizes:
+        if self._pickled is None or [*map(len, self._sized)] != self._sizes:
             return False
         contents = self._current_contents()
         return (

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from tensormark._protocol.codec import decode, encode
-from tensormark._protocol.messages import Begin, Call, Finish, Load, Returned, pack, unpack
+from tensormark._protocol.codec import encode
+from tensormark._protocol.messages import Begin, Call, Finish, Load, pack, unpack
 from tensormark._worker.calling.calls import perform
 from tensormark._worker.leftovers import Leftovers
-from tensormark._worker.loading.statements import compile_statements
+from tensormark._worker.loading.loader import compile_statements
 from tensormark._worker.state import seed_generators
 
 _ROUNDS = 10  # Python rewrites a function's bytecode once it has run this often.
@@ -33,7 +33,7 @@ def take_first_steps() -> None:
         compile_statements("import a\ndef f(x): return a.b(x)", "warm-up")
         for message in (Load([]), Begin(0, [], []), Finish(), Call(encode(request))):
             unpack(pack(message), type(message))
-        pack(Returned(**perform(decode(encode(request)), 2**20)))
+        pack(perform(encode(request), 2**20))
         encode(_torch_steps(sys.modules["torch"]) if "torch" in sys.modules else None)
 
 

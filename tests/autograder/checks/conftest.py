@@ -10,8 +10,8 @@ from tensormark._worker.state import preserved
 
 class InProcess:
     def call(self, name, request):
-        reply = perform(decode(request), 2**20)
-        return Reply(decode(reply["value"]), reply["changed"])
+        reply = perform(request, 2**20)
+        return Reply(decode(reply.value), reply.changed)
 
 
 @pytest.fixture
@@ -19,8 +19,8 @@ def in_process(tmp_path):
     """Return `student`, `expect` and their state, for modules that this process can import."""
 
     def start(modules, recording=None):
-        state = TestState("test", InProcess(), recording, 0)
-        return Student(state, state.caller, modules), Expect(state, modules), state
+        state = TestState("test", InProcess(), recording, 0, modules)
+        return Student(state), Expect(state), state
 
     with preserved(str(tmp_path)):
         yield start

@@ -15,12 +15,12 @@ MATRIX = np.array([[1.0, 2.0], [3.0, 5.0]])
 
 @pytest.fixture
 def state():
-    return TestState("test", None, None, 0)
+    return TestState("test", None, None, 0, [])
 
 
 @pytest.fixture
 def expect(state):
-    return Expect(state, [])
+    return Expect(state)
 
 
 @pytest.mark.parametrize(

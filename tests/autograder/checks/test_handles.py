@@ -281,7 +281,7 @@ def test_a_failure_keeps_its_call_as_it_was_made(in_process, tmp_path, monkeypat
     x = np.ones(2)
     expect.close(student.work.Layer(2)(x=x), 0)
     x += 1
-    call = state.failing_call
+    call = state.replay().call
     assert (call.name, call.arguments()[1]["x"].tolist()) == ("Layer.__call__", [1, 1])
 
 

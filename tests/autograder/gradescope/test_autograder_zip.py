@@ -14,15 +14,16 @@ from helpers import REPOSITORY, edit, run, tensormark, unzip, valid_results, wri
 from tensormark._gradescope.run import results_for, seconds_for
 from tensormark._model.report import Report
 from tensormark._render.results import to_results
-from tensormark_tools._build.contents import render
-from tensormark_tools._build.gradescope import script_values
+from tensormark_tools._build.contents import gradescope_scripts
 from tensormark_tools._build.release import make_release
 from tensormark_tools._course.config import read_config
-from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.layout import Layout, write_tree
 from tensormark_tools._course.scaffold import new_assignment
-from tensormark_tools._course.variants import write_sources
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Gradescope's scripts need bash")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="Gradescope's scripts need bash"),
+]
 
 POLICIES = """
 [late]
@@ -80,7 +81,6 @@ def root(demo, tmp_path):
     return unpack(demo, tmp_path)
 
 
-@pytest.mark.slow
 def test_setup_and_grading_on_python_3_10_give_the_scores_of_this_python(mlp, tmp_path):
     root = unpack(make_release(mlp.layout), tmp_path / "autograder")
     path = f"{python_3_10().parent}{os.pathsep}{os.environ['PATH']}"
@@ -94,7 +94,7 @@ def test_setup_and_grading_on_python_3_10_give_the_scores_of_this_python(mlp, tm
     mistake = next(one for one in mlp.source.mistakes() if one.name == "adagrad_forgets")
     for sources, full_marks in ((mlp.reference, True), (mistake.sources, False)):
         (root / "submission").mkdir(exist_ok=True)
-        results, _ = run_autograder(write_sources(sources, root / "submission").parent)
+        results, _ = run_autograder(write_tree(root / "submission", sources).parent)
         assert scores(results) == scores(to_results(mlp.grade(sources)))
         assert (results["score"] == 100) == full_marks
 
@@ -221,8 +221,8 @@ def test_torch_is_the_recorded_cpu_build_if_that_can_be_had(
     root, pip_calls, monkeypatch, failing, flags, tried
 ):
     monkeypatch.setattr("importlib.metadata.version", lambda _: "2.9+cpu")
-    values = script_values(read_config(Layout(REPOSITORY, "nplm").config))
-    write_files(root / "source", render("autograder", requirements=[], **values))
+    config = read_config(Layout(REPOSITORY, "nplm").config)
+    write_files(root / "source", gradescope_scripts(config))
     finished, calls = pip_calls(failing, *flags)
     assert finished.returncode == 0, finished.stderr
     assert calls[1:-1] == tried  # pip itself comes before, and requirements.txt after.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from helpers import edit, valid_results
 from tensormark._gradescope.attempts import AttemptHistory
 from tensormark._gradescope.lateness import charge_lateness
-from tensormark._gradescope.metadata import parse_metadata
+from tensormark._gradescope.metadata import Metadata
 from tensormark._model.key import Case, Key
 from tensormark._model.policies import Attempts, Late
 from tensormark._support.errors import CourseError
@@ -35,7 +35,7 @@ def user(email="a@example.edu", due=DUE, sid=None):
 
 def metadata(submitted, **changes):
     usual = {"assignment": {"due_date": DUE}, "users": [user()], "previous_submissions": []}
-    return parse_metadata({"created_at": submitted, **usual, **changes})
+    return Metadata({"created_at": submitted, **usual, **changes})
 
 
 def late_score(submitted, policy=TEN_A_DAY, score=80, **changes):

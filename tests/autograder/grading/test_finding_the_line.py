@@ -172,8 +172,8 @@ def test_the_pointer_is_shown_and_stored_and_changes_nothing_else(small, tmp_pat
     work, assignment = write_files(tmp_path, {"work.py": text}), small.grader.assignment
     with read_submission(assignment, work) as submission:
         run = run_tests(small.grader, small.key, submission)
-    Record.of(run).write(tmp_path / "record.json")
-    report = Record.read(tmp_path / "record.json").report(assignment, small.key)
+    Record.of(run).write(tmp_path)
+    report = Record.read(tmp_path).report(assignment, small.key)
     results = to_results(report)["tests"]
     assert [test.get("extra_data") for test in results if test["status"] == "failed"] == [
         {"suspect": {"file": "work.py", "line": line}}

@@ -1,4 +1,5 @@
 import json
+import textwrap
 
 import click
 import pytest
@@ -181,6 +182,40 @@ def test_the_first_wrong_call_is_named_once_and_the_constructor_is_shown(small):
     assert "in centre(" not in text  # It belongs to another problem, which passes.
 
 
+@pytest.mark.parametrize(
+    ("other", "is_traced"), [("Averager", True), ("globals()['Averager']", False)]
+)
+def test_a_helper_is_traced_and_another_problems_code_only_if_it_is_named(small, other, is_traced):
+    top = "def scale(x): return twice(x)\ndef twice(x): return 2 * x"
+    work = centre(f"{other}()", "return scale(rows)", top=top)
+    work["work.py"] = work["work.py"].replace("self.seen = []", "self.seen = []; np.ones(2)")
+    text = small.grade(work, public_only=True).problems[0].trace.text()
+    assert "in scale(" in text
+    assert "in twice(" in text
+    assert ("in Averager.__init__(" in text) == is_traced
+    assert ("its result is not used" in text) == is_traced
+
+
+def test_a_loop_is_shown_as_its_heading_though_a_later_function_was_probed_first(small):
+    text = """
+        class Averager:
+            def step(self, rows):
+                for row in rows:
+                    half = row / 2
+                    half[9]
+
+        def centre(rows):
+            return Averager().step(rows)
+    """
+    work = {"work.py": textwrap.dedent(text)}
+    trace = small.grade(work, public_only=True).problems[0].trace
+    assert [(row.code, row.is_marked) for row in trace.functions[0].lines if row.number] == [
+        ("for row in rows:", False),
+        ("  half = row / 2", False),
+        ("  half[9]", True),
+    ]
+
+
 def test_two_names_for_one_array_are_pointed_out(small):
     text = shown(small, centre("low = high = rows * 0", "return low + high"))
     assert "high: the same object as low" in text
@@ -196,6 +231,7 @@ def test_code_with_unicode_line_separators_is_shown(small):
     assert "in centre(" in shown(small, centre("gap = '\u2028\u2028'", "return rows"))
 
 
+@pytest.mark.slow
 def test_an_endless_loop_shows_its_first_turns(small):
     text = shown(small, centre("turn = 0", "while turn != 1:", "    turn += 2"))
     assert "turn: 2, then 4, then 6" in text

@@ -12,7 +12,7 @@ from autograder.intake.samples import assignment_of
 from helpers import ANSWERS, PNG, add_questions, edit, write_files
 from tensormark._intake.pipeline import take_in
 from tensormark._model.assignment import Question
-from tensormark_tools._build.notebooks import starter_notebook
+from tensormark_tools._build.contents import starter_notebook
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.questions import read_model_answers
 from tensormark_tools._course.scaffold import new_assignment

@@ -11,7 +11,7 @@ import pytest
 
 from autograder.intake.samples import BOTH, MLP, OPTIM, STARTER, notebook, tarred, zipped
 from tensormark._intake import limits
-from tensormark._intake.containers.zips import entry_name, unpack_entries
+from tensormark._intake.containers.archives import entry_name, unpack_entries
 
 WORK = {"mlp.py": MLP, "optim.py": OPTIM}
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]

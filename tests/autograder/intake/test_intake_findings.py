@@ -4,7 +4,7 @@ import pytest
 
 from autograder.intake.samples import MLP, notebook, zipped
 from tensormark._intake import limits
-from tensormark._intake.progress import stub_sources
+from tensormark._intake.sources import stub_sources
 
 F = {"work.py": ["f"]}
 OTHER = {"old/work.py": "def f(x):\n    return x\n"}
@@ -90,16 +90,17 @@ def test_a_name_that_only_skipped_code_defines_is_explained(take, cell, reason):
         ("mlp.ipynb", notebook(MLP)[:-30], "damaged"),
     ],
 )
-def test_what_could_not_be_read_is_data(take, name, content, reason):
+def test_what_could_not_be_read_is_listed(take, name, content, reason):
     for submission in (take(content, name=name), take({name: content, "README.md": ""})):
-        assert {(one.name, reason in one.reason) for one in submission.intake.unread} == {
-            (name, True)
-        }
+        (note,) = set(submission.intake.unread)
+        assert note.startswith(f"{name} could not be read: ")
+        assert reason in note
 
 
 def test_a_file_past_a_limit_is_unread_but_absent_work_is_not(take, monkeypatch):
     assert take({"notes.txt": "Sorry."}).intake.unread == ()
     monkeypatch.setattr(limits, "MAX_KEPT_BYTES", 3)
-    assert [one.name for one in take({"mlp.py": MLP, "w.bin": "1234"}).intake.unread] == ["w.bin"]
+    (note,) = take({"mlp.py": MLP, "w.bin": "1234"}).intake.unread
+    assert note.startswith("w.bin could not be read: ")
     monkeypatch.setattr(limits, "MAX_ENTRIES", 0)
-    assert "past the limit" in take({"mlp.py": MLP}).intake.unread[0].reason
+    assert "past the limit" in take({"mlp.py": MLP}).intake.unread[0]

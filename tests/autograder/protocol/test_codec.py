@@ -228,8 +228,8 @@ class Forger:
 @settings(max_examples=300)
 @given(forged_handles)
 def test_no_forged_handle_crashes_the_scorer_or_passes_a_check(header):
-    state = TestState("test", Forger(header), Recording(), 0)
-    student, expect = Student(state, state.caller, ["work"]), Expect(state, ["work"])
+    state = TestState("test", Forger(header), Recording(), 0, ["work"])
+    student, expect = Student(state), Expect(state)
     with contextlib.suppress(TestEnded):
         made = student.work.make()
         assert not expect.close(made, 0.123456)
@@ -244,7 +244,7 @@ def test_no_forged_handle_crashes_the_scorer_or_passes_a_check(header):
 
 @given(st.lists(st.sampled_from([*dir(builtins), ""]), max_size=4), st.text())
 def test_any_classes_that_a_worker_names_make_an_ordinary_exception(classes, text):
-    state = TestState("test", None, None, 0)
+    state = TestState("test", None, None, 0, [])
     likeness = StudentRaised(TestEnded(), (classes, text), state.outcome).likeness
     assert isinstance(likeness, Exception)
     assert str(likeness) == text

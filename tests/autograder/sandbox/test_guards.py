@@ -110,14 +110,14 @@ def test_other_files_are_denied(attempt, open_folder, action):
 @pytest.mark.parametrize(
     "name",
     [
-        ".tensormark/small/key.json",
+        ".tensormark/small/key/*",
         "assignments/small/tests/test_work.py",
         "solutions/small/work.py",
     ],
 )
 def test_the_course_is_denied(attempt, small, name):
-    assert (small / name).exists()
-    assert "PermissionError" in attempt(f"open({str(small / name)!r}).read()")
+    (path,) = small.glob(name)
+    assert "PermissionError" in attempt(f"open({str(path)!r}).read()")
 
 
 @needs_landlock

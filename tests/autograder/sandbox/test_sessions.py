@@ -119,6 +119,7 @@ def test_torch_may_train_on_several_threads_and_compile_at_the_top_level(tmp_pat
 
 
 @pytest.mark.parametrize("hang", HANGS)
+@pytest.mark.slow
 def test_a_hang_on_one_input_takes_no_time_from_the_others(forked, hang):
     body = f"if x == 1:\n{textwrap.indent(HANGS[hang], '    ')}\n{BUSY.format(0.25)}"
     report = forked.grade({"work.py": work(body=body)})

@@ -87,6 +87,7 @@ def test_tests_that_leave_nothing_share_a_process(tmp_path):
     assert [len({row[1] for row in report.leaderboard}) for report in (clean, dirty)] == [1, 2]
 
 
+@pytest.mark.slow
 def test_earlier_hangs_shorten_no_limit(tmp_path):
     course = small_course(tmp_path, SOLUTION, FOUR_TESTS, "[limits]\ncpu_seconds = 0.6")
     with bench("small", course) as opened:

@@ -3,8 +3,13 @@
 import ast
 
 from tensormark._source.covers import holds_cover, is_covered
-from tensormark._source.definitions import bound_names, functions, global_names, variables
-from tensormark._source.imports import imports_in
+from tensormark._source.definitions import (
+    bound_names,
+    functions,
+    global_names,
+    imports_in,
+    variables,
+)
 from tensormark._source.parsing import salvage
 
 MODULE = '''

@@ -11,9 +11,7 @@ from helpers import edit, run, unzip, write_files
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.key import load_release
 from tensormark._model.shipment import SHIPMENT_PATH
-from tensormark._student import libraries
-from tensormark._student.forecast import forecast
-from tensormark._student.newer_syntax import newer_syntax
+from tensormark._student.forecast import forecast, newer_syntax, version_warnings
 from tensormark._student.pack import own_files
 from tensormark._worker.loading.repair import repair
 from tensormark_tools._build.packages import platform_fixes
@@ -105,7 +103,7 @@ def test_intel_macs_get_numpy_1_or_are_told_to(monkeypatch):
     assert platform_fixes(["numpy"]) == []
     versions = {"torch": "2.2.2", "numpy": "2.1.0"}
     monkeypatch.setattr("importlib.metadata.version", versions.get)
-    (warning,) = libraries.version_warnings(versions)
+    (warning,) = version_warnings(versions)
     assert 'pip install "numpy<2"' in warning
 
 
@@ -124,7 +122,7 @@ def test_newer_syntax_is_foretold_where_it_parses_and_explained_where_it_does_no
     try:
         tree = ast.parse(code)
     except SyntaxError:
-        assert "Python 3." in repair(code, "a.py")[1][0].message
+        assert "Python 3." in repair(code, "a.py")[1][0][1]
     else:
         assert newer_syntax(code, tree)
 
@@ -132,4 +130,4 @@ def test_newer_syntax_is_foretold_where_it_parses_and_explained_where_it_does_no
 def test_older_syntax_is_not_called_newer():
     code = """x[(*a, 0)]; f"{d['k']:>{n}}\\n'"; f'''{f"{a}"} "b"\n'''"""
     assert newer_syntax(code, ast.parse(code)) is None
-    assert "Python 3." not in repair("x = (1 +)", "a.py")[1][0].message
+    assert "Python 3." not in repair("x = (1 +)", "a.py")[1][0][1]

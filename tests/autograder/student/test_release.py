@@ -9,6 +9,8 @@ from helpers import REPOSITORY, edit, run, unzip, write_files
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 # What Windows lacks, taken away from the check and from the scorer that it starts.
 NOT_UNIX = """
 import os, signal, sys

@@ -20,6 +20,8 @@ from tensormark._support.errors import CourseError
 from tensormark_tools import Course
 from tensormark_tools._course.scaffold import new_assignment
 
+pytestmark = pytest.mark.slow
+
 TESTS = "tests/test_losses.py"
 
 

@@ -50,7 +50,7 @@ def test_checkpoints_from_any_gpu_load_on_the_cpu():
     pytest.importorskip("torch")
     script = """if True:
         import io, torch
-        from tensormark._worker.loading.pickles import load_checkpoints_onto
+        from tensormark._worker.packages import load_checkpoints_onto
         load_checkpoints_onto("cpu")
         for device in ("cuda:0", "cuda:3", "mps"):
             torch.serialization.location_tag = lambda _: device

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tensormark._worker import state
-from tensormark._worker.loading.loader import Loader
+from tensormark._worker.loading.loader import Loader, compile_statements
 from tensormark._worker.loading.repair import repair
-from tensormark._worker.loading.statements import compile_statements
 
 HEALTHY = '''"""The docstring."""
 from __future__ import annotations

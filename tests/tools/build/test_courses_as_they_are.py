@@ -12,6 +12,8 @@ from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.markers import strip
 from tensormark_tools._course.source import read_source
 
+pytestmark = pytest.mark.slow
+
 
 def course(folder, settings, solution, tests, covers=None):
     for name, covered in (covers or {}).items():
@@ -130,7 +132,6 @@ def test_an_assignment_of_questions_alone(tmp_path):
     assert "ann" in (tmp_path / "out/grades.csv").read_text(), graded.stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("body", "passes"), [("x", True), ("x + 0 * np.random.rand()", False)])
 def test_a_suite_may_seed_its_inputs_unless_the_work_draws_too(tmp_path, body, passes):
     work = "import numpy as np\ndef same(x):\n" + region(f"    return {body}")

@@ -13,6 +13,8 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 
+pytestmark = pytest.mark.slow
+
 
 def marked(header, body, imports=""):
     return f"{imports}\n\n{header}\n    # BEGIN SOLUTION\n    {body}\n    # END SOLUTION\n"

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import ANSWERS, PNG, add_questions, edit, run, tensormark, unzip
 from tensormark import CourseError
-from tensormark._model.policies import load_policies
+from tensormark._model.key import load_release
 from tensormark._model.shipment import STAMP_PATH
 from tensormark_tools import Course
 from tensormark_tools._course.layout import Layout
@@ -23,7 +23,7 @@ def test_students_get_the_questions_and_are_told_which_are_unanswered(course, tm
             shipped = b"".join(map(archive.read, archive.namelist()))
         assert [s for s in (b"outliers dominate", b"Names outliers", PNG) if s in shipped] == []
     source = unzip(course / "dist/demo/autograder.zip", tmp_path / "source")
-    assert load_policies(source).manual.points == 12
+    assert load_release(source)[0].points_by_hand == 12
 
     release = unzip(course / "dist/demo/student.zip", tmp_path / "release")
     (release / "losses.py").write_bytes((course / "solutions/demo/losses.py").read_bytes())

@@ -30,7 +30,8 @@ def fill(tmp_path):
     def run(content, platform, scores, column=None, points=None, **more):
         """`scores` holds cents, or None, by id or by Person. `cells` has each row's grade."""
         students = [one if isinstance(one, Person) else Person(one) for one in scores]
-        download = Download(platform, [Handin([student], []) for student in students], [], **more)
+        handins = [Handin([student], []) for student in students]
+        download = Download(platform=platform, handins=handins, **more)
         path = tmp_path / "book.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         gradebook = read_gradebook(path, download)

@@ -145,3 +145,9 @@ def test_copies_and_other_line_ends_change_nothing_and_damage_is_named(tmp_path)
         path.write_bytes(first + b"\n" + content)
         with pytest.raises(CourseError, match=message):
             Journal(tmp_path).read()
+
+
+def test_full_marks_are_the_hundredths_that_a_float_stands_for():
+    marks = Marks([change(MARK, {"award": "full"})])
+    rubric = marks.rubric("q", 0.1 + 0.7)  # 0.7999999999999999, as a script would write it.
+    assert marks.answer(rubric, "hash", "s1").points == Fraction(4, 5)

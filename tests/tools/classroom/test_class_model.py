@@ -11,6 +11,8 @@ from tensormark_tools import Course
 from tensormark_tools._classroom.outputs.publishing import update_class
 from tensormark_tools._classroom.store.marks.ledger import Marks
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = ("ann", "bo", "cy")
 QUESTION = "<!-- QUESTION why -->\nWhy?\n\n"
 MODEL = "<!-- BEGIN SOLUTION -->\nIt keeps the scale.\n<!-- END SOLUTION -->\n"

@@ -14,11 +14,13 @@ import pytest
 from helpers import edit, valid_results, write_files
 from tensormark._model.jobs import Outcome, Run
 from tensormark_tools._classroom import run
-from tensormark_tools._classroom.running import local, recording
+from tensormark_tools._classroom.running import batch, local, recording
 from tensormark_tools._classroom.store import locking, records
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._output import files as output
 from tensormark_tools._runs.keys import load_current
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -140,8 +142,8 @@ def test_a_record_keeps_all_that_a_report_is_made_from(tmp_path):
         "t", 0.5, ["odd \ud800"], "limit", "", "hi", [True], leaderboard=("a", "1", "asc")
     )
     record = records.Record.of(Run(outcomes={"t": outcome}, seconds=2, replaced=["numpy.all"]))
-    record.write(tmp_path / "record.json")
-    assert records.Record.read(tmp_path / "record.json") == record
+    record.write(tmp_path)
+    assert records.Record.read(tmp_path) == record
     dropped = {one.name for one in fields(Outcome)} - {
         one.name for one in fields(records.StoredOutcome)
     }
@@ -160,7 +162,7 @@ def test_a_record_keeps_all_that_a_report_is_made_from(tmp_path):
 def test_the_result_is_plain_data_and_nothing_is_printed(class_course, places, capfd):
     write_files(places[0], {"ann/notes.txt": "new"})
     progress = []
-    options = run.Options(on_progress=lambda *step: progress.append(step))
+    options = batch.Options(on_progress=lambda *step: progress.append(step))
     result = run.grade_class(Layout(class_course.folder, "hw"), *places, options)
     assert astuple(result.students[1]) == ("ann", "", "graded", 100, ())
     assert "Files that are nobody's work (1):\n  stray.txt" in result.warnings

@@ -9,8 +9,7 @@ from helpers import REPOSITORY
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import read_source
 from tensormark_tools._similarity.comparison import read_starter
-from tensormark_tools._similarity.fragments import Starter
-from tensormark_tools._similarity.parsing import MAX_LINES
+from tensormark_tools._similarity.fragments import MAX_LINES, Starter
 from tensormark_tools._similarity.ranking import MATCHES, Ranking
 from tensormark_tools._similarity.sides import Side, rows
 

@@ -8,6 +8,8 @@ import pytest
 
 from helpers import edit, small_course, tensormark, write_files
 
+pytestmark = pytest.mark.slow
+
 SOLUTION = """\
 from pathlib import Path
 

@@ -34,7 +34,8 @@ def test_grade_refreshes_a_stale_or_damaged_key(course):
     assert grades_in_full()
     edit(course / "assignments/demo/tests/test_losses.py", "(2, 5)", "(2, 7)")
     assert grades_in_full()
-    (course / ".tensormark/demo/key.json").write_text("{")
+    (stored,) = (course / ".tensormark/demo/key").iterdir()
+    stored.write_text("{")
     assert grades_in_full()
 
 

@@ -11,7 +11,7 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.markers import strip
 from tensormark_tools._importing.draft import DraftNotebook
 from tensormark_tools._importing.importer import import_assignment
-from tensormark_tools._importing.otter_solutions import with_our_markers
+from tensormark_tools._importing.otter import with_our_markers
 from tensormark_tools._importing.replays import Replays
 
 

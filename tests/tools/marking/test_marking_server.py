@@ -15,6 +15,8 @@ from helpers import edit, tensormark
 from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._classroom.store.marks.ledger import Marks
 
+pytestmark = pytest.mark.slow
+
 
 def add_item(server, name):
     server.save(["item", "why", name], {"text": name, "points": -1})

@@ -16,6 +16,8 @@ from helpers import edit, write_files
 from quiz_reader import agrees, read_sheets
 from tensormark_tools._cli import main
 
+pytestmark = pytest.mark.slow
+
 REFERENCE = """
     import numpy as np
 
@@ -321,7 +323,6 @@ def test_no_answer_depends_on_unstated_entries_or_on_dividing_by_zero(tmp_path):
     assert asked and not any(text == "unused" or "/ 0" in text for text in asked)
 
 
-@pytest.mark.slow
 def test_each_student_starts_a_printed_page_and_no_line_is_cut_off(tmp_path, page):
     import pypdfium2
 

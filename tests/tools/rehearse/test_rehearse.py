@@ -6,13 +6,12 @@ import zipfile
 import pytest
 
 from helpers import edit, tensormark, write_files
-from tensormark._gradescope.metadata import parse_metadata
+from tensormark._gradescope.metadata import Metadata
 from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
-from tensormark_tools._rehearse.container import first_submission, upload
 from tensormark_tools._rehearse.measure import PeakUse, run_measured
-from tensormark_tools._rehearse.rehearsal import rehearse
+from tensormark_tools._rehearse.rehearsal import first_submission, rehearse, upload
 from tensormark_tools._rehearse.sizing import choose_sizing
 
 pytestmark = [
@@ -82,7 +81,7 @@ def test_uploads_arrive_as_gradescope_delivers_them(tmp_path):
 
 
 def test_the_usual_metadata_is_a_readable_submission_on_time():
-    metadata = parse_metadata(first_submission("Title", 90, 10))
+    metadata = Metadata(first_submission(90, 10))
     assert metadata.submitted < metadata.due == metadata.members[0].due
     assert (metadata.autograder_points, metadata.total_points) == (90, 100)
 

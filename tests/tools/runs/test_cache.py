@@ -1,6 +1,6 @@
 """An edit reruns every test whose outcome it can change, and no other."""
 
-import os
+import shutil
 from collections import Counter
 
 import pytest
@@ -155,7 +155,7 @@ def test_tests_that_share_state_are_run_together(layout, ran):
     ("old", "new", "functions"),
     [
         ("2.0 * x", "3.0 * x", [("m.py", 1, 3)]),
-        ("return -x", "return _flip(x)\ndef _flip(x, k=1): return x", [("m.py", 7, 9)]),
+        ("return -x", "return _flip(x)\ndef _flip(x, k=1): return x", None),
         ("    return 2.0", "    # Why.\n    return 2.0", []),
         ("double(x)", "double(x=1)", None),
         ("double(x)", "double(y)", None),
@@ -205,11 +205,11 @@ def test_the_key_is_recorded_again_only_where_it_must_be(layout, ran, monkeypatc
 
     for entry in (layout.cache / "runs").iterdir():
         entry.write_bytes(entry.read_bytes()[:-1])
-    os.remove(layout.cache / "stamp")
+    shutil.rmtree(layout.cache / "key")
     assert reruns() == (changed, counts)
 
     monkeypatch.setattr(runner, "packages_digest", lambda: "another numpy")
-    os.remove(layout.cache / "stamp")
+    shutil.rmtree(layout.cache / "key")
     assert reruns() == (changed, counts)
 
 

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from tensormark_tools._audit.findings import Audit
+from tensormark_tools._audit.audit import Audit
 from tensormark_tools._audit.seeds import room_in
 
 _SHOWN_FAILURES = 12

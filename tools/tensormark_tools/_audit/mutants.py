@@ -14,12 +14,13 @@ from pydantic import Field
 
 from tensormark._source.definitions import functions, variables
 from tensormark._source.parsing import parse
-from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, detached, mutations
+from tensormark._worker.edits.operators import AXIS_KEYWORDS, Mutation, mutations
 from tensormark_tools._course.config import Format, Table, read_toml
 from tensormark_tools._course.source import AssignmentSource
 
 # Keywords whose values have operators of their own, or only check or move data.
 _LEFT_ALONE = (*AXIS_KEYWORDS, "keepdims", "keepdim", "strict", "non_blocking")
+_Node = ast.expr | ast.stmt
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Mutant:
     file: str
     text: str
     diff: str
+
+    @property
+    def waivers(self) -> set[tuple[str, str]]:
+        """The functions and changes of the waivers that would cover it."""
+        return {(self.function, self.change), (self.function, "")}
 
 
 class Waiver(Table):
@@ -43,16 +49,11 @@ class Waivers(Table):
     waivers: list[Waiver] = Field(default_factory=list)
 
 
-def read_waivers(source: AssignmentSource) -> dict[tuple[str, str], str]:
-    """Map a function and a change to the reason why that mutant is right after all."""
+def read_waivers(source: AssignmentSource) -> set[tuple[str, str]]:
+    """Return the function and the change of each."""
     path = source.layout.solution / "waivers.toml"
     waivers = read_toml(path, Waivers).waivers if path.exists() else []
-    return {(waiver.function, waiver.change): waiver.reason for waiver in waivers}
-
-
-def waivers_for(mutant: Mutant) -> set[tuple[str, str]]:
-    """Return the keys that would waive a mutant."""
-    return {(mutant.function, mutant.change), (mutant.function, "")}
+    return {(waiver.function, waiver.change) for waiver in waivers}
 
 
 def generate_mutants(source: AssignmentSource) -> list[Mutant]:
@@ -78,8 +79,8 @@ def _mutants_of(file: str, source: AssignmentSource) -> Iterator[Mutant]:
         answers = [name for name in region.variables if name in source.stripped[file].variables]
         owner = [*inside] or _answer_at(node.lineno, tree, answers)
         function = ".".join([source.assignment.module_name(file), *owner])
-        found = [*_edits_at(node, function, "torch" in text), *_other_words(node, answers)]
-        for target, (operator, replacement) in found:
+        in_graph = "torch" in text and function.endswith(".forward")
+        for target, (operator, replacement) in _edits_at(node, in_graph, bool(answers)):
             mutated, shape = _substitute(text, target, replacement)
             if shape in seen:
                 continue
@@ -98,17 +99,7 @@ def _answer_at(line: int, tree: ast.Module, answers: list[str]) -> list[str]:
     return bound[:1] or answers[-1:]
 
 
-def _other_words(
-    node: ast.expr | ast.stmt, answers: list[str]
-) -> Iterator[tuple[ast.expr | ast.stmt, Mutation]]:
-    """An answer may be a word, as in `choice = "b"`."""
-    if answers and isinstance(node, (ast.Assign, ast.AnnAssign)):
-        value = node.value
-        if isinstance(value, ast.Constant) and isinstance(value.value, str):
-            yield value, ("constant", ast.Constant("something else"))
-
-
-def _walk(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
+def _walk(node: ast.AST) -> Iterator[_Node]:
     """Yield nodes in source order, but none that only annotate or report an error."""
     if isinstance(node, (ast.Raise, ast.Assert, ast.JoinedStr, ast.arg)):
         return
@@ -122,16 +113,17 @@ def _walk(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
             yield from _walk(child)
 
 
-def _edits_at(
-    node: ast.expr | ast.stmt, function: str, uses_torch: bool
-) -> Iterator[tuple[ast.expr | ast.stmt, Mutation]]:
+def _edits_at(node: _Node, in_graph: bool, is_answer: bool) -> Iterator[tuple[_Node, Mutation]]:
     yield from ((node, edit) for edit in mutations(node))
-    in_graph = uses_torch and function.endswith(".forward")
     if in_graph and isinstance(node, (ast.Assign, ast.Return)) and node.value:
-        yield node.value, detached(node.value)
+        yield node.value, ("detach", ast.Call(ast.Attribute(node.value, "detach"), [], []))
+    # An answer may be a word, as in `choice = "b"`.
+    word = node.value if is_answer and isinstance(node, (ast.Assign, ast.AnnAssign)) else None
+    if isinstance(word, ast.Constant) and isinstance(word.value, str):
+        yield word, ("constant", ast.Constant("something else"))
 
 
-def _substitute(text: str, node: ast.expr | ast.stmt, replacement: ast.AST) -> tuple[str, str]:
+def _substitute(text: str, node: _Node, replacement: ast.AST) -> tuple[str, str]:
     """Return the text with only that node changed, and a dump of its tree."""
     lines = [line + b"\n" for line in text.encode().split(b"\n")]  # Columns count bytes.
     before = b"".join([*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]])

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from tensormark._model.assignment import GRADER_FOLDER, KEY_PATH, MANIFEST_PATH, dump_assignment
 from tensormark._model.key import Key, carry_files, dump_key
-from tensormark._model.policies import POLICIES_PATH, dump_policies
+from tensormark._model.policies import POLICIES_PATH, dump_policies, policies_from
 from tensormark._model.shipment import SHIPMENT_PATH, STAMP_PATH, dump_shipment, stamp_of
+from tensormark._render.results import RESULTS_FORMAT
 from tensormark._support.digests import digest
 from tensormark._support.interpreter import RUNTIME_FOLDER
-from tensormark_tools._build.gradescope import policies_of, script_values
+from tensormark_tools._build import packages
 from tensormark_tools._build.handout import make_handout
-from tensormark_tools._build.notebooks import colab_notebook, starter_notebook
-from tensormark_tools._build.packages import grading_requirements, library_versions, platform_fixes
-from tensormark_tools._course.config import COLAB_NOTEBOOK
-from tensormark_tools._course.layout import modules_in, shipped_bytes
+from tensormark_tools._course.config import COLAB_NOTEBOOK, Config
+from tensormark_tools._course.layout import modules_in, read_text
+from tensormark_tools._course.notebooks import notebook_bytes
+from tensormark_tools._course.questions import Cells
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.suites import for_students
 from tensormark_tools._course.templates import Files, render
@@ -32,14 +33,12 @@ def starter_files(source: AssignmentSource) -> Files:
         del stubs[module]
         stubs[notebook.name] = starter_notebook(source, module)
     stubs |= {name: one.starter.encode() for name, one in source.markdown.items()}
-    return stubs | _read(source.layout.solution, source.config.supplied)
+    return stubs | _supplied(source)
 
 
 def written_files(source: AssignmentSource) -> Files:
     """Return the code and prose of both zips, which are known before the key is."""
-    folder = source.layout.assignment
-    names = ["adapters.py", *source.test_modules]
-    code = _read(folder, (name for name in names if (folder / name).exists()))
+    code = _shipped(source, source.test_modules)
     return starter_files(source) | code | make_handout(source).sources
 
 
@@ -51,27 +50,31 @@ def release_version(source: AssignmentSource, key: Key) -> str:
 
 def student_files(source: AssignmentSource, key: Key) -> Files:
     config = source.config
-    graded_with = grading_requirements(config)
-    requirements = [*graded_with, *config.student_requirements, *platform_fixes(graded_with)]
+    graded_with = packages.grading_requirements(config)
+    requirements = [
+        *graded_with,
+        *config.student_requirements,
+        *packages.platform_fixes(graded_with),
+    ]
     runtime, handout = _runtime(), make_handout(source)
     files = {
         **{name: runtime[name] for name in runtime if not name.startswith(_GRADESCOPE_PREFIX)},
         **handout.sources,
         **handout.page,
         **_tested_with(source, key),
-        **({} if source.notebooks else {COLAB_NOTEBOOK: colab_notebook(source)}),
+        **({} if source.notebooks else {COLAB_NOTEBOOK: _colab_notebook(source)}),
         **render("student", requirements=requirements),
         STAMP_PATH: f"{stamp_of(key.release)}\n".encode(),
     }
-    return files | {SHIPMENT_PATH: dump_shipment(files, graded_with, library_versions(config))}
+    return files | {
+        SHIPMENT_PATH: dump_shipment(files, graded_with, packages.library_versions(config))
+    }
 
 
 def _tested_with(source: AssignmentSource, key: Key) -> Files:
     assignment, public = for_students(source.assignment, source.test_modules, key)
     return {
-        **_common_files(source),
-        **_read(assignment.folder, (name for name in public if name in source.test_modules)),
-        **_data(source, (name for name in public if name not in source.test_modules)),
+        **_shipped(source, [*public, *assignment.data]),
         **starter_files(source),
         MANIFEST_PATH: dump_assignment(assignment),
         KEY_PATH: dump_key(replace(key.for_students(), sources="")),
@@ -79,16 +82,13 @@ def _tested_with(source: AssignmentSource, key: Key) -> Files:
 
 
 def autograder_files(source: AssignmentSource, key: Key) -> Files:
-    requirements = grading_requirements(source.config)
     return {
         **_runtime(),
-        **_common_files(source),
-        **_read(source.layout.assignment, source.test_modules),
-        **_data(source, source.test_data),
-        **_read(source.layout.solution, source.config.supplied),
+        **_shipped(source, [*source.test_modules, *source.test_data, *source.assignment.data]),
+        **_supplied(source),
         **{f"starter/{name}": text.encode() for name, text in source.starter.items()},
-        **render("autograder", requirements=requirements, **script_values(source.config)),
-        POLICIES_PATH: dump_policies(policies_of(source.config)),
+        **gradescope_scripts(source.config),
+        POLICIES_PATH: dump_policies(policies_from(source.config.model_dump())),
         MANIFEST_PATH: dump_assignment(source.assignment),
         # Both digests cover unlisted files too, and those must not change a release.
         KEY_PATH: dump_key(replace(key, sources="", tests_digest="", carry={})),
@@ -96,21 +96,68 @@ def autograder_files(source: AssignmentSource, key: Key) -> Files:
     }
 
 
+def gradescope_scripts(config: Config) -> Files:
+    torch = packages.torch_requirements(config)
+    return render(
+        "autograder",
+        requirements=packages.grading_requirements(config),
+        results_format=RESULTS_FORMAT,
+        has_models=bool(config.models),
+        torch_allowed=shlex.join(map(str, torch)),
+        torch_recorded=shlex.join(map(packages.as_installed, torch)),
+    )
+
+
 def _runtime() -> Files:
     package = RUNTIME_FOLDER / "tensormark"
     return {RUNTIME_PREFIX + name: (package / name).read_bytes() for name in modules_in(package)}
 
 
-def _common_files(source: AssignmentSource) -> Files:
-    folder = source.layout.assignment
+def _as_shipped(path: Path) -> bytes:
+    """Return a file as it ships: code as UTF-8 with LF line ends, and any other as it is."""
+    return read_text(path).encode() if path.suffix == ".py" else path.read_bytes()
+
+
+def _supplied(source: AssignmentSource) -> Files:
+    return {name: _as_shipped(source.layout.solution / name) for name in source.config.supplied}
+
+
+def _shipped(source: AssignmentSource, names: list[str]) -> Files:
+    """Return these files of the assignment's folder, and the adapters if there are any."""
+    folder, code = source.layout.assignment, {"adapters.py", *source.test_modules}
     adapters = ["adapters.py"] if (folder / "adapters.py").exists() else []
-    return _read(folder, adapters) | _data(source, source.assignment.data)
+    # Data ships byte for byte, since the key was recorded from those bytes.
+    return {
+        name: _as_shipped(folder / name) if name in code else (folder / name).read_bytes()
+        for name in (*adapters, *names)
+    }
 
 
-def _read(folder: Path, names: Iterable[str]) -> Files:
-    return {name: shipped_bytes(folder / name) for name in names}
+def starter_notebook(source: AssignmentSource, module: str) -> bytes:
+    notebook = source.notebooks[module]
+    cells = list(notebook.starter_cells)
+    cells.insert(notebook.set_up_position, _cells(source, notebook.name)["set_up.py"])
+    return _notebook(cells, source)
 
 
-def _data(source: AssignmentSource, names: Iterable[str]) -> Files:
-    """Data ships byte for byte, since the key was recorded from those bytes."""
-    return {name: (source.assignment.folder / name).read_bytes() for name in names}
+def _colab_notebook(source: AssignmentSource) -> bytes:
+    """Return the notebook that runs an assignment which is written as modules."""
+    parts = _cells(source)
+    experiment = ["experiment.md", "experiment.py"] if source.config.experiment else []
+    names = ["welcome.md", "set_up.py", "check.md", "check.py", *experiment, "pack.md", "pack.py"]
+    return _notebook([parts[name] for name in names], source)
+
+
+def _cells(source: AssignmentSource, notebook: str = "") -> dict[str, tuple[str, str]]:
+    files = render("notebook", name=source.layout.name, notebook=notebook, config=source.config)
+    return {
+        name: ("code" if name.endswith(".py") else "markdown", text.decode().rstrip("\n"))
+        for name, text in files.items()
+    }
+
+
+def _notebook(cells: Cells, source: AssignmentSource) -> bytes:
+    """Make it anew, so that no output, attachment or metadata carries over."""
+    gpu = {"accelerator": "GPU"} if source.config.preloads_torch else {}  # Colab then asks for one.
+    stored = ({"cell_type": kind, "source": text} for kind, text in cells)
+    return notebook_bytes(stored, language_info={"name": "python"}, **gpu)

@@ -17,8 +17,12 @@ from tensormark._source.definitions import functions
 from tensormark._source.parsing import try_parsing
 from tensormark._support.text import with_lf
 from tensormark_tools._build.contents import RUNTIME_PREFIX
-from tensormark_tools._build.notebooks import set_up_position
-from tensormark_tools._course.markers import marker_key, marker_lines, resembles_marker
+from tensormark_tools._course.markers import (
+    lines_inside,
+    marker_key,
+    marker_lines,
+    resembles_marker,
+)
 from tensormark_tools._course.questions import read_model_answers
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import Files
@@ -59,23 +63,23 @@ def _marked_lines(source: AssignmentSource) -> Iterator[tuple[dict[str, str], st
         if file in source.notebooks:
             yield source.notebooks[file].solution_lines, stripped.starter
             continue
-        lines = source.reference[file].split("\n")
-        numbers = (n for region in stripped.regions for n in range(region.first + 1, region.last))
-        yield {lines[n - 1]: f"{file}, line {n}" for n in numbers}, stripped.starter
+        spans = ((region.first, region.last) for region in stripped.regions)
+        yield lines_inside(spans, source.reference[file].split("\n"), file), stripped.starter
 
 
 def find_leaks(source: AssignmentSource, key: Key, student: Files, autograder: Files) -> list[str]:
     scanned = {name: one for name, one in autograder.items() if not name.startswith(CARRY_FOLDER)}
     solutions = [*find_solutions(source, student), *find_solutions(source, scanned)]
     leaks = [*solutions, *_hidden_tests_in(student, autograder), *_answers_in(key.for_students())]
-    leaks += _model_figures_in(source, student | autograder)
-    leaks += _artifacts_in(source, student | autograder)
+    shipped = [*student.items(), *autograder.items()]
+    for secret, what in _secret_files(source):
+        leaks += (f"{name} is {what}." for name, content in shipped if content == secret)
     return list(dict.fromkeys(leaks))
 
 
 def find_solutions(source: AssignmentSource, files: Files) -> list[str]:
     secret = solution_lines(source)
-    added = {one.name: set_up_position(one) + 1 for one in source.notebooks.values()}
+    added = {one.name: one.set_up_position + 1 for one in source.notebooks.values()}
     return [
         leak
         for name, content in files.items()
@@ -111,18 +115,14 @@ def _strings(value: object) -> str:
     return "".join(map(_strings, value)) if isinstance(value, list) else str(value)
 
 
-def _model_figures_in(source: AssignmentSource, files: Files) -> Iterator[str]:
+def _secret_files(source: AssignmentSource) -> Iterator[tuple[bytes, str]]:
+    """Yield the content of each file that neither zip may hold, and what it is."""
     for id_, (_, answer, figures) in read_model_answers(source.assignment).items():
-        secret = [content for name, content in figures.items() if f"({name})" in answer]
-        for name in (name for name, content in files.items() if content in secret):
-            yield f"{name} is a figure of the model answer to {id_}."
-
-
-def _artifacts_in(source: AssignmentSource, files: Files) -> Iterator[str]:
+        for name in (name for name in figures if f"({name})" in answer):
+            yield figures[name], f"a figure of the model answer to {id_}"
     for artifact in source.assignment.artifacts:
-        content = (source.layout.solution / artifact).read_bytes()
-        for name in (name for name in files if content and files[name] == content):
-            yield f"{name} is a copy of the reference's {artifact}, which students are to make."
+        if content := (source.layout.solution / artifact).read_bytes():
+            yield content, f"a copy of the reference's {artifact}, which students are to make"
 
 
 def _answers_in(key: Key) -> Iterator[str]:

@@ -22,6 +22,7 @@ RUNTIME_REQUIREMENTS = (
 )
 # The last torch for Intel Macs is 2.2.2, which cannot exchange arrays with numpy 2.
 _INTEL_MAC = 'numpy<2; sys_platform == "darwin" and platform_machine == "x86_64"'
+_TORCH_PACKAGES = ("torch", "torchaudio", "torchvision")  # Their builds must match each other.
 
 
 def grading_requirements(config: Config) -> list[str]:
@@ -33,6 +34,22 @@ def grading_requirements(config: Config) -> list[str]:
 
 def platform_fixes(requirements: Iterable[str]) -> list[str]:
     return [_INTEL_MAC] if "torch" in _names(requirements) else []
+
+
+def torch_requirements(config: Config) -> list[Requirement]:
+    """Return those that `setup.sh` installs together, in their builds for the CPU."""
+    requirements = map(Requirement, config.requirements)
+    torch = [one for one in requirements if one.name.lower() in _TORCH_PACKAGES]
+    if (torch or config.preloads_torch) and all(one.name.lower() != "torch" for one in torch):
+        torch.insert(0, Requirement("torch"))
+    return torch
+
+
+def as_installed(requirement: Requirement) -> str:
+    version = installed_version(requirement.name)
+    if not version or requirement.url or requirement.marker or version not in requirement.specifier:
+        return str(requirement)
+    return f"{requirement.name}=={version}"
 
 
 def library_versions(config: Config) -> dict[str, str]:

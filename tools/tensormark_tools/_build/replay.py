@@ -25,10 +25,9 @@ from tensormark._support.interpreter import RUNTIME_FOLDER
 from tensormark._support.requirements import importable_names
 from tensormark_tools._build.contents import RUNTIME_PREFIX, autograder_files, student_files
 from tensormark_tools._build.packages import grading_requirements
-from tensormark_tools._course.layout import files_under, packages_digest
+from tensormark_tools._course.layout import files_under, packages_digest, write_tree
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._course.templates import Files
-from tensormark_tools._course.variants import write_sources
 from tensormark_tools._runs.recording import losses
 from tensormark_tools._runs.runner import Outcomes, Runner
 
@@ -61,6 +60,7 @@ def replaying(runner: Runner, key: Key) -> Iterator[None]:
         }
         yield
         for name, (shipped, run) in runs.items():
+            shipped = replace(shipped, shortfalls=key.shortfalls)  # Students' key omits them.
             if complaints := _complaints(shipped, run, runner.baseline):
                 heading = (
                     f"The reference of {source.layout.name} loses points when {name} grades it:"
@@ -83,21 +83,16 @@ def _may_lack_something(runner: Runner, student: Files) -> bool:
 
 
 def _unpack(files: Files, folder: Path) -> Path:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-        if name.startswith(RUNTIME_PREFIX):
-            _reuse_bytecode(RUNTIME_FOLDER / name.removeprefix(f"{GRADER_FOLDER}/"), folder / name)
-    return folder
-
-
-def _reuse_bytecode(original: Path, copy: Path) -> None:
     """Spare compiling the runtime. Python takes bytecode whose source's date and size fit."""
-    with contextlib.suppress(OSError):
-        status, compiled = original.stat(), Path(cache_from_source(str(copy)))
-        compiled.parent.mkdir(exist_ok=True)
-        shutil.copyfile(cache_from_source(str(original)), compiled)
-        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+    write_tree(folder, files)
+    for name in (name for name in files if name.startswith(RUNTIME_PREFIX)):
+        original, copy = RUNTIME_FOLDER / name.removeprefix(f"{GRADER_FOLDER}/"), folder / name
+        with contextlib.suppress(OSError):
+            status, compiled = original.stat(), Path(cache_from_source(str(copy)))
+            compiled.parent.mkdir(exist_ok=True)
+            shutil.copyfile(cache_from_source(str(original)), compiled)
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return folder
 
 
 def _start(
@@ -109,7 +104,7 @@ def _start(
     grader = stack.enter_context(
         Grader(assignment, "cpu", secrets=secrets, confinement=confinement)
     )
-    reference = write_sources(runner.written_reference(), folder.with_suffix(".reference"))
+    reference = write_tree(folder.with_suffix(".reference"), runner.written_reference())
     runner.source.copy_artifacts(reference)
     submission = stack.enter_context(read_submission(assignment, reference))
     job = Job([case.id for case in key.cases], key.recordings, assume_files=True)
@@ -127,12 +122,7 @@ def _complaints(key: Key, finished: Future[Run], recorded: Outcomes) -> list[str
         (test, len(outcome.observations), len(recorded[test].observations))
         for test, outcome in run.outcomes.items()
     )
-    as_recorded = {
-        test
-        for test, outcome in run.outcomes.items()
-        if not (outcome.fault or recorded[test].passed) and outcome.credit >= recorded[test].credit
-    }
-    return losses([case for case in key.cases if case.id not in as_recorded], run.outcomes) or [
+    return losses(key, run.outcomes) or [
         f"{test} makes {made} checks, where it makes {usual} in the course."
         for test, made, usual in counts
         if made < usual

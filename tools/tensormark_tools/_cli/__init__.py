@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -9,7 +11,7 @@ import click
 from tensormark import __version__
 from tensormark._render.terminal import tolerate_any_console
 from tensormark._support.errors import CourseError
-from tensormark_tools._cli import authoring, classroom, quiz
+from tensormark_tools._cli import authoring, classroom
 from tensormark_tools._cli.options import FOLDER
 
 
@@ -20,6 +22,8 @@ class _Failure(click.ClickException):
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         tolerate_any_console()
+        gc.set_threshold(20_000)  # Commands make many small objects, and few cycles.
+        atexit.register(gc.freeze)  # A last collection would take a tenth of a second.
         try:
             return super().invoke(ctx)
         except CourseError as error:
@@ -38,5 +42,5 @@ def main(course: object) -> None:
     """Build, audit and grade deep-learning assignments."""
 
 
-for _command in (*authoring.COMMANDS, *classroom.COMMANDS, quiz.quiz):
+for _command in (*authoring.COMMANDS, *classroom.COMMANDS):
     main.add_command(_command)

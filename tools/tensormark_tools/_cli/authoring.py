@@ -54,15 +54,7 @@ def import_(path: Path, name: str, course: Path) -> None:
     """Make an assignment from an nbgrader source folder or an Otter master notebook."""
     from tensormark_tools._importing.importer import import_assignment
 
-    imported = import_assignment(path, course, name)
-    assignment, solution = imported.folders
-    click.echo(f"Wrote {assignment} and {solution}.")
-    click.echo(
-        f"  Tested: {imported.tested:g} points. Marked by hand: {imported.by_hand:g} points."
-    )
-    for heading, lines in (("To look over", imported.notes), ("To fix", imported.obstacles)):
-        if lines:
-            click.echo("\n  ".join([f"{heading}:", *lines]))
+    click.echo(import_assignment(path, course, name))
     click.echo(f"Next: tensormark build {name}")
 
 

@@ -1,4 +1,4 @@
-"""Commands for a whole class: grading it, finishing it, and adding up its term."""
+"""Commands for a whole class: grading it, finishing it, quizzing it, and adding up its term."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from tensormark_tools._cli.options import (
     device_option,
 )
 from tensormark_tools._cli.progress import progress_bar, tell
+from tensormark_tools._course.layout import find_assignments
 
 _INTERRUPTED = 130  # What a shell reports after Ctrl-C.
 _POINTS = click.Choice(["scaled", "raw"])
@@ -122,4 +123,44 @@ def term(folder: Path, **options: Any) -> None:
     click.echo(update_term(folder, **options))
 
 
-COMMANDS = (grade_class, mark, term)
+@click.command()
+@click.argument("name")
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option(
+    "--questions",
+    type=click.IntRange(1, 20),
+    default=4,
+    show_default=True,
+    metavar="N",
+    help="How many each student gets.",
+)
+@click.option("--seed", default=0, show_default=True, metavar="S", help="Another gives a resit.")
+@click.option(
+    "--problem",
+    "problems",
+    multiple=True,
+    metavar="ID",
+    help="Ask only about this problem. Can be repeated.  [default: all but extra credit]",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Hand-ins to work on at once.  [default: one for each CPU]",
+)
+@click.option("--unguarded", is_flag=True, help="Run where student code cannot be confined.")
+@course_option
+def quiz(name: str, folder: Path, course: Path, **options: Any) -> None:
+    """Write a printed quiz about each student's own code, with its key.
+
+    DIR is the --out folder of grade-class. The quiz goes in DIR/quiz.
+    """
+    from tensormark_tools._quiz.run import QuizOptions, make_quiz
+
+    (layout,) = find_assignments(course, [name])
+    with progress_bar("Sheets") as show:
+        summary = make_quiz(layout, folder, QuizOptions(**options, on_progress=show))
+    click.echo(summary)
+
+
+COMMANDS = (grade_class, mark, term, quiz)

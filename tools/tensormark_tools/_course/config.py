@@ -53,12 +53,17 @@ def _inside(path: str) -> str:
     return path
 
 
-def free_name(name: str) -> str:
+def is_free_name(name: str) -> bool:
     top = name.partition("/")[0]
     if top == "data" and name.endswith(".py"):  # A package, which shares the folder of the data.
-        return name
+        return True
     module = f"{top}.py" if "/" in name and name.endswith(".py") else module_of(top)
-    if {top, module} & _TAKEN or module.removesuffix(".py") in sys.stdlib_module_names:
+    return not ({top, module} & _TAKEN or module.removesuffix(".py") in sys.stdlib_module_names)
+
+
+def _free(name: str) -> str:
+    if not is_free_name(name):
+        top = name.partition("/")[0]
         raise ValueError(f'"{top}" is a name that the release or Python itself uses. Rename it')
     return name
 
@@ -143,7 +148,7 @@ Percent = Annotated[float, Field(gt=0, le=100, allow_inf_nan=False)]
 Duration = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 RelativePath = Annotated[str, AfterValidator(_inside)]
 Module = Annotated[
-    str, _matching(r"[A-Za-z_]\w*\.py", 'a module such as "mlp.py"'), AfterValidator(free_name)
+    str, _matching(r"[A-Za-z_]\w*\.py", 'a module such as "mlp.py"'), AfterValidator(_free)
 ]
 Work = Annotated[
     RelativePath,
@@ -151,11 +156,11 @@ Work = Annotated[
         r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py|[A-Za-z_]\w*\.ipynb|\w[\w-]*\.md",
         'a module such as "mlp.py" or "pkg/ops.py", a notebook, or a Markdown file',
     ),
-    AfterValidator(free_name),
+    AfterValidator(_free),
     AfterValidator(_handed_in),
 ]
 Artifact = Annotated[
-    RelativePath, AfterValidator(free_name), AfterValidator(_handed_in), AfterValidator(_artifact)
+    RelativePath, AfterValidator(_free), AfterValidator(_handed_in), AfterValidator(_artifact)
 ]
 Requirements = list[Annotated[str, AfterValidator(_requirement)]]
 Title = Annotated[str, Field(min_length=1)]
@@ -222,7 +227,7 @@ class Config(Table):
     format: Format
     title: Title
     files: Annotated[list[Work], Field(min_length=1), AfterValidator(_distinct)]
-    supplied: list[Annotated[RelativePath, AfterValidator(free_name)]] = []
+    supplied: list[Annotated[RelativePath, AfterValidator(_free)]] = []
     pythonpath: Annotated[list[str], AfterValidator(_source_folders)] = []
     markers: Annotated[list[str], AfterValidator(_markers)] = []
     models: list[
@@ -253,6 +258,10 @@ class Config(Table):
     @property
     def code_files(self) -> list[str]:
         return [name for name in self.files if not name.endswith(".md")]
+
+    @property
+    def preloads_torch(self) -> bool:
+        return any(module.partition(".")[0] == "torch" for module in self.preload)
 
 
 def suggestion(word: str, choices: list[str]) -> str:

@@ -6,7 +6,7 @@ import contextlib
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -174,6 +174,9 @@ def parse_toml(path: Path) -> dict[str, Any]:
         raise CourseError(f"{path} is not valid TOML: {error}.") from error
 
 
-def shipped_bytes(path: Path) -> bytes:
-    """Return a file as it ships: code as UTF-8 with LF line ends, and any other as it is."""
-    return read_text(path).encode() if path.suffix == ".py" else path.read_bytes()
+def write_tree(folder: Path, files: Mapping[str, bytes | str]) -> Path:
+    """Fill a new or temporary folder with files, given by their relative paths."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder

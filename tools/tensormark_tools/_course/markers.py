@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tensormark._source import parsing
@@ -190,6 +190,12 @@ def marked_spans(lines: list[str], where: str, holds_code: bool = True) -> list[
             f"{where}, line {opened}: BEGIN SOLUTION is never closed by END SOLUTION."
         )
     return spans
+
+
+def lines_inside(spans: Iterable[tuple[int, int]], lines: list[str], where: str) -> dict[str, str]:
+    """Map each line between these markers to its place."""
+    numbers = (number for first, last in spans for number in range(first + 1, last))
+    return {lines[number - 1]: f"{where}, line {number}" for number in numbers}
 
 
 def _advice_on(line: str) -> str:

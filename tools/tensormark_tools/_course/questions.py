@@ -13,7 +13,7 @@ from tensormark._model.assignment import Assignment, Question
 from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import Config, suggestion
 from tensormark_tools._course.layout import Layout, read_text
-from tensormark_tools._course.markers import marked_spans
+from tensormark_tools._course.markers import lines_inside, marked_spans
 
 Cells = list[tuple[str, str]]  # Each one's type and text. A Markdown file is a single cell.
 _HTML_COMMENT = re.compile(r"\s*<!--(.*?)-->\s*")
@@ -35,12 +35,8 @@ def read_markdown(path: Path) -> MarkdownFile:
             f"{path} has no <!-- BEGIN SOLUTION -->, so it would ship as it is. "
             "Mark its answers, or move it from `files` to `supplied`."
         )
-    secret = {
-        lines[number - 1]: f"{path.name}, line {number}"
-        for first, last in spans
-        for number in range(first + 1, last)
-        if sum(map(str.isalnum, lines[number - 1])) >= _FEWEST_LETTERS
-    }
+    inside = lines_inside(spans, lines, path.name).items()
+    secret = {line: at for line, at in inside if sum(map(str.isalnum, line)) >= _FEWEST_LETTERS}
     return MarkdownFile(starter, secret)
 
 

@@ -6,9 +6,8 @@ import re
 from pathlib import Path
 
 from tensormark._support.errors import CourseError
-from tensormark._support.files import write_atomically
-from tensormark_tools._course.layout import TOOLS_FOLDER, files_under
-from tensormark_tools._course.templates import Files, render
+from tensormark_tools._course.layout import TOOLS_FOLDER, files_under, write_tree
+from tensormark_tools._course.templates import render
 
 
 def init_course(folder: Path, empty: bool = False) -> None:
@@ -21,7 +20,7 @@ def init_course(folder: Path, empty: bool = False) -> None:
     files = {"assignments/.gitkeep": b"", "solutions/.gitkeep": b""}
     if not empty:
         files = {path.relative_to(bundled).as_posix(): path.read_bytes() for path in paths}
-    write_files(
+    write_tree(
         folder, files | render("course", empty=empty) | {".gitignore": b"dist/\n__pycache__/\n"}
     )
 
@@ -30,7 +29,7 @@ def new_assignment(course: Path, name: str) -> list[Path]:
     """Return the two new folders."""
     folders = unused_folders(course, name)
     for folder in folders:
-        write_files(folder, render(f"new/{folder.parent.name}", name=name))
+        write_tree(folder, render(f"new/{folder.parent.name}", name=name))
     return folders
 
 
@@ -43,8 +42,3 @@ def unused_folders(course: Path, name: str) -> list[Path]:
         if folder.exists():
             raise CourseError(f"{folder} already exists. Choose another name.")
     return folders
-
-
-def write_files(folder: Path, files: Files) -> None:
-    for name, content in files.items():
-        write_atomically(folder / name, content)

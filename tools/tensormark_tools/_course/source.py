@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from tensormark._intake.names import module_of
-from tensormark._intake.progress import stub_sources
+from tensormark._intake.sources import stub_sources
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
 from tensormark._source.covers import is_covered
 from tensormark._source.definitions import functions
@@ -27,8 +28,7 @@ from tensormark_tools._course.layout import (
 )
 from tensormark_tools._course.markers import Stripped, strip, with_usual_markers
 from tensormark_tools._course.models import locked_models
-from tensormark_tools._course.notebooks import Notebook, read_notebook
-from tensormark_tools._course.places import notebook_to_pause
+from tensormark_tools._course.notebooks import Notebook, notebook_to_pause, read_notebook
 from tensormark_tools._course.questions import MarkdownFile, read_markdown, read_questions
 from tensormark_tools._course.suites import with_suites
 from tensormark_tools._course.variants import Variant, read_variants
@@ -42,19 +42,13 @@ class AssignmentSource:
     reference: dict[str, str]
     stripped: dict[str, Stripped]
     test_modules: list[str]  # With helpers and hidden tests; relative to the assignment's folder.
-    hidden_data: list[str]
+    test_data: list[str]  # The other files under tests/ that go to the autograder.
     notebooks: dict[str, Notebook]  # By the file name that each has in `reference`.
     markdown: dict[str, MarkdownFile]
 
     @property
     def starter(self) -> dict[str, str]:
         return {file: stripped.starter for file, stripped in self.stripped.items()}
-
-    @property
-    def test_data(self) -> list[str]:
-        """The files under tests/ that go to the autograder, other than `test_modules`."""
-        given = (name for needed in self.assignment.suites.values() for name in needed)
-        return sorted({*self.hidden_data, *given}.difference(self.test_modules))
 
     @cached_property
     def cache(self) -> Cache:
@@ -75,13 +69,13 @@ class AssignmentSource:
                 raise CourseError(
                     f"{folder / mistake.name}: a mistake is one file, with its hint as a docstring."
                 )
-        return mistakes
+        return [replace(mistake, should_fail=True) for mistake in mistakes]
 
     def alternatives(self) -> list[Variant]:
         folder = self.layout.solution / "alternatives"
         return read_variants(folder, self.reference, self.cache, self.config)
 
-    def problems_covering(self, definitions: list[str]) -> list[str]:
+    def problems_covering(self, definitions: Sequence[str]) -> list[str]:
         return [
             problem.id
             for problem in self.assignment.problems
@@ -174,8 +168,9 @@ def read_source(layout: Layout, may_lack_tests: bool = False) -> AssignmentSourc
         raise CourseError(f"{layout.config}: problems: this key is required.{''.join(why)}")
     if not (has_tests or needs_none):
         raise CourseError(f"{layout.assignment / 'tests'} has no test_*.py file.")
+    test_data = sorted(set(hidden_data).union(*assignment.suites.values()).difference(modules))
     return AssignmentSource(
-        layout, config, assignment, reference, stripped, modules, hidden_data, notebooks, markdown
+        layout, config, assignment, reference, stripped, modules, test_data, notebooks, markdown
     )
 
 
@@ -197,9 +192,10 @@ def _check_files(config: Config, layout: Layout) -> None:
 
 def _under_tests(layout: Layout) -> list[str]:
     """List the files in tests/, at any depth."""
-    _refuse_broken_links(layout.assignment / "tests")
     names = []
     for path in files_under(layout.assignment / "tests"):
+        if not path.exists():
+            raise CourseError(f"{path} is a link to {path.readlink()}, which does not exist.")
         name = path.relative_to(layout.assignment).as_posix()
         is_test = path.name.startswith("test_") and path.suffix == ".py"
         if is_backup(path) or (is_test and not path.stem.isidentifier()):  # As `test_a copy.py`.
@@ -211,12 +207,6 @@ def _under_tests(layout: Layout) -> list[str]:
             )
         names.append(name)
     return names
-
-
-def _refuse_broken_links(folder: Path) -> None:
-    for path in files_under(folder):
-        if not path.exists():
-            raise CourseError(f"{path} is a link to {path.readlink()}, which does not exist.")
 
 
 def _listed(layout: Layout, key: str, folder: str, patterns: list[str]) -> list[str]:

@@ -10,32 +10,65 @@ from pathlib import Path, PurePosixPath
 
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Problem, selects, suite_problem
 from tensormark._model.key import Key
-from tensormark._source.definitions import Function
+from tensormark._source.definitions import Function, imports_of
+from tensormark._source.parsing import try_parsing
 from tensormark._support.errors import CourseError
+from tensormark._support.graphs import reachable
 from tensormark_tools._course.config import Config
-from tensormark_tools._course.suite_imports import HelperGraph, folders_above, strings_in
+from tensormark_tools._course.layout import read_text
 
 _FIXTURES = {"student", "expect", "run_cell"}  # A file that uses one was written for the scorer.
 _MEANT_TO_HIDE = re.compile(r"hid+en|private|secret", re.IGNORECASE)
+_IMPORTING = ("__import__", "import_module", "importorskip", "run_module")
 
 
 class _Sorter:
-    """Tells what each module under tests/ was written for."""
+    """Tells what each module under tests/ needs, and what it was written for."""
 
-    def __init__(self, assignment: Assignment, modules: list[str]) -> None:
+    def __init__(self, assignment: Assignment, names: Iterable[str]) -> None:
         self.assignment = assignment
-        self.graph = HelperGraph(assignment.folder, modules)
-        self.trees = self.graph.trees
+        self.trees = {name: _parse_file(assignment.folder / name) for name in names}
+        self._imports = {name: set(_imported_paths(tree)) for name, tree in self.trees.items()}
 
-    def conftests(self, file: str) -> list[str]:
-        names = (f"{folder}conftest.py" for folder in folders_above(file))
-        return [name for name in names if name in self.trees]
+    def needed_by(self, *files: str) -> list[str]:
+        """Return what these import, directly or not. Only a hidden test can use hidden modules."""
+        extra = [HIDDEN_FOLDER] if files[0].startswith(HIDDEN_FOLDER) else []
+        allowed = [name for name in self.trees if extra or not name.startswith(HIDDEN_FOLDER)]
+
+        def imported(file: str) -> Iterator[str]:
+            for path in sorted(self._imports[file]):
+                parts = path.removeprefix("tests.").removeprefix("hidden.").split(".")
+                starts = [folder + parts[0] for folder in (*extra, *_folders_above(file))]
+                yield from (name for name in allowed if _is_at(name, starts, parts))
+
+        return list(reachable(files, imported))[1:]
+
+    def imports_of(self, files: Iterable[str]) -> set[str]:
+        """Return the top-level names that these modules import."""
+        return {path.partition(".")[0] for file in files for path in self._imports[file]}
+
+    def work_used_by(self, files: Iterable[str]) -> list[str]:
+        """Return the student's modules that these import, even through supplied ones."""
+        supplied = [name for name in self.assignment.supplied if name.endswith(".py")]
+
+        def imported(name: str) -> Iterator[str]:
+            for file in (file for file in supplied if name in _import_names(file)):
+                paths = _imported_paths(_parse_file(self.assignment.supplied_folder / file))
+                yield from (path.partition(".")[0] for path in paths)
+
+        names = set(reachable(self.imports_of(files), imported))
+        used = (file for file in self.assignment.stubs if names & _import_names(file))
+        return sorted(map(self.assignment.module_name, used))
+
+    def above(self, file: str, name: str) -> list[str]:
+        """Return the modules of this name in the file's folder, and in those above it."""
+        names = (folder + name for folder in _folders_above(file))
+        return [one for one in names if one in self.trees]
 
     def loaded_with(self, file: str) -> list[str]:
         """Return all the modules that pytest imports for a test file."""
-        packages = (f"{folder}__init__.py" for folder in folders_above(file))
-        loaded = [*self.conftests(file), *(name for name in packages if name in self.trees)]
-        return self.graph.needed_by(file, *loaded)
+        loaded = [*self.above(file, "conftest.py"), *self.above(file, "__init__.py")]
+        return self.needed_by(file, *loaded)
 
     def runner_of(self, file: str) -> str | None:
         """Return "unittest" or "pytest" for a suite, and None for any other module."""
@@ -50,21 +83,21 @@ class _Sorter:
                 stem.endswith("_test") and self.defines_tests(file)
             )
             return "pytest" if named and self.uses_work(loaded) else None
-        for_gradescope = "gradescope_utils" in self.graph.imports_of(loaded)
-        signs = any(map(_is_plain_test, tree.body)), "pytest" in self.graph.imports_of([file])
+        for_gradescope = "gradescope_utils" in self.imports_of(loaded)
+        signs = any(map(_is_plain_test, tree.body)), "pytest" in self.imports_of([file])
         return "pytest" if all(signs) or (any(signs) and not for_gradescope) else "unittest"
 
     def uses_work(self, files: list[str]) -> bool:
         """A suite may also run the student's file as a program."""
         names = {PurePosixPath(file).name for file in self.assignment.stubs}
-        texts = (text for file in files for text in strings_in(self.trees[file]))
+        texts = (text for file in files for text in _strings_in(self.trees[file]))
         spelt = any(text.rpartition("/")[2] in names for text in texts)
-        return spelt or bool(self.graph.work_used_by(files, self.assignment))
+        return spelt or bool(self.work_used_by(files))
 
     def has_test_case(self, file: str) -> bool:
         return any(_bases(self.trees[file])) and any(
             "TestCase" in bases
-            for name in (file, *self.graph.needed_by(file))
+            for name in (file, *self.needed_by(file))
             for bases in _bases(self.trees[name])
         )
 
@@ -73,18 +106,14 @@ class _Sorter:
 
     def _takes_our_fixtures(self, file: str, loaded: list[str]) -> bool:
         """Count those asked for through other fixtures, but not a suite's own namesakes."""
-        fixtures = [
-            one for name in loaded for one in _functions(self.trees[name]) if _is_fixture(one)
-        ]
+        defined = (function for name in loaded for function in _functions(self.trees[name]))
+        fixtures = list(filter(_is_fixture, defined))
         ours = _FIXTURES - {one.name for one in fixtures if one.name not in _requests(one)}
         for _ in fixtures:
             ours |= {one.name for one in fixtures if ours & _requests(one)}
-        own = (
-            one
-            for one in _functions(self.trees[file])
-            if _is_fixture(one) or one.name.startswith("test")
-        )
-        return any(ours & _requests(function) for function in own)
+        own = _functions(self.trees[file])
+        askers = (one for one in own if _is_fixture(one) or one.name.startswith("test"))
+        return any(ours & _requests(function) for function in askers)
 
 
 def with_suites(
@@ -98,7 +127,7 @@ def with_suites(
     sorter = _Sorter(assignment, [name for name in files if _is_module(name)])
     runners = {name: runner for name in sorter.trees if (runner := sorter.runner_of(name))}
     _refuse_misplaced(assignment.folder, sorter.trees, runners)
-    imported = {name for file in runners for name in sorter.graph.needed_by(file)}
+    imported = {name for file in runners for name in sorter.needed_by(file)}
     named = (name for name in sorter.trees if PurePosixPath(name).name.startswith("test_"))
     own = [name for name in named if name not in {*runners, *imported}]
     whole = [one for one in config.leave_out if any(selects(one, file, []) for file in runners)]
@@ -118,7 +147,7 @@ def with_suites(
             given = hidden_data if hidden else []
         # A conftest.py then belongs to the scorer's tests, since `JSONTestRunner` ignores it.
         alone = runner == "unittest" and own
-        suites[file] = [*(sorter.graph.needed_by if alone else sorter.loaded_with)(file), *given]
+        suites[file] = [*(sorter.needed_by if alone else sorter.loaded_with)(file), *given]
 
     tops = [name for name in sorter.trees if not _is_nested(name) and name not in dropped]
     needed = (name for file in (*tops, *suites) for name in (file, *sorter.loaded_with(file)))
@@ -133,15 +162,14 @@ def with_suites(
     from tensormark._protocol.messages import SUITE_RUNNER  # Late, since it imports numpy.
 
     pytest_suites = [file for file in suites if runners[file] == "pytest"]
-    conftests = {name for file in pytest_suites for name in sorter.conftests(file)}
+    conftests = {name for file in pytest_suites for name in sorter.above(file, "conftest.py")}
     return replace(
         assignment,
         test_files=own,
         suites=suites,
         pytest_suites=pytest_suites,
         conftest_uses_work=any(
-            sorter.graph.work_used_by([name, *sorter.graph.needed_by(name)], assignment)
-            for name in conftests
+            sorter.work_used_by([name, *sorter.needed_by(name)]) for name in conftests
         ),
         claims={problem.id: problem.tests for problem in config.problems},
         left_out=[selector for selector in config.leave_out if selector not in whole],
@@ -160,14 +188,14 @@ def for_students(
     shipped = {case.id.partition("::")[0] for case in key.cases if case.public}
     suites = {file: needed for file, needed in assignment.suites.items() if file in shipped}
     public = [name for name in names if not name.startswith(HIDDEN_FOLDER)]
-    graph = HelperGraph(assignment.folder, public)
+    sorter = _Sorter(assignment, public)
     withheld = assignment.suites.keys() - shipped
     private = {name for file in withheld for name in (file, *assignment.suites[file])}
     own = [name for name in assignment.test_files if name in public]
     own += (name for name in ("tests/__init__.py", "tests/conftest.py") if own and name in public)
     tops = [name for name in public if not (name in private or _is_nested(name))]
-    files = [*tops, *suites, *own, *(name for file in own for name in graph.needed_by(file))]
-    files += (name for file in tops for name in graph.needed_by(file) if name not in private)
+    files = [*tops, *suites, *own, *(name for file in own for name in sorter.needed_by(file))]
+    files += (name for file in tops for name in sorter.needed_by(file) if name not in private)
     files = [name for name in files if name not in withheld]
     files += (name for needed in suites.values() for name in needed)
 
@@ -200,7 +228,7 @@ def _undeclared_problems(
     added: dict[str, set[str]] = {}
     for file in suites:
         if suite_problem(file) not in declared and (not declared or sorter.has_test_case(file)):
-            used = sorter.graph.work_used_by([file, *sorter.loaded_with(file)], sorter.assignment)
+            used = sorter.work_used_by([file, *sorter.loaded_with(file)])
             added.setdefault(suite_problem(file), set()).update(used)
     return [  # With no points of their own, they are worth their tests' weights.
         Problem(name, name.replace("_", " ").capitalize(), 0, sorted(covers), [])
@@ -257,6 +285,43 @@ def _requests(function: Function) -> set[str]:
     filled: set[str] = set()
     for call in (one for one in function.decorator_list if isinstance(one, ast.Call)):
         if ast.unparse(call.func).endswith("parametrize") and call.args:
-            filled.update(re.findall(r"\w+", " ".join(strings_in(call.args[0]))))
+            filled.update(re.findall(r"\w+", " ".join(_strings_in(call.args[0]))))
         filled.update(keyword.arg or "" for keyword in call.keywords)
     return {one.arg for one in (*function.args.args, *function.args.kwonlyargs)} - filled
+
+
+def _folders_above(name: str) -> list[str]:
+    """Return the folders from a file's own up to tests/, each with its final slash."""
+    return [f"{folder}/" for folder in PurePosixPath(name).parents if folder.name]
+
+
+def _parse_file(path: Path) -> ast.Module:
+    """A syntax error is not reported here, since importing the file will say where it is."""
+    return try_parsing(read_text(path)) or ast.Module([], [])
+
+
+def _is_at(name: str, starts: list[str], parts: list[str]) -> bool:
+    """Importing a package needs all of it, except for test files that the import omits."""
+    stem = PurePosixPath(name).stem
+    belongs = stem in parts or not (stem.startswith("test_") or stem == "conftest")
+    return any(name == f"{at}.py" or (belongs and name.startswith(f"{at}/")) for at in starts)
+
+
+def _import_names(file: str) -> set[str]:
+    """Any folder above a module may be the one on the path."""
+    return set(PurePosixPath(file.removesuffix(".py")).parts)
+
+
+def _imported_paths(tree: ast.AST) -> Iterator[str]:
+    """Yield dotted paths, without the leading dots of relative ones."""
+    for node in ast.walk(tree):
+        yield from (".".join(one.path) for one in imports_of(node))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTING):
+            yield from (text for argument in node.args[:1] for text in _strings_in(argument))
+        elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "pytest_plugins":
+            yield from _strings_in(node.value)
+
+
+def _strings_in(tree: ast.AST) -> Iterator[str]:
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return (value for value in constants if isinstance(value, str))

@@ -25,10 +25,15 @@ _READERS = {".py": read_text, ".ipynb": notebook_as_module}
 
 @dataclass(frozen=True)
 class Variant:
-    name: str
-    hint: str
+    """Code that the tests can be run on: a mistake, an alternative, a mutant or the reference."""
+
+    name: str  # It also names an entry in the cache of outcomes.
     sources: Sources  # The whole solution.
-    replaced: list[str]  # As `module.function`, `module.Class.method` or `module.variable`.
+    # Failures are kept only where they are expected. Any other is shown to the instructor, so
+    # it is run anew, and its message never has the line numbers of an earlier edit.
+    should_fail: bool = False
+    hint: str = ""
+    replaced: Sequence[str] = ()  # As `module.function`, `module.Class.method` or `module.name`.
     folder: Path | None = None  # Artifacts in this folder replace the reference's.
 
 
@@ -45,7 +50,7 @@ def read_variants(folder: Path, reference: Sources, cache: Cache, config: Config
             if own and not (has_artifacts or own.keys() & reference.keys()):
                 raise CourseError(f"{path} holds none of {', '.join(reference)}.")
             if own or has_artifacts:
-                variants.append(Variant(path.name, "", {**reference, **own}, [], path))
+                variants.append(Variant(path.name, {**reference, **own}, folder=path))
         elif path.suffix == ".py" and path.name[0] != ".":
             variants.append(_read_fragment(path, reference, cache, config.pythonpath))
     return variants
@@ -57,13 +62,6 @@ def _read_fragment(path: Path, reference: Sources, cache: Cache, pythonpath: lis
         [sys.version, path.read_bytes(), *reference, *reference.values(), *pythonpath],
         lambda: splice(read_text(path), reference, path.stem, str(path), pythonpath),
     )
-
-
-def write_sources(sources: Sources, folder: Path) -> Path:
-    for name, source in sources.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(source.encode())
-    return folder
 
 
 def splice(
@@ -96,7 +94,7 @@ def splice(
         if any(_imports(node, "__future__") for node in additions):
             module.body.insert(0, ast.ImportFrom("__future__", [ast.alias("annotations")], 0))
         sources[file] = ast.unparse(module) + "\n"
-    return Variant(name, hint, sources, replaced)
+    return Variant(name, sources, hint=hint, replaced=replaced)
 
 
 @lru_cache(32)

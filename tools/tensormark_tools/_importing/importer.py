@@ -6,32 +6,24 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._support.errors import CourseError
 from tensormark._support.modules import is_installed
+from tensormark_tools._course.config import is_free_name
 from tensormark_tools._course.layout import Layout, files_under, is_backup
 from tensormark_tools._course.notebooks import load_cells
 from tensormark_tools._course.scaffold import unused_folders
 from tensormark_tools._importing.draft import DraftNotebook
 from tensormark_tools._importing.nbgrader import read_nbgrader
 from tensormark_tools._importing.otter import is_otter, read_otter
-from tensormark_tools._importing.trial import Trial, is_free_name
+from tensormark_tools._importing.trial import Trial
 
 
-@dataclass(frozen=True)
-class Imported:
-    folders: list[Path]
-    tested: float
-    by_hand: float
-    notes: list[str]  # What was changed or left out.
-    obstacles: list[str]  # What `build` will stop at.
-
-
-def import_assignment(path: Path, course: Path, name: str) -> Imported:
+def import_assignment(path: Path, course: Path, name: str) -> str:
+    """Return the summary: what was changed or left out, and what `build` will stop at."""
     folders = unused_folders(course, name)
     drafts, files = _read(path)
     with tempfile.TemporaryDirectory(prefix="tensormark-") as scratch:
@@ -43,7 +35,14 @@ def import_assignment(path: Path, course: Path, name: str) -> Imported:
     tested = sum(problem.points for draft in drafts for problem in draft.problems)
     by_hand = sum(points for draft in drafts for points in draft.questions.values())
     notes = [*(note for draft in drafts for note in draft.notes), *trial.notes]
-    return Imported(folders, tested, by_hand, notes, obstacles)
+    lines = [
+        f"Wrote {folders[0]} and {folders[1]}.",
+        f"  Tested: {tested:g} points. Marked by hand: {by_hand:g} points.",
+    ]
+    for heading, items in (("To look over:", notes), ("To fix:", obstacles)):
+        if items:
+            lines.append("\n  ".join([heading, *items]))
+    return "\n".join(lines)
 
 
 def _read(path: Path) -> tuple[list[DraftNotebook], dict[str, Path]]:

@@ -125,10 +125,8 @@ class _NbgraderReader:
                 return "# YOUR CODE HERE"
             self.draft.note(cell.number, "it has no markers, so as in nbgrader all is solution.")
             return as_region(text.split("\n"))
-        edges = ("begin", "end")
-        ours = dict(
-            zip(edges, (BEGIN, END) if cell.is_code else (BEGIN_ANSWER, END_ANSWER), strict=True)
-        )
+        begin, end = (BEGIN, END) if cell.is_code else (BEGIN_ANSWER, END_ANSWER)
+        ours = {"begin": begin, "end": end}
         kept = (line for line in lines if line.region in ("", "solution"))
         return "\n".join(
             indent_of(line.text) + ours[line.edge] if line.edge else line.text for line in kept

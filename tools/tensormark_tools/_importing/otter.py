@@ -4,26 +4,37 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import yaml
 
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._source.parsing import statements_of
+from tensormark._support.errors import CourseError
+from tensormark._support.text import indent_of, is_code
+from tensormark_tools._course.markers import BEGIN, END, STARTER
 from tensormark_tools._importing.draft import DraftNotebook, DraftTest, as_answer, plain_python
-from tensormark_tools._importing.otter_solutions import with_our_markers, without_ignored
 
 _HEADING = re.compile(
     r"(?i)#\s*(?:ASSIGNMENT\s+CONFIG|(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS))\s*$"
 )
 _FENCE = re.compile(r"(?s)\s*```otter\s*\n(.*?)\s*```\s*")
-_IGNORED = re.compile(r"(?i)#+\s*ignore\s*#*\s*(\n|$)")
+_IGNORED_CELL = re.compile(r"(?i)#+\s*ignore\s*#*\s*(\n|$)")
+_IGNORED_LINES = re.compile(
+    r"(?ims)^[ \t]*#\s*BEGIN\s*IGNORE.*?(?:# END IGNORE[ \t]*$\n?|\Z)|^[^\n]*# IGNORE[ \t]*$\n?"
+)
 _TEST_CONFIG = re.compile(
     r"(?is)[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?",
     re.MULTILINE,
 )
 _NOT_BROUGHT = ("autograder_files", "student_files", "plugins", "environment", "variables")
+_EDGE = re.compile(r"(?:^|(?<=[\s;\"']))#\s*(BEGIN|END) (SOLUTION|PROMPT)( NO PROMPT)?\s*$")
+_SOLUTION_LINE = re.compile(r"(.*?)\s*# ?SOLUTION( NO PROMPT\s*$)?")
+_TARGET = re.compile(r"\s*[\w.]+(?:\[[^=]*\])?(?:,\s*[\w.]+(?:\[[^=]*\])?)*\s*=(?!=)")
+_Pair = tuple[str | None, str | None]  # A line of the reference, and one of the starter.
 
 
 class _OtterTest(NamedTuple):
@@ -65,16 +76,16 @@ def read_otter(draft: DraftNotebook, cells: list[NotebookCell]) -> list[str]:
                 block = kind if edge == "BEGIN" else ""
             else:
                 raise draft.error(cell.number, f"{edge} {kind} is out of place")
-        elif _IGNORED.match(cell.source):
+        elif _IGNORED_CELL.match(cell.source):
             continue
         elif question and block == "TESTS":
             if cell.is_code and cell.source.strip():
                 question.tests.append(_test(cell, config, draft))
         elif cell.is_code:
-            text = _with_seed(without_ignored(cell.source), config, draft, cell.number)
+            text = _with_seed(_IGNORED_LINES.sub("", cell.source), config, draft, cell.number)
             draft.add(cell, with_our_markers(text, f"{draft.origin}, cell {cell.number}"))
         elif not question or block != "SOLUTION":
-            draft.add(cell, without_ignored(cell.source))
+            draft.add(cell, _IGNORED_LINES.sub("", cell.source))
         elif question.config.get("manual"):
             draft.add(cell, as_answer(cell.source))
         else:
@@ -183,3 +194,47 @@ def _weights(question: _OtterQuestion, draft: DraftNotebook) -> list[float]:
     if left < -1e-9:
         raise draft.error(question.number, "its tests have more points than it has")
     return [max(left, 0) / own.count(None) if one is None else one for one in own]
+
+
+def with_our_markers(text: str, where: str) -> str:
+    """Turn Otter's ways of marking a solution into regions, with the prompts that it leaves."""
+    lines = []
+    for is_given, run in groupby(_pairs(text, where), key=lambda pair: pair[0] == pair[1]):
+        pairs = list(run)
+        solution = [line for line, _ in pairs if line is not None]
+        prompt = [line for _, line in pairs if line is not None]
+        if is_given or not any(map(is_code, solution)):
+            lines += prompt
+            continue
+        margin = indent_of(next(filter(is_code, solution)))
+        # Otter's bare `...` says less than our own stub does.
+        is_bare = [line.strip() for line in prompt] == ["..."]
+        starter = [] if is_bare else [_as_starter(line, margin) for line in prompt or [""]]
+        lines += [margin + BEGIN, *solution, *starter, margin + END]
+    return "\n".join(lines)
+
+
+def _as_starter(line: str, margin: str) -> str:
+    margin = margin if line.startswith(margin) else ""
+    return f"{margin}{STARTER} {line.removeprefix(margin)}".rstrip()
+
+
+def _pairs(text: str, where: str) -> Iterator[_Pair]:
+    block = ""
+    for line in text.split("\n"):
+        if edge := _EDGE.search(re.sub(r"#+", "#", line)):
+            if block != ("" if edge[1] == "BEGIN" else edge[2]):
+                raise CourseError(f'{where}: "{line.strip()}" has no partner.')
+            block = edge[2] if edge[1] == "BEGIN" else ""
+            if block == "SOLUTION" and not edge[3]:
+                yield None, f"{indent_of(line)}..."
+        elif block == "PROMPT":
+            yield None, line
+        elif found := _SOLUTION_LINE.match(line):
+            target = _TARGET.match(found[1])
+            blank = f"{target[0]} ..." if target else f"{indent_of(line)}..."
+            yield found[1], None if block or found[2] else blank
+        else:
+            yield line, None if block else line
+    if block:
+        raise CourseError(f"{where}: BEGIN {block} is never closed.")

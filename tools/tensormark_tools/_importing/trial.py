@@ -2,40 +2,35 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from tensormark._grading.grader import Grader
 from tensormark._intake.notebook.ungraded import as_python
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.jobs import Job
-from tensormark._source.definitions import line_indices
+from tensormark._source.definitions import imports_in, line_indices
 from tensormark._source.parsing import statements_of
 from tensormark._support.errors import CourseError
 from tensormark._support.files import remove_tree
 from tensormark._support.text import is_code, shorten
 from tensormark_tools._build.leaks import find_solutions, repeated_lines
-from tensormark_tools._course.config import free_name
-from tensormark_tools._course.layout import Layout, read_text
+from tensormark_tools._course.config import is_free_name
+from tensormark_tools._course.layout import Layout, read_text, write_tree
 from tensormark_tools._course.markers import BEGIN, marker_lines
 from tensormark_tools._course.notebooks import notebook_bytes
-from tensormark_tools._course.scaffold import write_files
 from tensormark_tools._course.source import AssignmentSource, read_source
 from tensormark_tools._importing.draft import NOT_GRADED, DraftCell, DraftNotebook, plain_python
-from tensormark_tools._importing.libraries import imported_modules, libraries
 from tensormark_tools._importing.writing import assignment_files, file_of
 
 _RAISED = re.compile(
     r"(\w+)\.ipynb, cell (\d+), line (\d+): (?:Skipped, after|(?=SyntaxError)) ?(.*)"
 )
-
-
-def is_free_name(name: str) -> bool:
-    try:
-        return bool(free_name(name))
-    except ValueError:
-        return False
 
 
 def _disarm(cell: DraftCell, line: int) -> str | None:
@@ -56,6 +51,21 @@ def _disarm(cell: DraftCell, line: int) -> str | None:
     return None
 
 
+def _packages(sources: list[str]) -> set[str]:
+    """Return the top-level names that are imported anywhere."""
+    tops = (statement for source in sources for statement in statements_of(source))
+    return {one.path[0] for top in tops for one in imports_in(top) if not one.level}
+
+
+def _always_imported(sources: list[str]) -> Iterator[str]:
+    """Yield the dotted names of the modules that are imported outside any block."""
+    for node in (statement for source in sources for statement in statements_of(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+
+
 class Trial:
     def __init__(self, layout: Layout, drafts: list[DraftNotebook], files: dict[str, Path]) -> None:
         self.layout = layout
@@ -71,21 +81,11 @@ class Trial:
     def settle(self) -> list[str]:
         """Return what still stands in the way of a build."""
         code = self.code()
-        own = {name.partition("/")[0].removesuffix(".py") for name in self.files}
-        used = {module.partition(".")[0] for module in imported_modules(code)}
-        helpers = [
-            name
-            for name in self.files
-            if name.endswith(".py") and name.partition("/")[0].removesuffix(".py") in used
-        ]
+        tops = {name: name.partition("/")[0].removesuffix(".py") for name in self.files}
+        used = _packages(code)
+        helpers = [name for name in self.files if name.endswith(".py") and tops[name] in used]
         helper_texts = [read_text(self.files[name]) for name in helpers]
-        required, preload, missing = libraries([*code, *helper_texts], own)
-        self.settings = {"requirements": required, "preload": preload}
-        obstacles = [
-            f"{name} is imported. Install it for {sys.executable}, and list its package under "
-            "`requirements`."
-            for name in missing
-        ]
+        obstacles = self.add_libraries([*code, *helper_texts], tops.values())
         untested = []
         if not any(draft.problems or draft.questions for draft in self.drafts):
             untested = ["It has no test cells. Add [[problems]] to assignment.toml, and tests/."]
@@ -112,14 +112,35 @@ class Trial:
     def write(self) -> None:
         remove_tree(self.layout.assignment / "tests")  # Some may have been left out since.
         files = assignment_files(self.graded, self.layout.name, self.settings)
-        write_files(self.layout.assignment, files)
+        write_tree(self.layout.assignment, files)
         for draft in self.drafts:
             content = notebook_bytes(cell.as_stored() for cell in draft.cells)
-            write_files(self.layout.solution, {f"{draft.module}.ipynb": content})
+            write_tree(self.layout.solution, {f"{draft.module}.ipynb": content})
 
     def read(self) -> AssignmentSource:
         self.write()
         return read_source(self.layout, may_lack_tests=True)
+
+    def add_libraries(self, sources: list[str], own: Iterable[str]) -> list[str]:
+        """Set `requirements` and `preload`, and say what is not installed.
+
+        `own` holds the top-level names of the assignment's own modules.
+        """
+        plots = any(re.search(r"%matplotlib|\.(plot|hist)\b", one) for one in sources)
+        if plots and find_spec("matplotlib"):
+            sources = [*sources, "import matplotlib.pyplot"]  # pandas plots with it, unannounced.
+        always = {module: module.partition(".")[0] for module in _always_imported(sources)}
+        names = _packages(sources) - {*sys.stdlib_module_names, *own, "numpy"}
+        installed = set(filter(find_spec, names))
+        owners = metadata.packages_distributions() if installed else {}
+        required = {package for name in installed for package in owners.get(name, [name])}
+        self.settings["requirements"] = sorted(required)
+        self.settings["preload"] = sorted(one for one, top in always.items() if top in installed)
+        return [
+            f"{name} is imported. Install it for {sys.executable}, and list its package under "
+            "`requirements`."
+            for name in sorted((names - installed).intersection(always.values()))
+        ]
 
     def keep_lines_public(self, helpers: list[str]) -> None:
         """A line of a solution that the course's own cells or tests repeat was never a secret."""
@@ -142,10 +163,10 @@ class Trial:
             if leaks := find_solutions(source, {name: content}):
                 self.notes.append(f"{name} is left out, since {leaks[0]}")
             elif name.startswith("data/"):
-                write_files(self.layout.assignment, {name: content})
+                write_tree(self.layout.assignment, {name: content})
                 self.settings["data"] = ["**/*"]
             elif is_free_name(name) and name not in modules:
-                write_files(self.layout.solution, {name: content})
+                write_tree(self.layout.solution, {name: content})
                 supplied.append(name)
             else:
                 self.notes.append(f"{name} is left out, since the release uses that name.")

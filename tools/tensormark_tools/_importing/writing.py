@@ -24,9 +24,8 @@ def assignment_files(
     )
     for draft in drafts:
         for problem in draft.problems:
-            for is_hidden in (False, True):
-                if text := _test_file(problem, draft.module, is_hidden):
-                    files[file_of(problem, is_hidden)] = text.encode()
+            for is_hidden in {test.is_hidden for test in problem.tests}:
+                files[file_of(problem, is_hidden)] = _test_file(problem, draft.module, is_hidden)
     return files
 
 
@@ -34,14 +33,12 @@ def file_of(problem: DraftProblem, is_hidden: bool) -> str:
     return f"{HIDDEN_FOLDER if is_hidden else 'tests/'}test_{problem.id}.py"
 
 
-def _test_file(problem: DraftProblem, module: str, is_hidden: bool) -> str:
+def _test_file(problem: DraftProblem, module: str, is_hidden: bool) -> bytes:
     tests = {n: test for n, test in enumerate(problem.tests, 1) if test.is_hidden == is_hidden}
-    if not tests:
-        return ""
     decorators = ", ".join(sorted({_decorator(test) for test in tests.values()}))
     parts = [f"from gradescope_utils.autograder_utils.decorators import {decorators}"]
     parts += (_test_function(test, f"test_{n}", module) for n, test in tests.items())
-    return "\n\n\n".join(parts) + "\n"
+    return ("\n\n\n".join(parts) + "\n").encode()
 
 
 def _decorator(test: DraftTest) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import mimetypes
 import re
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -21,8 +23,7 @@ from tensormark_tools._marking.decisions import remove_row
 from tensormark_tools._marking.desk import Desk
 from tensormark_tools._marking.documents import document_html
 from tensormark_tools._marking.guard import guard
-from tensormark_tools._marking.student import work_json
-from tensormark_tools._marking.views import answer_json, course_json, todo_html
+from tensormark_tools._marking.views import answer_json, course_json, todo_html, work_json
 from tensormark_tools._output.pages import render_html
 
 _MAX_REQUEST_BYTES = 16 * 2**20
@@ -37,6 +38,7 @@ def marking_app(desk: Desk, token: str) -> Flask:
     files = TOOLS_FOLDER / "templates" / "marking"
     app = Flask(__name__, static_folder=files, static_url_path="/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
+    mimetypes.add_type("text/javascript", ".js")  # The registry of Windows often says text/plain.
     guard(app, token)
     _add_finishing(app, desk, token)
     _add_files(app, desk, token)
@@ -83,12 +85,6 @@ def marking_app(desk: Desk, token: str) -> Flask:
             abort(404, "There is no such figure.")
         return Response(figures[name], mimetype=media_type(name))
 
-    @app.after_request
-    def name_scripts(response: Response) -> Response:
-        if request.path.endswith(".js") and response.status_code == 200:
-            response.mimetype = "text/javascript"  # The registry of Windows often says text/plain.
-        return response
-
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> Response:
         return Response(error.description, error.code, mimetype="text/plain")
@@ -104,8 +100,7 @@ def marking_app(desk: Desk, token: str) -> Flask:
 def _add_finishing(app: Flask, desk: Desk, token: str) -> None:
     @app.get("/api/todo")
     def todo() -> dict[str, Any]:
-        rules = desk.rules()
-        return {"html": todo_html(rules, desk.grades(rules), lambda name: f"out/{token}/{name}")}
+        return {"html": todo_html(desk, token)}
 
     @app.post("/api/decide")
     def decide() -> dict[str, str]:
@@ -118,7 +113,7 @@ def _add_finishing(app: Flask, desk: Desk, token: str) -> None:
 
     @app.post("/api/final")
     def final() -> dict[str, str]:
-        desk.totals.require_current(final=_sent(dict[str, bool]).get("final", False))
+        desk.totals.update(final=_sent(dict[str, bool]).get("final", False))
         return {}
 
     @app.get("/out/<token>/<path:name>")
@@ -126,10 +121,9 @@ def _add_finishing(app: Flask, desk: Desk, token: str) -> None:
         if not _OUTPUTS.fullmatch(name):
             abort(404, "There is no such file.")
         desk.refresh()
-        if name.endswith(".html"):
-            desk.totals.update()  # The page itself warns if that fails.
-        else:
-            desk.totals.require_current()
+        # A page itself warns if the update fails, so it is still sent.
+        with suppress(CourseError) if name.endswith(".html") else nullcontext():
+            desk.totals.update()
         return send_from_directory(desk.folder.resolve(), name)
 
 

@@ -40,18 +40,18 @@ class Cohort:
         self.students = {one.id: one for one in sorted(counted, key=lambda s: self.aliases[s.id])}
         self.code_hashes: dict[str, str] = {}
         self.without_work: set[str] = set()
+        self.groups: dict[str, dict[str, list[str]]] = {id_: {} for id_ in self.guides}
+        """For each question, the students who gave each answer, by its hash."""
+        self.blank: set[str] = set()  # The hashes of answers that score 0 with no marking.
         for id_, student in self.students.items():
             record = folder.record(student)
             self.code_hashes[id_] = record.work
             if record.arrival.empty and not record.unread:
                 self.without_work.add(id_)
-        self.groups: dict[str, dict[str, list[str]]] = {id_: {} for id_ in self.guides}
-        """For each question, the students who gave each answer, by its hash."""
-        self.blank: set[str] = set()  # The hashes of answers that score 0 with no marking.
-        for id_, student in self.students.items():
             for question, answer in folder.answers(student).items():
                 self.groups.get(question, {}).setdefault(answer.hash, []).append(id_)
-                self.blank |= {answer.hash} if answer.is_empty else set()
+                if answer.is_empty:
+                    self.blank.add(answer.hash)
 
     def marks(self, changes: list[MarkChange]) -> Marks:
         return self.folder.marks(changes, self.people.directory.former_ids)

@@ -11,24 +11,23 @@ from pydantic import ValidationError
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.grades.adjustments_file import COLUMNS
+from tensormark_tools._classroom.grades.adjustments import COLUMNS
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
 from tensormark_tools._classroom.store.folder import MANUAL
 from tensormark_tools._classroom.store.marks.changes import ManualValue, MarkChange, OverrideValue
 from tensormark_tools._classroom.store.marks.journal import Journal
-from tensormark_tools._classroom.store.state import STATE_FILE, ClassState
+from tensormark_tools._classroom.store.state import ClassState
 from tensormark_tools._marking.cohort import Cohort, class_version
 from tensormark_tools._marking.decisions import FROM_THE_PAGE, add_row
 from tensormark_tools._marking.sheets import CODE, Sheets
 from tensormark_tools._marking.totals import TotalsUpdater
-from tensormark_tools._marking.views import seen_of
 
 
 class Desk:
-    def __init__(self, folder: Path, marker: str, totals: TotalsUpdater) -> None:
-        self.folder, self.marker, self.totals = folder, marker, totals
+    def __init__(self, folder: Path, marker: str) -> None:
+        self.folder, self.marker, self.totals = folder, marker, TotalsUpdater(folder)
         self.cohort = Cohort(folder)
         self._journal = Journal(folder)
         self._lock = threading.Lock()
@@ -64,19 +63,16 @@ class Desk:
         """Everybody's, as the next update will write them."""
         if self.cohort.trouble:
             raise CourseError(self.cohort.trouble)
-        state, works = self._state(), rules.people.works()
+        state, works = ClassState.read(self.folder), rules.people.works()
         return [grade for work in works for grade in assess(work, rules, state)]
 
     def graded(self, rules: ClassRules, id_: str) -> tuple[Work | None, Grade | None]:
         """A student who handed in nothing has neither. A team's member has the team's."""
         for wanted in (id_, rules.people.owner_of(id_)):
             for work in rules.people.works(only=[wanted]):
-                grades = assess(work, rules, self._state())
+                grades = assess(work, rules, ClassState.read(self.folder))
                 return work, next(one for one in grades if one.student.id == wanted)
         return None, None
-
-    def _state(self) -> ClassState:
-        return ClassState.read(self.folder / STATE_FILE)
 
     def decide(self, cells: dict[str, str], seen: str) -> dict[str, str]:
         """Add a row to adjustments.csv, and return it. `seen` is what staff saw of its student."""
@@ -84,9 +80,9 @@ class Desk:
         if grade and seen and seen != seen_of(grade):
             raise CourseError("This student's work or marks have just changed. Look again.")
         # A decision is taken to be about the grades as they were last written.
-        if grade and self._state().sights.get(grade.student.id) != grade.sight:
+        if grade and ClassState.read(self.folder).sights.get(grade.student.id) != grade.sight:
             self.totals.request()
-            self.totals.require_current()
+            self.totals.update()
         now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
         notes = " ".join(f"{FROM_THE_PAGE} by {self.marker} at {now}".split())
         row = {"notes": notes} | cells  # A row that is put back keeps its notes.
@@ -156,3 +152,8 @@ class Desk:
             most = maxima[part]
             if most is not None and float(change.value.points) > round(float(most), 4):
                 raise ValueError(f"{change.value.points} points are more than {float(most):g}.")
+
+
+def seen_of(grade: Grade) -> str:
+    """Sent back with a decision, so that none is made about work that staff have not seen."""
+    return digest([ascii(grade.sight)])

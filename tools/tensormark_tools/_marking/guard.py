@@ -23,15 +23,12 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # The page's address holds the token.
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def _output_policy() -> str:
-    """The report is shown in a frame, and no script but its own may run there."""
-    script = base64.b64encode(hashlib.sha256(report_script().encode()).digest()).decode()
-    return (
-        f"default-src 'none'; script-src 'sha256-{script}'; style-src 'unsafe-inline'; "
-        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
-    )
+# The report is shown in a frame, and no script but its own may run there.
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(report_script().encode()).digest()).decode()
+_OUTPUT_POLICY = (
+    f"default-src 'none'; script-src 'sha256-{_SCRIPT_HASH}'; style-src 'unsafe-inline'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+)
 
 
 def guard(app: Flask, token: str) -> None:
@@ -62,5 +59,5 @@ def guard(app: Flask, token: str) -> None:
             )
             response.headers.setdefault("Content-Disposition", "attachment")
         if request.endpoint == "output":
-            response.headers["Content-Security-Policy"] = _output_policy()
+            response.headers["Content-Security-Policy"] = _OUTPUT_POLICY
         return response

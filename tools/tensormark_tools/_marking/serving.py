@@ -16,7 +16,6 @@ from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
 from tensormark_tools._marking.app import marking_app
 from tensormark_tools._marking.desk import Desk
-from tensormark_tools._marking.totals import TotalsUpdater
 
 _HOST = "127.0.0.1"
 _PORTS = range(20_000, 30_000)  # Below those that systems hand out for outgoing connections.
@@ -31,8 +30,7 @@ def serve_marking(
     folder: Path, marker: str, port: int | None, announce: Callable[[str], None]
 ) -> str:
     """Serve until Ctrl-C or SIGTERM. Then bring the grades up to date, and say what is left."""
-    totals = TotalsUpdater(folder)
-    desk = Desk(folder, marker.encode(errors="replace").decode(), totals)
+    desk = Desk(folder, marker.encode(errors="replace").decode())
     token = secrets.token_urlsafe(24)
     with _listen(folder, port) as listener:
         port = listener.getsockname()[1]
@@ -41,13 +39,11 @@ def serve_marking(
             _HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with totals.running():
+        with desk.totals.running():
             with suppress(KeyboardInterrupt):
                 announce(f"http://{_HOST}:{port}/?token={token}")
                 server.serve_forever()
             summary = desk.summary()
-    if totals.failure:
-        raise CourseError(totals.failure)
     return f"{summary}\nThe grades in {folder} are up to date.".lstrip()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tensormark._support.errors import CourseError
@@ -42,7 +42,8 @@ class TotalsUpdater:
         seconds = 0.0
         while not stop.wait(max(_REST_SECONDS, _REST_FACTOR * seconds)):
             started = time.monotonic()
-            self.update()
+            with suppress(CourseError):  # The page shows `failure`.
+                self.update()
             seconds = time.monotonic() - started
 
     def update(self, final: bool | None = None) -> None:
@@ -57,8 +58,4 @@ class TotalsUpdater:
             except (CourseError, OSError) as error:  # Such as grades.csv being open in Excel.
                 self._is_due = True
                 self.failure = f"The marks are saved, but the grades are not up to date: {error}"
-
-    def require_current(self, final: bool | None = None) -> None:
-        self.update(final)
-        if self.failure:
-            raise CourseError(self.failure)
+                raise CourseError(self.failure) from error

@@ -21,28 +21,30 @@ class Stored(BaseModel):
     """So far each format has only added fields, so defaults read the older ones."""
 
     model_config = ConfigDict(defer_build=True)
+    FILE: ClassVar[str]  # Its path within the folder that the methods are given.
     FORMAT: ClassVar[int]
 
     @classmethod
-    def read(cls: type[_Model], path: Path, advice: str = RUN_AGAIN) -> _Model:
-        older = dict.fromkeys(range(1, cls.FORMAT), dict)
+    def read(cls: type[_Model], folder: Path, advice: str = RUN_AGAIN) -> _Model:
+        path, older = folder / cls.FILE, dict.fromkeys(range(1, cls.FORMAT), dict)
         try:
             return cls.model_validate(read_versioned(path, cls.FORMAT, older, advice))
         except ValidationError as error:
             raise CourseError(f"{path} is missing or damaged. {advice}") from error
 
     @classmethod
-    def read_or_new(cls: type[_Model], path: Path) -> _Model:
+    def read_or_new(cls: type[_Model], folder: Path) -> _Model:
         """For a file that need not exist yet. One that is damaged is still an error."""
-        return cls.read(path) if path.exists() else cls()
+        return cls.read(folder) if (folder / cls.FILE).exists() else cls()
 
     @classmethod
-    def try_reading(cls: type[_Model], path: Path) -> _Model | None:
+    def try_reading(cls: type[_Model], folder: Path) -> _Model | None:
         """For a file that can be done without, or made again."""
         with suppress(CourseError):
-            return cls.read(path)
+            return cls.read(folder)
         return None
 
-    def write(self, path: Path) -> None:
+    def write(self, folder: Path) -> None:
         # pydantic's own JSON refuses the broken Unicode that student code can print.
-        refresh(path, json.dumps({"format": self.FORMAT, **self.model_dump()}).encode())
+        text = json.dumps({"format": self.FORMAT, **self.model_dump()})
+        refresh(folder / self.FILE, text.encode())

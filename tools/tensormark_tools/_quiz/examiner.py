@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
 
 from tensormark._grading.grader import Grader
 from tensormark._model.key import Key
@@ -18,41 +17,16 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._course.config import suggestion
 from tensormark_tools._course.source import AssignmentSource
 from tensormark_tools._quiz.glossary import Glossary
-from tensormark_tools._quiz.questions import KINDS, MAX_PARTS, Evaluate, QuestionKind, Setter
+from tensormark_tools._quiz.questions import KINDS, MAX_PARTS, QuizQuestion, Setter, Slot
 from tensormark_tools._quiz.snippets import Cutter, Snippet
-from tensormark_tools._quiz.work import Samples, StoredModule, StoredWork
+from tensormark_tools._quiz.work import Evaluate, Samples, StoredWork
 
-Slot = tuple[str, QuestionKind]  # A problem, and the kind of question about it.
 _TESTS = 2  # Of each problem. Only these run on students' code.
 _MANY_CALLS = 40  # A test with more, such as a gradient check, is slow for what it shows.
 _MORE_PROBLEMS = 3  # Tested at once, when those of the plan have not filled a sheet.
 _ATTEMPTS = 4  # At a planned question, so that unlucky numbers do not change the problem.
 _LONG_STEPS = 3
 _MAX_SNIPPETS = 20  # Tried for one problem and kind.
-
-
-class Asked(NamedTuple):
-    """Something whose value or shape a question is about."""
-
-    place: Literal["part", "return", "statement", "loop"]
-    line: int
-    text: str
-
-
-@dataclass(frozen=True)
-class QuizQuestion:
-    """Its files and lines are as the student knows them."""
-
-    problem: str
-    kind: QuestionKind
-    file: str
-    lines: list[tuple[int, str]]
-    facts: dict[str, str]
-    asked: list[Asked]
-    options: list[tuple[int, str]]
-    outcome: str
-    notes: dict[str, str | None]
-    answer: str
 
 
 @dataclass(frozen=True)
@@ -156,48 +130,31 @@ def _tries(
 
 def _question(
     slot: Slot,
-    snippets: Iterator[tuple[StoredModule, Snippet]],
+    snippets: Iterator[Snippet],
     sheet: Collection[QuizQuestion],
     rng: random.Random,
     evaluate: Evaluate,
     is_strict: bool,
 ) -> QuizQuestion | None:
     """Return the one with the most parts, which is the hardest to guess."""
-    problem, kind = slot
     best: QuizQuestion | None = None
-    if kind == "shape" and any((one.problem, one.kind) == slot for one in sheet):
+    if slot[1] == "shape" and any((one.problem, one.kind) == slot for one in sheet):
         return None  # A shape that one states could be the answer to the other.
     used = {(one.file, line) for one in sheet for line in one.lines}
-    for module, snippet in itertools.islice(snippets, _MAX_SNIPPETS):
-        file, lines = module.file_at(snippet.target.lineno), module.quote(snippet.quoted)
-        if not lines or any((file, line) in used for line in lines):
+    for snippet in itertools.islice(snippets, _MAX_SNIPPETS):
+        if not snippet.lines or any((snippet.file, line) in used for line in snippet.lines):
             continue
-        setter = Setter(snippet, rng, evaluate)
-        if puzzle := setter.change() if kind == "change" else setter.results():
-            asked = [_asked(module, one) for one in puzzle.asked]
-            options = [(module.line(line), text) for line, text in puzzle.options]
-            found = puzzle.facts, asked, options, puzzle.outcome, puzzle.notes, puzzle.answer
-            question = QuizQuestion(problem, kind, file, lines, *found)
-            if options or len(asked) == MAX_PARTS:
-                return question
-            best = best if best and len(best.asked) >= len(asked) else question
+        setter = Setter(slot, snippet, rng, evaluate)
+        if found := setter.change() if slot[1] == "change" else setter.results():
+            if found.options or len(found.asked) == MAX_PARTS:
+                return found
+            best = best if best and len(best.asked) >= len(found.asked) else found
     return None if is_strict and best and len(best.asked) == 1 else best
-
-
-def _asked(module: StoredModule, snippet: Snippet) -> Asked:
-    last, text = snippet.quoted[-1], module.text_of(snippet.target)
-    if snippet.is_part:
-        return Asked("part", module.line(snippet.target.lineno), text)
-    if snippet.returns:
-        return Asked("return", module.line(last.lineno), "")
-    return Asked(
-        "loop" if isinstance(last, ast.For) else "statement", module.line(last.lineno), text
-    )
 
 
 def _snippets(
     syllabus: Syllabus, work: StoredWork, slot: Slot, rng: random.Random, is_strict: bool
-) -> Iterator[tuple[StoredModule, Snippet]]:
+) -> Iterator[Snippet]:
     """Yield first those that have several steps, and more than arithmetic on single numbers."""
     (problem, kind), short = slot, []
     found = list(work.functions_of(problem))
@@ -206,11 +163,11 @@ def _snippets(
         library = "torch" if any(one.kind == "tensor" for one in samples.values()) else "numpy"
         for module, function in found:
             glossary = Glossary(library, kind == "shape", module.names)
-            cutter = Cutter(module.file, function, samples, glossary, syllabus.starter)
+            cutter = Cutter(module, function, samples, glossary, syllabus.starter)
             for snippet in cutter.snippets(rng, parts=kind != "change"):
                 has_arrays = any(one.kind != "number" for one in snippet.givens.values())
                 if snippet.steps >= _LONG_STEPS and (has_arrays or kind == "change"):
-                    yield module, snippet
+                    yield snippet
                 elif not is_strict:
-                    short.append((module, snippet))
+                    short.append(snippet)
     yield from short

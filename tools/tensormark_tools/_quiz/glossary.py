@@ -6,28 +6,13 @@ import ast
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-
-from pydantic import BaseModel
 
 from tensormark._source.definitions import bound_names
-from tensormark_tools._course.config import read_toml
-from tensormark_tools._course.layout import TOOLS_FOLDER
+from tensormark_tools._course.layout import TOOLS_FOLDER, parse_toml
 from tensormark_tools._quiz.samples import Sample
 
 _MAX_PARTS, _MAX_AXES = 13, 5  # Of one stated value. Its parts are its lists and their items.
-
-
-class _Operations(BaseModel):
-    builtins: list[str]
-    keywords: list[str]
-    values: dict[str, str]
-    shapes: dict[str, str]
-
-
-@cache
-def _operations() -> _Operations:
-    return read_toml(TOOLS_FOLDER / "templates/quiz/operations.toml", _Operations)
+_OPERATIONS = parse_toml(TOOLS_FOLDER / "templates/quiz/operations.toml")
 
 
 @dataclass(frozen=True)
@@ -40,17 +25,17 @@ class Glossary:
 
     def explain(self, name: str) -> str | None:
         """Return None for an operation that is not allowed, and "" for one that is plain."""
-        operations = _operations()
-        for table in (operations.shapes if self.for_shapes else {}, operations.values):
+        shapes = _OPERATIONS["shapes"] if self.for_shapes else {}
+        for table in (shapes, _OPERATIONS["values"]):
             for key in (f"{self.library}.{name}", name):
                 if key in table:
-                    return table[key]
+                    return str(table[key])
         return None
 
     def knows(self, name: str) -> bool:
         """Tell whether a global name is Python's own, or something of a known library."""
         if name not in self.imports:
-            return name in _operations().builtins and "*" not in self.imports
+            return name in _OPERATIONS["builtins"] and "*" not in self.imports
         first, *rest = self.imports[name].split(".")
         is_known = first in (self.library, "math", "itertools")
         return is_known and all(self.explain(part) is not None for part in rest)
@@ -59,7 +44,7 @@ class Glossary:
         if isinstance(node, ast.Attribute):
             return isinstance(node.ctx, ast.Load) and self.explain(node.attr) is not None
         if isinstance(node, ast.keyword):
-            return node.arg in _operations().keywords
+            return node.arg in _OPERATIONS["keywords"]
         if isinstance(node, ast.Constant) and isinstance(node.value, float):
             return self.for_shapes or is_round(node.value)
         return not isinstance(node, (ast.Is, ast.IsNot))  # A stated value is never None.

@@ -12,8 +12,8 @@ from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.store.locking import SET_ASIDE, locked
 from tensormark_tools._output.files import refresh, table_bytes
 from tensormark_tools._output.pages import render_page
-from tensormark_tools._quiz.examiner import QuizQuestion, Syllabus
-from tensormark_tools._quiz.questions import LETTERS
+from tensormark_tools._quiz.examiner import Syllabus
+from tensormark_tools._quiz.questions import LETTERS, QuizQuestion
 
 
 @dataclass(frozen=True)

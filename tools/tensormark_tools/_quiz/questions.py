@@ -6,20 +6,20 @@ import ast
 import itertools
 import random
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 from tensormark._worker.edits.operators import mutations, with_fields
 from tensormark_tools._quiz.glossary import is_round
 from tensormark_tools._quiz.samples import invent_shapes, invent_values
 from tensormark_tools._quiz.snippets import Snippet
+from tensormark_tools._quiz.work import Evaluate
 
 QuestionKind = Literal["value", "shape", "change"]
 KINDS: tuple[QuestionKind, ...] = ("value", "shape", "change")
 LETTERS, MAX_PARTS = "ABCD", 3
-# Runs the probe's `evaluate` on these arguments, and gives one result for each trial.
-Evaluate = Callable[[list[tuple[str, str]], dict[str, str], bool], list[Any]]
+Slot = tuple[str, QuestionKind]  # A problem, and the kind of question about it.
 _Draw = list[str]  # Python for the value of each given.
 _Mutant = tuple[tuple[int, str], list[ast.stmt]]  # A line and its new text, and the whole body.
 _VALUE_DRAWS, _GOOD_DRAWS, _MAX_MUTANTS = 16, 3, 16
@@ -28,38 +28,52 @@ _KEPT_LENGTHS = (0, 0, 0.6, 0.6, 0.8, 0.8, 1)
 _MAX_STATED, _MAX_ANSWERED = 18, 6  # Numbers in a question's values, and in one answer.
 
 
-@dataclass(frozen=True)
-class Puzzle:
-    """The part of a question that comes from running a snippet."""
+class Asked(NamedTuple):
+    """Something whose value or shape a question is about."""
 
+    place: Literal["part", "return", "statement", "loop"]
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class QuizQuestion:
+    """Its files and lines are as the student knows them."""
+
+    problem: str
+    kind: QuestionKind
+    file: str
+    lines: list[tuple[int, str]]
     facts: dict[str, str]
-    asked: list[Snippet]  # Their targets are what the question is about.
+    asked: list[Asked]
     answer: str
     notes: dict[str, str | None]  # From the glossary.
     outcome: str = ""  # What one of the options leads to.
-    options: list[tuple[int, str]] = field(default_factory=list)  # A line, and its new statement.
+    options: Sequence[tuple[int, str]] = ()  # A line, and its new statement.
 
 
 class Setter:
     """Sets one snippet's question. Each public method gives None if there is no good one."""
 
-    def __init__(self, snippet: Snippet, rng: random.Random, evaluate: Evaluate) -> None:
-        self._snippet, self._rng, self._evaluate = snippet, rng, evaluate
+    def __init__(
+        self, slot: Slot, snippet: Snippet, rng: random.Random, evaluate: Evaluate
+    ) -> None:
+        self._slot, self._snippet, self._rng, self._evaluate = slot, snippet, rng, evaluate
         self._glossary = snippet.cutter.glossary
 
-    def results(self) -> Puzzle | None:
+    def results(self) -> QuizQuestion | None:
         """Ask for other steps too, since one result alone often follows from the names."""
         good = [(draw, last) for draw, last in self._solved() if not self._is_guessable(last, draw)]
         steps = list(self._snippet.cutter.steps_of(self._snippet)) if good else []
         self._rng.shuffle(steps)
         good = good[:_GOOD_DRAWS]
         answers = iter(self._answers([(step, draw) for draw, _ in good for step in steps]))
-        puzzles = (self._with_steps([(one, next(answers)) for one in steps], *at) for at in good)
+        found = (self._with_steps([(one, next(answers)) for one in steps], *at) for at in good)
         # In a spreadsheet, a cell that starts with a minus sign would be a formula.
-        usable = (one for one in puzzles if not one.answer.startswith("-"))
+        usable = (one for one in found if not one.answer.startswith("-"))
         return max(usable, key=lambda one: len(one.asked), default=None)
 
-    def _with_steps(self, steps: list[tuple[Snippet, str]], draw: _Draw, last: str) -> Puzzle:
+    def _with_steps(self, steps: list[tuple[Snippet, str]], draw: _Draw, last: str) -> QuizQuestion:
         parts = {_numbers(last): (self._snippet, last)}
         for step, answer in steps:
             # Beside a new shape, it takes thought to see which step keeps a stated one.
@@ -70,16 +84,15 @@ class Setter:
         chosen.sort(key=lambda part: part[0].target.lineno)
         labelled = (f"({letter}) {part[1]}" for letter, part in zip("abc", chosen, strict=False))
         asked, answer = [step for step, _ in chosen], "; ".join(labelled) if chosen[1:] else last
-        notes = self._notes([statement for step in asked for statement in step.body])
-        return Puzzle(self._facts(draw), asked, answer, notes)
+        return self._question(draw, asked, answer, [step.body for step in asked])
 
-    def change(self) -> Puzzle | None:
+    def change(self) -> QuizQuestion | None:
         mutants = list(dict(self._mutants()).items())
         mutants = self._rng.sample(mutants, min(len(mutants), _MAX_MUTANTS))
         solved = self._solved()[:_GOOD_DRAWS] if len(mutants) >= len(LETTERS) else []
         return next(filter(None, (self._choice(mutants, *one) for one in solved)), None)
 
-    def _choice(self, mutants: list[_Mutant], draw: _Draw, right: str) -> Puzzle | None:
+    def _choice(self, mutants: list[_Mutant], draw: _Draw, right: str) -> QuizQuestion | None:
         results = self._run([(self._snippet.program(b), _arguments(draw)) for _, b in mutants])
         # No two options give the same numbers, even in another arrangement.
         distinct = {
@@ -92,9 +105,9 @@ class Setter:
         chosen = self._rng.sample(list(distinct.values()), len(LETTERS))
         options, bodies, outcomes = zip(*sorted(chosen, key=lambda one: one[0][0]), strict=True)
         made = self._rng.randrange(len(LETTERS))
-        notes = self._notes([*itertools.chain(self._snippet.body, *bodies)])
-        asked = [self._snippet]
-        return Puzzle(self._facts(draw), asked, LETTERS[made], notes, outcomes[made], [*options])
+        shown = [(self._snippet.cutter.module.line(line), text) for line, text in options]
+        found = self._question(draw, [self._snippet], LETTERS[made], [self._snippet.body, *bodies])
+        return replace(found, outcome=outcomes[made], options=shown)
 
     def _solved(self) -> list[tuple[_Draw, str]]:
         """Return values to state, each with the snippet's answer."""
@@ -143,12 +156,26 @@ class Setter:
         imports = {name: self._glossary.imports[name] for name in known}
         return self._evaluate(trials, imports, self._glossary.for_shapes)
 
-    def _facts(self, draw: _Draw) -> dict[str, str]:
-        return dict(zip(self._snippet.givens, draw, strict=True))
+    def _question(
+        self, draw: _Draw, asked: list[Snippet], answer: str, bodies: list[list[ast.stmt]]
+    ) -> QuizQuestion:
+        """`bodies` hold all the statements that a student has to work through."""
+        snippet, glossary = self._snippet, self._glossary
+        facts, parts = dict(zip(snippet.givens, draw, strict=True)), list(map(_asked, asked))
+        notes = glossary.notes(itertools.chain(*bodies))
+        layers = (one.kind for one in snippet.givens.values() if one.is_layer)
+        notes |= {one: glossary.explain(one) for one in layers}
+        return QuizQuestion(*self._slot, snippet.file, snippet.lines, facts, parts, answer, notes)
 
-    def _notes(self, body: list[ast.stmt]) -> dict[str, str | None]:
-        layers = (one.kind for one in self._snippet.givens.values() if one.is_layer)
-        return self._glossary.notes(body) | {one: self._glossary.explain(one) for one in layers}
+
+def _asked(snippet: Snippet) -> Asked:
+    module, last = snippet.cutter.module, snippet.quoted[-1]
+    line, text = module.line(last.lineno), module.text_of(snippet.target)
+    if snippet.is_part:
+        return Asked("part", module.line(snippet.target.lineno), text)
+    if snippet.returns:
+        return Asked("return", line, "")
+    return Asked("loop" if isinstance(last, ast.For) else "statement", line, text)
 
 
 def _arguments(draw: _Draw) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensormark._model.key import Key
-from tensormark._protocol.guards import UnguardedError
+from tensormark._protocol.guards import Guard
 from tensormark._source.parsing import UNPARSABLE
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Person
@@ -49,27 +49,25 @@ def make_quiz(layout: Layout, path: Path, options: QuizOptions) -> str:
         (
             work.owner,
             work.students,
-            {one.id for one in work.report.problems if all(test.passed for test in one.results)},
+            {one.id for one in work.report.problems if all(test.passed for test in one.tests)},
         )
         for work in people.works()
     ]
     assignment, key = load_current(layout)
     secrets, jobs = (*layout.secrets, path), options.jobs or default_jobs(assignment)
     is_trusted = options.unguarded or folder.choices.unguarded
-    for guards in [()] if is_trusted else guarding.sufficient_guards(assignment, secrets):
+
+    def write(guards: tuple[Guard, ...]) -> str:
         with GraderPool(assignment, "cpu", secrets, jobs, guards) as pool:
-            try:
-                syllabus = pool.submit(_syllabus, layout, key, pool, options).result()
-            except UnguardedError as error:
-                refusal = error
-                continue
+            syllabus = pool.submit(_syllabus, layout, key, pool, options).result()
             tasks = [pool.submit(_sheets, syllabus, pool, folder, *work) for work in works]
             sheets = []
             for done, task in enumerate(tasks, 1):
                 sheets += task.result()
                 options.on_progress(done, len(tasks))
         return write_outputs(path, syllabus, sheets, people.directory.people.values())
-    raise guarding.refusal(refusal)
+
+    return guarding.under_best_guards(write, assignment, secrets, is_trusted)
 
 
 def _syllabus(layout: Layout, key: Key, pool: GraderPool, options: QuizOptions) -> Syllabus:

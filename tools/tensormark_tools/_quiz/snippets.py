@@ -18,6 +18,7 @@ from tensormark._source.definitions import Function
 from tensormark._worker.edits.operators import with_fields
 from tensormark_tools._quiz.glossary import Glossary
 from tensormark_tools._quiz.samples import Sample, position
+from tensormark_tools._quiz.work import StoredModule
 
 _MIN_STEPS, _MAX_STEPS = 2, 7  # Operators and calls.
 _MAX_LINES, _MAX_GIVENS = 8, 6
@@ -53,6 +54,17 @@ class Snippet:
     def steps(self) -> int:
         return sum(_is_step(node) for one in self.body for node in ast.walk(one))
 
+    @cached_property
+    def file(self) -> str:
+        """The student's own name for the file, with the cell in a notebook."""
+        origin = self.cutter.module.origin
+        cell = origin.place(self.target.lineno)[1]
+        return origin.name if cell is None else f"{origin.name}, cell {cell}"
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        return self.cutter.module.quote(self.quoted)
+
     @property
     def returns(self) -> bool:
         return isinstance(self.quoted[-1], ast.Return) and not self.is_part
@@ -70,7 +82,7 @@ class Snippet:
 class Cutter:
     """Cuts snippets out of one function, with the samples of one test."""
 
-    file: str
+    module: StoredModule
     function: Function
     samples: Mapping[str, Sample]
     glossary: Glossary
@@ -94,15 +106,11 @@ class Cutter:
         """Yield what else could be asked about a snippet's lines, from the same givens."""
         for count, statement in enumerate(snippet.quoted, 1):
             for target, is_part in _targets(statement, parts=True):
-                step = self._cut(snippet.quoted[:count], target, is_part)
                 # After `x = f(x)`, it would be unclear which `x` a part of that line means.
-                rebinds = snippet.is_part and count == len(snippet.quoted) and not is_part
-                if (
-                    step
-                    and step.steps
-                    and not rebinds
-                    and step.givens.keys() <= snippet.givens.keys()
-                ):
+                if snippet.is_part and count == len(snippet.quoted) and not is_part:
+                    continue
+                step = self._cut(snippet.quoted[:count], target, is_part)
+                if step and step.steps and step.givens.keys() <= snippet.givens.keys():
                     yield replace(step, givens=snippet.givens)
 
     @cached_property
@@ -167,7 +175,7 @@ class Cutter:
         if isinstance(getattr(node, "ctx", None), ast.Store):
             stored.add(name)
         elif name not in stored:
-            sample = self.samples.get(position(self.file, node))
+            sample = self.samples.get(position(self.module.file, node))
             if sample is None and self.glossary.knows(name):
                 return node
             is_constant = re.fullmatch(r"[\w.]+\([\d.]+\)", name)  # Such as `log(2)`.

@@ -23,12 +23,13 @@ from tensormark._source.covers import is_covered
 from tensormark._source.definitions import Function, functions
 from tensormark._source.parsing import code_lines, parse, statements_of
 from tensormark._worker.loading.repair import repair
-from tensormark_tools._course.variants import write_sources
+from tensormark_tools._course.layout import write_tree
 from tensormark_tools._quiz.glossary import global_paths
-from tensormark_tools._quiz.questions import Evaluate
 from tensormark_tools._quiz.samples import PROBE, Sample, add_notes
 
 Samples = dict[str, Sample]  # Of one test, by position.
+# Runs the probe's `evaluate` on these arguments, and gives one result for each trial.
+Evaluate = Callable[[list[tuple[str, str]], dict[str, str], bool], list[Any]]
 _SAMPLES = TypeAdapter(Samples)
 _MAX_SETBACKS = 3  # After this many hangs or crashes, nothing more of a hand-in runs.
 
@@ -52,11 +53,6 @@ class StoredModule:
     def line(self, staged: int) -> int:
         return self.origin.place(staged)[0]
 
-    def file_at(self, staged: int) -> str:
-        """Return the student's own name for the file, with the cell in a notebook."""
-        cell = self.origin.place(staged)[1]
-        return self.origin.name if cell is None else f"{self.origin.name}, cell {cell}"
-
     def text_of(self, node: ast.expr) -> str:
         return re.sub(r"\\?\n\s*", " ", ast.get_source_segment("\n".join(self._lines), node) or "")
 
@@ -73,7 +69,7 @@ class StoredWork:
         """`code` and `origins` are as a class stores them. `cleanup` removes the staged work."""
         self._grader, self._key, self._assignment = grader, key, grader.assignment
         self._scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        folder = write_sources(code, self._scratch / "work")
+        folder = write_tree(self._scratch / "work", code)
         self._staged = cleanup.enter_context(read_submission(self._assignment, folder))
         self._modules = []
         for file, path in self._staged.modules.items():
@@ -106,7 +102,7 @@ class StoredWork:
                 if (module, function.lineno) in wanted:
                     add_notes(module.file, function)
             path = self._staged.modules[module.file]
-            write_sources({path: ast.unparse(tree)}, self._staged.folder)
+            write_tree(self._staged.folder, {path: ast.unparse(tree)})
         with self._session(self._staged) as run:
             for problem in problems:
                 can_run = tests[problem] and self._setbacks < _MAX_SETBACKS
@@ -139,14 +135,14 @@ class StoredWork:
             return [None] * len(trials)
 
         modules = {file: file for file in self._assignment.stubs}
-        folder = write_sources(dict.fromkeys(modules, ""), self._scratch / "empty")
+        folder = write_tree(self._scratch / "empty", dict.fromkeys(modules, ""))
         with self._session(Submission(folder, modules=modules)) as run:
             yield evaluate
 
     @contextmanager
     def _session(self, submission: Submission) -> Iterator[Callable[[Job], Run]]:
         probe = Path(__file__).with_name("probe.py").read_text("utf-8")
-        write_sources({f"{PROBE}.py": probe}, submission.folder / submission.home)
+        write_tree(submission.folder / submission.home, {f"{PROBE}.py": probe})
         with self._grader.session(submission) as run:
             yield run
 

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterable
+import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
+from typing import NamedTuple
 
-from tensormark._source.definitions import Function, first_line
+from tensormark._source.definitions import Function, first_line, line_indices
+from tensormark._source.parsing import try_parsing
 from tensormark._support.digests import digest
 from tensormark._support.graphs import reachable
 from tensormark_tools._course.variants import Sources
-from tensormark_tools._runs.pieces import Piece, pieces_of, tree_of
 
 Span = tuple[str, int, int]  # A file of the reference, and a function's first and last lines.
 _OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+# Hundreds of variants share most of their statements, and dumping a tree is slow.
+_SYNTAX_BY_TEXT: dict[tuple[object, ...], str] = {}
+
+
+class Piece(NamedTuple):
+    """A statement of the module or of a class, or the start or end of a class."""
+
+    node: ast.stmt
+    syntax: str
 
 
 @dataclass(frozen=True)
@@ -40,11 +50,9 @@ def compare(reference: Sources, variant: Sources) -> Change:
     syntax = digest(repr([file, *(one.syntax for one in body)]) for file, body in modules.items())
     if reference.keys() != variant.keys():
         return Change(syntax, None)
-    taken = _words(tuple(reference.values()))
     spans = []
     for file in (file for file in reference if reference[file] != variant[file]):
-        before = _pieces(reference[file])
-        after = [one for one in modules[file] if not _is_new_helper(one.node, taken)]
+        before, after = _pieces(reference[file]), modules[file]
         if len(before) != len(after):
             return Change(syntax, None)
         for (old, old_syntax), (new, new_syntax) in zip(before, after, strict=True):
@@ -64,14 +72,32 @@ def function_starts(text: str) -> set[int]:
     return {code.co_firstlineno for code in codes}
 
 
+def tree_of(text: str) -> ast.Module:
+    """A module that does not parse counts by its text. Whatever imports it will say why."""
+    return try_parsing(text) or ast.parse(repr(text))
+
+
+def pieces_of(body: list[ast.stmt], lines: list[str]) -> Iterator[Piece]:
+    """Cut code into pieces that compare as syntax trees, without comments or line numbers."""
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            heading = copy.copy(node)
+            heading.body = []
+            yield Piece(node, ast.dump(heading))
+            yield from pieces_of(node.body, lines)
+            yield Piece(node, "end of class")
+        elif isinstance(node, ast.FunctionDef):
+            text = tuple(lines[index] for index in line_indices(node))
+            if text not in _SYNTAX_BY_TEXT:
+                _SYNTAX_BY_TEXT[text] = ast.dump(node)
+            yield Piece(node, _SYNTAX_BY_TEXT[text])
+        else:
+            yield Piece(node, ast.dump(node))
+
+
 @lru_cache(32)
 def _pieces(text: str) -> list[Piece]:
     return list(pieces_of(tree_of(text).body, text.split("\n")))
-
-
-@lru_cache(4)
-def _words(texts: tuple[str, ...]) -> set[str]:
-    return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
 def _defined_alike(old: ast.stmt, new: ast.stmt) -> bool:
@@ -105,14 +131,3 @@ def _is_generator(function: Function) -> bool:
 
     nodes: Iterable[ast.AST] = reachable(function.body, children)
     return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes)
-
-
-def _is_new_helper(node: ast.stmt, taken: set[str]) -> bool:
-    """Tell whether this only defines a function that the reference's own code cannot call."""
-    if not isinstance(node, ast.FunctionDef) or node.col_offset:  # A method may override one.
-        return False
-    if node.name in taken or node.name.startswith("__"):
-        return False
-    defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
-    constant = all(isinstance(default, ast.Constant) for default in defaults)
-    return constant and not node.decorator_list and not _annotations(node)

@@ -22,7 +22,8 @@ from tensormark._support.errors import CourseError
 from tensormark._worker.testing.sessions import common_options
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._course.source import AssignmentSource, read_source
-from tensormark_tools._runs.runner import Implementation, Runner
+from tensormark_tools._course.variants import Variant
+from tensormark_tools._runs.runner import Runner
 
 
 def run_in_pytest(
@@ -50,12 +51,8 @@ def run_in_pytest(
         sys.path.append(str(layout.assignment / HIDDEN_FOLDER))
         sys.dont_write_bytecode = True  # Nothing is left among the course's files.
         os.environ.setdefault("COVERAGE_FILE", str(layout.cache / "coverage"))
-        before = Path.cwd()
         os.chdir(layout.assignment)
-        try:
-            return int(pytest.main(options, [plugin]))
-        finally:
-            os.chdir(before)
+        return int(pytest.main(options, [plugin]))
 
 
 def _arguments(source: AssignmentSource, work: Path, arguments: Sequence[str]) -> list[str]:
@@ -63,7 +60,7 @@ def _arguments(source: AssignmentSource, work: Path, arguments: Sequence[str]) -
     folder, result = source.layout.assignment, []
     for argument, following in zip(arguments, [*arguments[1:], "-"], strict=False):
         path, colons, test = argument.removeprefix("--cov=").partition("::")
-        if argument == "--cov" and (following.startswith("-") or _names_tests(following)):
+        if argument == "--cov" and (following.startswith("-") or "tests" in Path(following).parts):
             copied = source.notebooks if work.is_dir() else source.assignment.stubs
             measured = [
                 *map(source.assignment.module_name, copied),
@@ -76,10 +73,6 @@ def _arguments(source: AssignmentSource, work: Path, arguments: Sequence[str]) -
         else:
             result.append(argument)
     return result
-
-
-def _names_tests(argument: str) -> bool:
-    return "tests" in Path(argument).parts
 
 
 class _OnStagedWork(InProcess):
@@ -102,7 +95,7 @@ class _OnStagedWork(InProcess):
         tests = [id_of(item, self.folder) for item in own if not self.is_in_suite(item)]
         will_run = tests and not (session.testsfailed or session.config.option.collectonly)
         if will_run and self.recordings is not None:
-            reference = Implementation("the reference", self.source.reference)
+            reference = Variant("the reference", self.source.reference)
             try:
                 with Runner(self.source) as runner:
                     outcomes = runner.run(reference, tests, None)

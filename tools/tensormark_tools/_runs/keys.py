@@ -8,33 +8,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensormark._grading.grader import Grader, default_route
-from tensormark._model.assignment import Assignment, dump_assignment, load_assignment
-from tensormark._model.key import Key, dump_key, load_key
+from tensormark._model.assignment import Assignment
+from tensormark._model.key import Key
 from tensormark._model.report import Report
 from tensormark._model.shipment import release_in
 from tensormark._sandbox.interpreters import shared_import
-from tensormark._support.digests import digest
-from tensormark._support.errors import CourseError
-from tensormark._support.files import write_atomically
+from tensormark_tools._course.cache import Cache
 from tensormark_tools._course.layout import Layout, packages_digest
 
-_FILES = ("assignment.json", "key.json", "stamp")
 LAST_STAMP = "release.txt"
 
 
 def load_current(layout: Layout) -> tuple[Assignment, Key]:
     """The key names the release that `build` last wrote, since students can have no later one."""
-    assignment, key = _load_or_record(layout)
+    sources = layout.sources_digest()
+    assignment, key = _stored(layout, sources) or _record(layout, sources)
     with contextlib.suppress(OSError):
         key = replace(key, release=release_in((layout.cache / LAST_STAMP).read_bytes()))
     return assignment, key
 
 
-def _load_or_record(layout: Layout) -> tuple[Assignment, Key]:
-    sources = layout.sources_digest()
-    if stored := _stored(layout, sources):
-        return stored
-
+def _record(layout: Layout, sources: str) -> tuple[Assignment, Key]:
     # Imported late: validation takes as long as grading a small submission does.
     from tensormark_tools._course.source import read_source
     from tensormark_tools._runs.recording import record_key
@@ -48,22 +42,19 @@ def _load_or_record(layout: Layout) -> tuple[Assignment, Key]:
 
 
 def _stored(layout: Layout, sources: str) -> tuple[Assignment, Key] | None:
-    with contextlib.suppress(CourseError, OSError):
-        manifest, key, stamp = (layout.cache / name for name in _FILES)
-        if stamp.read_bytes() == _stamp(sources, manifest.read_bytes(), key.read_bytes()):
-            return load_assignment(manifest, layout.assignment, layout.solution), load_key(key)
-    return None
+    if not (stored := _cache(layout, sources).read("key")):
+        return None
+    assignment, key = stored  # The course may have been moved since.
+    return replace(assignment, folder=layout.assignment, supplied_folder=layout.solution), key
 
 
 def store_key(layout: Layout, sources: str, assignment: Assignment, key: Key) -> None:
     """`sources` is the layout's digest from before the course was read."""
-    contents = dump_assignment(assignment), dump_key(key)
-    for name, content in zip(_FILES, (*contents, _stamp(sources, *contents)), strict=True):
-        write_atomically(layout.cache / name, content)
+    _cache(layout, sources).write("key", (assignment, key))
 
 
-def _stamp(sources: str, manifest: bytes, key: bytes) -> bytes:
-    return digest([sources, packages_digest(), manifest, key]).encode()
+def _cache(layout: Layout, sources: str) -> Cache:
+    return Cache(layout.cache / "key", sources + packages_digest())
 
 
 def import_early(layout: Layout, secrets: list[Path]) -> AbstractContextManager[int | None]:

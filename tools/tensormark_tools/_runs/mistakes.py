@@ -11,7 +11,7 @@ from tensormark._grading.diagnosis import failures_in, is_telling
 from tensormark._model.key import Key, KnownMistake, Observations
 from tensormark._source.parsing import parse
 from tensormark_tools._course.variants import Variant
-from tensormark_tools._runs.runner import Implementation, Runner
+from tensormark_tools._runs.runner import Runner
 
 Failures = dict[str, Observations]
 # Every test seeds the global generators, so only code like this can differ between two runs.
@@ -19,10 +19,6 @@ _UNSEEDED = re.compile(
     r"default_rng|RandomState|Random\(|Generator\(|seed\((None)?\)|\b(id|empty|empty_like)\("
     r"|import .*\b(os|time|datetime|secrets|uuid)\b|from (os|time|datetime|secrets|uuid) "
 )
-
-
-def as_implementation(mistake: Variant) -> Implementation:
-    return Implementation(f"mistake {mistake.name}", mistake.sources, should_fail=True)
 
 
 def signatures_of(runner: Runner, key: Key, mistake: Variant) -> list[KnownMistake]:
@@ -52,7 +48,7 @@ def signatures_of(runner: Runner, key: Key, mistake: Variant) -> list[KnownMista
 def _failures(runner: Runner, key: Key, mistake: Variant) -> dict[str, Failures]:
     problems = runner.source.problems_covering(mistake.replaced)
     public = [case.id for case in key.cases if case.public and case.problem in problems]
-    outcomes = runner.run_affected(as_implementation(mistake), public)
+    outcomes = runner.run_affected(mistake, public)
     return {problem: failures_in(problem, key, outcomes) or {} for problem in problems}
 
 
@@ -60,7 +56,7 @@ def _repeats(runner: Runner, mistake: Variant, failures: Failures) -> bool:
     """Values that differ from run to run would name nobody, and would make the zips differ too."""
     if not any(_UNSEEDED.search(text) for text in mistake.sources.values()):
         return True
-    again = replace(as_implementation(mistake), name=f"second run of {mistake.name}")
+    again = replace(mistake, name=f"second run of {mistake.name}")
     outcomes = runner.run(again, list(failures), runner.recordings)
     return {test: outcome.observations for test, outcome in outcomes.items()} == failures
 
@@ -75,12 +71,11 @@ def _with_twice_its_constant(mistake: Variant, runner: Runner) -> Variant | None
     own = _constants(text) - _constants(reference.get(file, ""))
     if len(own) != 1:
         return None
-    lines = [line.encode() for line in text.split("\n")]  # Columns count bytes.
-    nodes = (n for n in ast.walk(parse(text)) if isinstance(n, ast.Constant) and n.value in own)
-    for node in sorted(nodes, key=lambda node: -node.col_offset):
-        line, doubled = lines[node.lineno - 1], repr(2 * min(own)).encode()
-        lines[node.lineno - 1] = line[: node.col_offset] + doubled + line[node.end_col_offset :]
-    sources = {**mistake.sources, file: b"\n".join(lines).decode()}
+    tree = parse(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and node.value in own:
+            node.value = 2 * min(own)
+    sources = {**mistake.sources, file: ast.unparse(tree)}
     return replace(mistake, name=f"{mistake.name} with another constant", sources=sources)
 
 

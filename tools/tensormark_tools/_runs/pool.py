@@ -6,19 +6,16 @@ import contextlib
 import os
 import random
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from tensormark._grading.grader import Grader, default_route
 from tensormark._model.assignment import Assignment
 from tensormark._protocol.guards import Guard
 from tensormark._sandbox.interpreters import shared_import
 from tensormark._support.errors import CourseError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
@@ -30,25 +27,23 @@ def _own_cores() -> list[int]:
     return list(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
-class GraderPool:
+class GraderPool(ThreadPoolExecutor):
     """Runs tasks on threads. Each thread gets a warm grader of its own when it first asks."""
 
     def __init__(
         self,
         assignment: Assignment,
         device: str,
-        secrets: Iterable[Path],
+        secrets: Collection[Path],
         jobs: int | None = None,
-        required: Iterable[Guard] = (),
+        required: Collection[Guard] = (),
         importer: int | None = None,
     ) -> None:
         """`importer` is from `shared_import`. Without one, several graders start their own."""
-        self._required = tuple(required)
         self.jobs = jobs or usable_cores()
-        self._assignment = assignment
-        self._device = device
-        self._secrets = tuple(secrets)
-        self._threads = ThreadPoolExecutor(self.jobs)
+        super().__init__(self.jobs)
+        self._share_import = partial(shared_import, assignment, secrets)
+        self._start_grader = partial(Grader, assignment, device, secrets=secrets, required=required)
         self._graders: dict[int, Grader] = {}
         self._cleanup = contextlib.ExitStack()
         self._lock = threading.Lock()
@@ -58,16 +53,8 @@ class GraderPool:
         self._free_cores = _own_cores() if self.jobs == usable_cores() else []
         random.Random().shuffle(self._free_cores)
 
-    def __enter__(self) -> GraderPool:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def submit(
-        self, task: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Result]:
-        return self._threads.submit(task, *args, **kwargs)
 
     def grader(self) -> Grader:
         """Return the calling thread's grader."""
@@ -83,18 +70,11 @@ class GraderPool:
         """Drop the tasks that are waiting, and end the graders under those that are running."""
         with self._lock:
             self._closed = True
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.shutdown(wait=False, cancel_futures=True)
         self._cleanup.close()
 
     def _new_grader(self) -> Grader:
         if self._importer is None and self.jobs > 1 and default_route() == "fork":
-            sharing = shared_import(self._assignment, self._secrets)
-            self._importer = self._cleanup.enter_context(sharing)
-        return Grader(
-            self._assignment,
-            self._device,
-            secrets=self._secrets,
-            required=self._required,
-            core=self._free_cores.pop() if self._free_cores else None,
-            importer=self._importer,
-        )
+            self._importer = self._cleanup.enter_context(self._share_import())
+        core = self._free_cores.pop() if self._free_cores else None
+        return self._start_grader(core=core, importer=self._importer)

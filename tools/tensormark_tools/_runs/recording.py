@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 from tensormark._model.jobs import Outcome
-from tensormark._model.key import Case, Definitions, Key
+from tensormark._model.key import Definitions, Key
 from tensormark._model.rounding import exact, to_cents
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
@@ -47,13 +47,8 @@ def record_reference(runner: Runner) -> Key:
 def _record_reference(runner: Runner) -> Key:
     source, pool = runner.source, runner.pool
     collected = pool.submit(runner.collect)
-    imports = [
-        pool.submit(runner.require_clean_import, what, sources)
-        for what, sources in (
-            ("reference", runner.written_reference()),
-            ("starter", source.starter),
-        )
-    ]
+    solutions = {"reference": runner.written_reference(), "starter": source.starter}
+    imports = [pool.submit(runner.require_clean_import, *one) for one in solutions.items()]
     sources = source.layout.sources_digest()
     source.mistakes()  # They are read while the graders start.
     cases = collected.result()
@@ -62,25 +57,17 @@ def _record_reference(runner: Runner) -> Key:
     outcomes = runner.run_reference(cases)
     in_suites = [outcomes[case.id] for case in cases if not case.protected and case.id in outcomes]
     shortfalls = {one.test: one.credit for one in in_suites if _is_shortfall(one)}
-    if complaints := losses([case for case in cases if case.id not in shortfalls], outcomes):
+    key = Key(sources, cases, runner.recordings, shortfalls=shortfalls)
+    if complaints := losses(key, outcomes):
         heading = f"The reference of {source.layout.name} does not get full marks."
-        if source.assignment.suites and any(
-            not (one.passed or one.test in shortfalls) for one in in_suites
-        ):
+        if any(not (one.passed or one.test in shortfalls) for one in in_suites):
             complaints.append(
                 "To drop a suite's test, list it under `leave_out` in assignment.toml."
             )
         complaints.append(f"To debug it: tensormark test {source.layout.name} -x --pdb")
         raise ReferenceFailsError("\n  ".join([f"{heading} Fix it or the test:", *complaints]))
     carry = carried_definitions(source)
-    return Key(
-        sources,
-        cases,
-        runner.recordings,
-        tests_digest=_tests_digest(runner, carry),
-        shortfalls=shortfalls,
-        carry=carry,
-    )
+    return replace(key, tests_digest=_tests_digest(runner, carry), carry=carry)
 
 
 def _is_shortfall(outcome: Outcome) -> bool:
@@ -112,14 +99,14 @@ def with_signatures(runner: Runner, key: Key) -> Key:
     return replace(key, signatures=[signature for one in found for signature in one.result()])
 
 
-def losses(cases: list[Case], outcomes: Outcomes) -> list[str]:
-    """Describe the first few tests that did not pass."""
+def losses(key: Key, outcomes: Outcomes) -> list[str]:
+    """Describe the first few tests that neither passed nor did as well as the key says."""
     complaints = []
-    for case in cases:
+    for case in key.cases:
         outcome = outcomes.get(case.id)
         if outcome is None:
             complaints.append(f"{case.id}: not run within total_seconds.")
-        elif not outcome.passed:
+        elif not does_as_well(outcome, key):
             reason = "\n    ".join("\n".join(outcome.failures).splitlines())
             complaints.append(outcome.fault or f"{case.id}: {reason or 'only partial credit'}")
     more = len(complaints) - _SHOWN_LOSSES

@@ -1,11 +1,11 @@
-"""Run tests on implementations, and keep each outcome until what it depends on changes."""
+"""Run tests on variants of the solution, and keep each outcome until what it depends on changes."""
 
 from __future__ import annotations
 
 import json
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +15,19 @@ from tensormark._grading.starter import complaints_about_starter
 from tensormark._intake.pipeline import read_submission
 from tensormark._intake.result import Submission
 from tensormark._model.assignment import dump_assignment
-from tensormark._model.jobs import Job, Outcome, Processes, Run
-from tensormark._model.key import Case, Definitions, Key, Recording
+from tensormark._model.jobs import Job, Outcome, Run
+from tensormark._model.key import Case, Key, Recording
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._course.layout import digest_of_files, packages_digest, read_text
+from tensormark_tools._course.layout import digest_of_files, packages_digest, read_text, write_tree
 from tensormark_tools._course.source import AssignmentSource
-from tensormark_tools._course.variants import Sources, write_sources
+from tensormark_tools._course.variants import Sources, Variant
 from tensormark_tools._runs.changes import Change, compare, function_starts
 from tensormark_tools._runs.pool import GraderPool
 from tensormark_tools._runs.stamps import Stamps
 
 Outcomes = dict[str, Outcome]
 Recordings = dict[str, Recording]
-
-
-@dataclass(frozen=True)
-class Implementation:
-    name: str  # Unique in its assignment, since it names the cache's entry.
-    sources: Sources
-    # Failures are kept only where they are expected. Any other is shown to the instructor, so
-    # it is run anew, and its message never has the line numbers of an earlier edit.
-    should_fail: bool = False
-    folder: Path | None = None  # Artifacts here replace the reference's.
 
 
 class Runner:
@@ -68,7 +58,7 @@ class Runner:
 
     def require_clean_import(self, what: str, sources: Sources) -> None:
         def check() -> None:
-            notes = self._execute(sources, [], {}).arrival.notes
+            notes = self._execute(sources, Job([], {})).arrival.notes
             if what == "starter":
                 notes = complaints_about_starter(self.source.assignment, notes)
             if notes:
@@ -92,7 +82,7 @@ class Runner:
         stamps = self._stamps(_text(sources), tests, recordings)
         known, pending = self._look_up(name, stamps)
         batches = self._batches([case for case in cases if case.id in pending])
-        runs = [self.pool.submit(self._reach, sources, batch, recordings) for batch in batches]
+        runs = [self.pool.submit(self._reach, sources, Job(one, recordings)) for one in batches]
         fresh = {test: one for run in runs for test, one in run.result().items()}
         self._keep(name, stamps, [outcome for outcome in fresh.values() if outcome.passed])
         known |= fresh
@@ -104,57 +94,43 @@ class Runner:
         return self.baseline
 
     def run(
-        self,
-        implementation: Implementation,
-        tests: list[str],
-        recordings: Recordings | None,
-        *,
-        stop: bool = False,
-        seed: int = 0,
-        shift: int = 0,
-        swaps: Definitions | None = None,
-        processes: Processes | None = None,
+        self, variant: Variant, tests: list[str], recordings: Recordings | None, **options: Any
     ) -> Outcomes:
-        """With `stop`, end at the first failure. Without `recordings`, record."""
-        processes = processes or ("one" if implementation.should_fail and not swaps else "reused")
-        name = f"{implementation.name} on {self.device}, seed {seed}, shift {shift}, {processes}"
-        if swaps:
-            name += f", swaps {digest([repr(swaps)])}"
-        code, folder = self._change(implementation).syntax, implementation.folder
-        if folder:
-            code += digest_of_files(folder, self.source.assignment.artifacts)
+        """`options` are those of a `Job`. Without `recordings`, record."""
+        if variant.should_fail and not options.get("swaps"):
+            options.setdefault("processes", "one")
+        job = Job(tests, recordings, **options)
+        manner = self.device, job.input_seed, job.stream_shift, job.processes, job.swaps
+        name = repr([variant.name, variant.should_fail, *manner])
+        code = self._change(variant).syntax
+        if variant.folder:
+            code += digest_of_files(variant.folder, self.source.assignment.artifacts)
         stamps = self._stamps(code, tests, recordings)
         known, pending = self._look_up(name, stamps)
-        if not pending or (stop and not all(outcome.passed for outcome in known.values())):
+        if not pending or (job.stop_at_failure and not all(one.passed for one in known.values())):
             return known
-        options: dict[str, Any] = {"stop_at_failure": stop, "processes": processes}
-        options |= {"input_seed": seed, "stream_shift": shift}
-        sources, keeps_all = implementation.sources, implementation.should_fail
-        run = self._execute(sources, pending, recordings, folder, swaps=swaps or {}, **options)
-        self._keep(name, stamps, [one for one in run.outcomes.values() if one.passed or keeps_all])
-        if self._finds_shared_state(known | run.outcomes):
-            arguments: dict[str, Any] = {"stop": stop, "seed": seed, "shift": shift, "swaps": swaps}
-            return self.run(implementation, tests, recordings, processes=processes, **arguments)
-        return known | run.outcomes
+        fresh = self._execute(variant.sources, replace(job, tests=pending), variant.folder).outcomes
+        kept = [one for one in fresh.values() if one.passed or variant.should_fail]
+        self._keep(name, stamps, kept)
+        if self._finds_shared_state(known | fresh):
+            return self.run(variant, tests, recordings, **options)
+        return known | fresh
 
-    def run_affected(
-        self, implementation: Implementation, tests: list[str], *, stop: bool = False
-    ) -> Outcomes:
+    def run_affected(self, variant: Variant, tests: list[str], **options: Any) -> Outcomes:
         """Run the tests that reach what differs from the reference. The others get its outcome."""
-        change = self._change(implementation)
+        change = self._change(variant)
         reaching = {test for test in tests if change.affects(self.baseline[test].reached)}
         # A suite's tests go together. State that the scorer's tests share is not seen.
         groups = {"scorer", *map(self.stamps.group_of, reaching)} - {None}
         affected = [t for t in tests if t in reaching or self.stamps.group_of(t) in groups]
         unaffected = {test: self.baseline[test] for test in set(tests).difference(affected)}
-        return unaffected | self.run(implementation, affected, self.recordings, stop=stop)
+        return unaffected | self.run(variant, affected, self.recordings, **options)
 
-    def carry_forward(self, implementation: Implementation, key: Key, first: Outcomes) -> Outcomes:
+    def carry_forward(self, variant: Variant, key: Key, first: Outcomes) -> Outcomes:
         """Return the outcomes of the second run that grading would make after `first`."""
 
         def run(job: Job) -> Run:
-            outcomes = self.run(implementation, job.tests, self.recordings, swaps=job.swaps)
-            return Run(outcomes=outcomes)
+            return Run(outcomes=self.run(variant, job.tests, self.recordings, swaps=job.swaps))
 
         job = Job(list(first), self.recordings)
         return run_again(self.source.assignment, key, job, Run(outcomes=first), run)
@@ -166,10 +142,10 @@ class Runner:
         self.stamps.tests_share_state = True
         return True
 
-    def _change(self, implementation: Implementation) -> Change:
-        reference, sources = self.source.reference, implementation.sources
+    def _change(self, variant: Variant) -> Change:
+        reference, sources = self.source.reference, variant.sources
         return self._cache.remember(
-            f"change in {implementation.name}",
+            f"change in {variant.name}, {variant.should_fail}",
             [packages_digest(), _text(reference), _text(sources)],
             lambda: compare(reference, sources),
         )
@@ -211,11 +187,11 @@ class Runner:
             batches.setdefault(self.stamps.group_of(case.id) or alone, []).append(case.id)
         return [batches[name] for name in sorted(batches, key=lambda name: isinstance(name, int))]
 
-    def _reach(self, sources: Sources, tests: list[str], recordings: Recordings | None) -> Outcomes:
-        outcomes = self._execute(sources, tests, recordings, with_reach=True).outcomes
+    def _reach(self, sources: Sources, job: Job) -> Outcomes:
+        outcomes = self._execute(sources, replace(job, with_reach=True)).outcomes
         # Noting what a test reaches takes time, which may be why it met its limit.
         if any(outcome.cause == "limit" for outcome in outcomes.values()):
-            return self._execute(sources, tests, recordings).outcomes
+            return self._execute(sources, job).outcomes
         return {
             test: replace(outcome, reached=self._in_reference(outcome.reached))
             for test, outcome in outcomes.items()
@@ -228,21 +204,16 @@ class Runner:
         fits = all(file in reference and n in function_starts(reference[file]) for file, n in own)
         return own if fits and reached is not None else None
 
-    def _execute(
-        self,
-        sources: Sources,
-        tests: list[str],
-        recordings: Recordings | None,
-        own: Path | None = None,
-        **options: Any,
-    ) -> Run:
-        needed = None if recordings is None else {test: recordings[test] for test in tests}
-        is_solved = options["assume_files"] = sources != self.source.starter
+    def _execute(self, sources: Sources, job: Job, own: Path | None = None) -> Run:
+        """Artifacts in the folder `own` replace the reference's."""
+        if job.recordings is not None:  # The scorer is sent only those that it needs.
+            job = replace(job, recordings={test: job.recordings[test] for test in job.tests})
+        grader = self.pool.grader()
         with tempfile.TemporaryDirectory(prefix="tensormark-") as folder:
-            if is_solved:
+            if sources != self.source.starter:
+                job = replace(job, assume_files=True)
                 self.source.copy_artifacts(Path(folder), own)
-            grader, job = self.pool.grader(), Job(tests, needed, **options)
-            write_sources(sources, Path(folder))
+            write_tree(Path(folder), sources)
             with read_submission(self.source.assignment, Path(folder)) as submission:
                 return _without_fault(grader.run(submission, job), self.source)
 

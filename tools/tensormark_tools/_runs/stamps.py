@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from tensormark._model.assignment import dump_assignment
 from tensormark._source.definitions import functions
@@ -15,7 +14,7 @@ from tensormark._support.digests import digest
 from tensormark._support.graphs import reachable
 from tensormark_tools._course.layout import digest_of_files, files_under, is_backup, read_text
 from tensormark_tools._course.source import AssignmentSource
-from tensormark_tools._runs.pieces import pieces_of, tree_of
+from tensormark_tools._runs.changes import pieces_of, tree_of
 
 _ALWAYS_LOADED = ("tests/conftest.py", "tests/hidden/conftest.py")
 _WORD = re.compile(r"\w+")
@@ -24,7 +23,8 @@ _WORD = re.compile(r"\w+")
 class _TestModule:
     """A module under tests/, as a syntax tree, in which comments and line numbers do not show."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, path: Path) -> None:
+        text = read_text(path)
         tree = tree_of(text)
         self.whole = ast.dump(tree)
         self.words = set(_WORD.findall(self.whole))
@@ -73,22 +73,20 @@ class Stamps:
         self._known: dict[str, str] = {}
         self._suites = assignment.suites
         self._test_files = {*assignment.test_files, *assignment.suites}
-        self._modules = {name: _read_module(source, name) for name in source.test_modules}
-        self._needed = {file: self.named_by([file]) for file in self._test_files}
+        self._modules = {
+            name: _TestModule(assignment.folder / name) for name in source.test_modules
+        }
+        needed = {file: self.named_by([file]) for file in self._test_files}
         # pytest loads these itself, or a test imports them by a name that it computes.
-        unclaimed = self._modules.keys() - self._test_files.union(*self._needed.values())
+        unclaimed = self._modules.keys() - self._test_files.union(*needed.values())
         common = self.named_by({*unclaimed, *(self._modules.keys() & _ALWAYS_LOADED)})
         self.tests_share_state = False  # Set once a test has left something in a test module.
         adapters = assignment.folder / "adapters.py"
-        with_rules = [
-            replace(p, title="", points=0, needs=[])
-            for p in assignment.problems
-            if p.forbidden or p.tested_in
-        ]
+        with_rules = (one for one in assignment.problems if one.forbidden or one.tested_in)
         settings = replace(
             assignment,
             title="",
-            problems=with_rules,
+            problems=[replace(one, title="", points=0, needs=[]) for one in with_rules],
             test_files=[],
             carry_forward=False,
             find_line=False,
@@ -100,17 +98,13 @@ class Stamps:
             [
                 dump_assignment(settings),
                 ast.dump(tree_of(read_text(adapters))) if adapters.exists() else "",
-                digest_of_files(
-                    source.layout.solution, [*assignment.supplied, *assignment.artifacts]
-                ),
-                digest_of_files(assignment.folder, self._readable(source)),
+                digest_of_files(source.layout.solution, assignment.supplied + assignment.artifacts),
+                digest_of_files(assignment.folder, self._readable(assignment.folder)),
                 self._digest(common),
             ]
         )
         self.everything = digest([self.shared, self._digest(self._modules)])
-        self._helpers = {
-            file: self._digest(needed - {file}) for file, needed in self._needed.items()
-        }
+        self._helpers = {file: self._digest(named - {file}) for file, named in needed.items()}
 
     def group_of(self, test: str) -> str | None:
         """Name the tests that this one shares state with, and so must be run together with."""
@@ -138,21 +132,15 @@ class Stamps:
 
         return set(reachable(files, named_in))
 
-    def _readable(self, source: AssignmentSource) -> Iterator[str]:
+    def _readable(self, folder: Path) -> Iterator[str]:
         """Yield the other files that a test may read. In a course it can read unlisted ones too."""
-        folder, trees = source.assignment.folder, [one.whole for one in self._modules.values()]
+        trees = [one.whole for one in self._modules.values()]
         for path in files_under(folder):
             name = path.relative_to(folder).as_posix()
             if name in self._modules or name == "adapters.py" or is_backup(path):
                 continue
             if name.startswith(("tests/", "data/")) or any(path.name in tree for tree in trees):
                 yield name
-
-
-def _read_module(source: AssignmentSource, name: str) -> _TestModule:
-    path = source.assignment.folder / name
-    inputs: list[bytes | str] = [sys.version, path.read_bytes()]
-    return source.cache.remember(f"tree of {name}", inputs, lambda: _TestModule(read_text(path)))
 
 
 def _import_name(file: str) -> str:

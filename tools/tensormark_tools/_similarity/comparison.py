@@ -41,7 +41,7 @@ class Comparison:
     def __init__(
         self, given: Code, works: list[ComparedWork], earlier: list[ComparedWork], cache: Path
     ) -> None:
-        self._starter, self._given = Starter(given), set(given.values())
+        self._starter = Starter(given)
         found = self._fragments([*works, *earlier], given, cache)
         self._unread = [
             f"{_label(work)}: {'only its start was read' if one else 'no work was found'}"
@@ -91,7 +91,7 @@ class Comparison:
                 rank=rank,
                 count=min(len(matches), pages),
                 rows=rows(left, right, self._ranking.shared_weights(match)),
-                listings=[self._listing(one.code) for one in (left, right)],
+                listings=[_listing(one.code) for one in (left, right)],
             )
             refresh(out / pair.page, page)
             closest.append(pair)
@@ -106,13 +106,14 @@ class Comparison:
             table += [[first, second, f"{match.score:.3f}"] for first, second in product(*groups)]
         return table_bytes(table)
 
-    def _listing(self, code: Code) -> Code:
-        room, listing = _LISTED_CHARACTERS, {}
-        for name, text in code.items():
-            if room > 0 and text not in self._given:
-                listing[name] = shorten(text, max(room, 1000))
-                room -= len(text) + len(name) + 100
-        return listing
+
+def _listing(code: Code) -> Code:
+    room, listing = _LISTED_CHARACTERS, {}
+    for name, text in code.items():
+        if room > 0:
+            listing[name] = shorten(text, max(room, 1000))
+            room -= len(text) + len(name) + 100
+    return listing
 
 
 def _label(work: ComparedWork) -> str:

@@ -12,7 +12,6 @@ from tensormark_tools._output.stored import Stored
 
 SIMILAR_TABLE = "similar.csv"
 PAGES = "similar"
-_STATE = f"{PAGES}/pairs.json"
 Code = dict[str, str]  # Text, by file name.
 
 
@@ -43,7 +42,7 @@ class Similarities:
 
 
 class _LastComparison(Stored):
-    FORMAT = 1
+    FILE, FORMAT = f"{PAGES}/pairs.json", 1
     stamp: str
     found: Similarities
 
@@ -59,7 +58,7 @@ def find_similar(
     """Update `similar.csv` and the pairs' pages. `wrong` has each shared wrong answer's ids."""
     inputs = [(work.students, work.stamp) for work in (*works, *older)]
     stamp = digest([own_digest(), layout.sources_digest(), ascii((inputs, len(works), wrong))])
-    last = _LastComparison.try_reading(out / _STATE)
+    last = _LastComparison.try_reading(out)
     if last and last.stamp == _sealed(stamp, out, last.found):
         return last.found
 
@@ -67,13 +66,13 @@ def find_similar(
     from tensormark_tools._similarity.comparison import Comparison, read_starter
 
     found = Comparison(read_starter(layout), works, older, layout.cache).write(out, title, wrong)
-    _LastComparison(stamp=_sealed(stamp, out, found), found=found).write(out / _STATE)
+    _LastComparison(stamp=_sealed(stamp, out, found), found=found).write(out)
     return found
 
 
 def stored_similar(folder: Path) -> Similarities | None:
     """Return what the last comparison found, if there was one."""
-    last = _LastComparison.try_reading(folder / _STATE)
+    last = _LastComparison.try_reading(folder)
     return last.found if last else None
 
 

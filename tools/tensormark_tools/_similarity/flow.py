@@ -7,7 +7,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from tensormark_tools._similarity.parsing import ParsedFile
+from tensormark._source.parsing import salvage_lines
 from tensormark_tools._similarity.terms import VARIABLE, Expression, TermMaker
 
 _DEEPEST_BLOCK = 40  # Each `elif` is one deeper.
@@ -40,15 +40,17 @@ class Routine:
 
 class FlowReader:
     def __init__(
-        self, file: ParsedFile, own: Collection[str], given: Collection[str], keep_dead: bool
+        self, file: str, lines: list[str], own: set[str], given: Collection[str], keep_dead: bool
     ) -> None:
         """`own` names the hand-in's modules, and `given` holds the starter's lines."""
-        self._file, self._own, self._given, self._keep_dead = file, own, given, keep_dead
+        self._file, self._lines = file, lines
+        self._own, self._given, self._keep_dead = own, given, keep_dead
         self._imports: dict[str, Expression] = {}
 
     def routines(self) -> Iterator[Routine]:
-        file = self._file
-        pending = [(Routine(file.name, "", range(1, len(file.lines) + 1)), file.statements)]
+        """Parse as much as can be parsed, in pieces too small to crash Python's parser."""
+        file, count = self._file, len(self._lines)
+        pending = [(Routine(file, "", range(1, count + 1)), salvage_lines(self._lines, 0, count))]
         for routine, body in pending:  # Grows as it goes.
             self._values: ChainMap[str, Expression] = ChainMap()
             self._steps: list[_Step] = []
@@ -63,7 +65,7 @@ class FlowReader:
             yield routine
             for function in self._inner:
                 lines = range(function.lineno, (function.end_lineno or 0) + 1)
-                pending.append((Routine(file.name, function.name, lines), function.body))
+                pending.append((Routine(file, function.name, lines), function.body))
 
     def _live(self) -> list[_Step]:
         pending = [step for step in self._steps if step.has_effect]
@@ -94,7 +96,7 @@ class FlowReader:
 
     def _step(self, node: ast.stmt, header: _Step | None) -> _Step:
         last = node.lineno if hasattr(node, "body") else node.end_lineno
-        lines = self._file.lines[node.lineno - 1 : last]
+        lines = self._lines[node.lineno - 1 : last]
         is_given = all(line.strip() in self._given for line in lines)
         self._steps.append(step := _Step(TermMaker(self._values, self._imports), header, is_given))
         return step

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from tensormark._source.parsing import code_lines
+from tensormark._support.text import printable
+from tensormark_tools._similarity.findings import Code
 from tensormark_tools._similarity.flow import FlowReader, Routine
-from tensormark_tools._similarity.parsing import ParsedFile, parse_files
+
+MAX_CHARACTERS = 200_000  # Of one hand-in's code, without comments, docstrings and indentation.
+MAX_LINES, MAX_TEXT = 10_000, 1_000_000  # Of one file.
+_LONGEST_LINE = 2000  # A longer one is data.
 
 
 class Fragments(NamedTuple):
@@ -19,38 +25,47 @@ class Fragments(NamedTuple):
 class Starter:
     """The code that every student was given."""
 
-    def __init__(self, files: dict[str, str]) -> None:
+    def __init__(self, files: Code) -> None:
         self._texts = set(files.values())
-        parsed = [one for name, text in files.items() for one in parse_files({name: text})]
         self._modules = _module_names(files)
-        self._lines = {line.strip() for file in parsed for line in file.lines}
+        read = [(name, _within_limits({name: text})[0][name]) for name, text in files.items()]
+        self._lines = {line.strip() for _, lines in read for line in lines}
         # What is dead in a stub comes alive when the stub is filled in.
-        routines = [one for file in parsed for one in self._read(file, (), (), keep_dead=True)]
-        self._hashes = {shape for routine in routines for shape in shapes_in(routine)}
+        readers = (FlowReader(*file, self._modules, (), keep_dead=True) for file in read)
+        self._hashes = shapes_in(routine for reader in readers for routine in reader.routines())
 
-    def routines(self, files: dict[str, str]) -> tuple[list[Routine], bool]:
+    def changed(self, files: Code) -> Code:
+        return {name: text for name, text in files.items() if text not in self._texts}
+
+    def routines(self, files: Code) -> tuple[list[Routine], bool]:
         """Return a hand-in's routines, and whether all of its code was read."""
-        changed = {name: text for name, text in files.items() if text not in self._texts}
-        own, is_whole = _module_names(files), True
-        routines: list[Routine] = []
-        for file in parse_files(changed):
-            routines += self._read(file, own, self._lines, keep_dead=False)
-            is_whole &= file.is_whole
-        return routines, is_whole
+        read, is_whole = _within_limits(self.changed(files))
+        own = self._modules | _module_names(files)
+        readers = (FlowReader(*file, own, self._lines, keep_dead=False) for file in read.items())
+        return [routine for reader in readers for routine in reader.routines()], is_whole
 
-    def fragments(self, files: dict[str, str]) -> Fragments:
+    def fragments(self, files: Code) -> Fragments:
         routines, is_whole = self.routines(files)
-        hashes = {shape for routine in routines for shape in shapes_in(routine)}
-        return Fragments(array("q", sorted(hashes - self._hashes)), is_whole)
-
-    def _read(
-        self, file: ParsedFile, own: Collection[str], given: Collection[str], keep_dead: bool
-    ) -> Iterator[Routine]:
-        return FlowReader(file, self._modules.union(own), given, keep_dead).routines()
+        return Fragments(array("q", sorted(shapes_in(routines) - self._hashes)), is_whole)
 
 
-def shapes_in(routine: Routine) -> set[int]:
-    return {shape for term in routine.terms for shape, _ in term.fragments()}
+def _within_limits(files: Code) -> tuple[dict[str, list[str]], bool]:
+    """Return as many of each file's `code_lines` as may be read, and whether that is all."""
+    read: dict[str, list[str]] = {name: [] for name in files}
+    room, is_whole = MAX_CHARACTERS, True
+    for name, text in files.items():
+        code = code_lines(printable(text[:MAX_TEXT]))
+        for line in code[:MAX_LINES]:
+            kept = line if len(line) <= _LONGEST_LINE else ""
+            if (room := room - len(kept.lstrip())) < 0:
+                break
+            read[name].append(kept)
+        is_whole &= len(read[name]) == len(code) and len(text) <= MAX_TEXT
+    return read, is_whole
+
+
+def shapes_in(routines: Iterable[Routine]) -> set[int]:
+    return {shape for one in routines for term in one.terms for shape, _ in term.fragments()}
 
 
 def _module_names(paths: Collection[str]) -> set[str]:

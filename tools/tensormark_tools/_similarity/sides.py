@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from tensormark._support.graphs import reachable
+from tensormark._support.text import printable
 from tensormark_tools._similarity.findings import Code
 from tensormark_tools._similarity.flow import Routine
-from tensormark_tools._similarity.fragments import Starter, shapes_in
-from tensormark_tools._similarity.parsing import lines_of
+from tensormark_tools._similarity.fragments import MAX_TEXT, Starter, shapes_in
+from tensormark_tools._similarity.terms import Expression
 
 _MOST_ROWS = 40
 _MOST_LINES = 150  # Of one function.
@@ -34,10 +36,10 @@ class Excerpt:
 
 class Side:
     def __init__(self, starter: Starter, code: Code) -> None:
-        self.code = code
+        self.code = starter.changed(code)
         self.routines = starter.routines(code)[0]
-        self.shapes = [shapes_in(routine) for routine in self.routines]
-        self._lines = {name: lines_of(code[name]) for name in {one.file for one in self.routines}}
+        self.shapes = [shapes_in([routine]) for routine in self.routines]
+        self._lines = {name: printable(code[name][:MAX_TEXT]).split("\n") for name in self.code}
 
     def excerpt(self, at: int, shared: set[int]) -> Excerpt:
         routine = self.routines[at]
@@ -61,16 +63,14 @@ def rows(first: Side, second: Side, weights: dict[int, int]) -> list[tuple[Excer
     for other, shapes in enumerate(second.shapes):
         for shape in shapes & weights.keys():
             holders[shape].append(other)
-    candidates = []
+    totals: Counter[tuple[int, int]] = Counter()
     for one, shapes in enumerate(first.shapes):
-        totals: Counter[int] = Counter()
         for shape in shapes & weights.keys():
             for other in holders[shape][:_MOST_HOLDERS]:
-                totals[other] += weights[shape]
-        candidates += [(-weight, one, other) for other, weight in totals.items()]
+                totals[one, other] += weights[shape]
     found: list[tuple[Excerpt, Excerpt]] = []
     unshown = set(weights)
-    for _, one, other in sorted(candidates):
+    for one, other in sorted(totals, key=lambda pair: (-totals[pair], pair)):
         shared = first.shapes[one] & second.shapes[other] & weights.keys()
         if shared & unshown:  # Or else a better pair of functions has shown all of it.
             unshown -= shared
@@ -82,15 +82,11 @@ def rows(first: Side, second: Side, weights: dict[int, int]) -> list[tuple[Excer
 
 def _lines_with(routine: Routine, shared: set[int]) -> set[int]:
     """A fragment may span the statements that an expression was split into."""
-    pending = [
-        (term, depth)
-        for term in routine.terms
-        for shape, depth in term.fragments()
-        if shape in shared
-    ]
-    own, seen = set(routine.terms), set(pending)
-    for term, depth in pending:  # Grows as it goes.
-        below = {(child, depth - 1) for child in term.children if depth > 1} - seen
-        seen |= below
-        pending += below
-    return {term.line for term, _ in seen if term in own} - {0}
+
+    def below(fragment: tuple[Expression, int]) -> list[tuple[Expression, int]]:
+        term, depth = fragment
+        return [(child, depth - 1) for child in term.children if depth > 1]
+
+    own = set(routine.terms)
+    tops = ((term, depth) for term in own for shape, depth in term.fragments() if shape in shared)
+    return {term.line for term, _ in reachable(tops, below) if term in own} - {0}

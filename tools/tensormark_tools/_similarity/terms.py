@@ -142,8 +142,6 @@ class TermMaker:
         children = [self.term(one, depth) for one in parts]
         del self._bound[outer:]
         label = type(node).__name__
-        return (
-            self.join(label, children, getattr(node, "lineno", 0))
-            if children
-            else Expression(label)
-        )
+        if not children:
+            return Expression(label)
+        return self.join(label, children, getattr(node, "lineno", 0))

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing, printable
 from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.publishing import current_standing
-from tensormark_tools._classroom.outputs.upload import GRADEBOOK
 from tensormark_tools._classroom.people.term import Term, read_term, term_above
-from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK
+from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK, GRADEBOOK
 from tensormark_tools._classroom.store.locking import set_aside
-from tensormark_tools._classroom.store.state import STATE_FILE, Points, TermState
+from tensormark_tools._classroom.store.state import ClassState, Points, TermState
 from tensormark_tools._output.files import file_digest, refresh
-from tensormark_tools._term.report import term_csv, term_report
+from tensormark_tools._term.outputs import term_report, term_table, term_upload
 from tensormark_tools._term.totals import TermGrade, term_grades
-from tensormark_tools._term.upload import TermUpload
 
-_STATE = f"{GRADER_FOLDER}/term.json"
 _NAMED = 3
 
 
@@ -31,16 +27,14 @@ def update_term(
 ) -> str:
     """Return the summary. The gradebook and the choices about it are remembered."""
     term = read_term(path)
-    for found in path.glob(f"*/{STATE_FILE}"):
+    for found in path.glob(f"*/{ClassState.FILE}"):
         term_above(found.parent)  # Refuses an assignment that term.toml does not list.
-    state = TermState.read_or_new(path / _STATE)
+    state = TermState.read_or_new(path)
     state.column, state.points = column or state.column, points or state.points
     if gradebook and file_digest(gradebook) == state.written.get(GRADEBOOK):
         gradebook = None  # Our own upload lacks the rows that we did not fill.
-    given, upload = gradebook or path / GIVEN_GRADEBOOK, None
-    if given.exists():
-        upload = TermUpload(given, term, state)
-    elif column or points:
+    given = gradebook or path / GIVEN_GRADEBOOK
+    if (column or points) and not given.exists():
         raise CourseError("--column and --points are about a gradebook. Pass --gradebook FILE too.")
     standings = {name: one for name in term.names if (one := current_standing(term, name))}
     grades = term_grades(term, standings)
@@ -48,17 +42,17 @@ def update_term(
     notices, files = listed("Hand-ins that fit no one student of the roster", strangers), {}
     if waiting := [name for name in term.names if name not in standings]:
         notices.insert(0, Notice(f"Not graded yet, so left out of the totals: {listing(waiting)}."))
-    if upload:
-        files[GRADEBOOK], about_upload = upload.fill(grades, state)
+    if given.exists():
+        files[GRADEBOOK], about_upload = term_upload(given, term, grades, state)
         notices += about_upload
         refresh(path / GIVEN_GRADEBOOK, given.read_bytes())
-    files["grades.csv"] = term_csv(term, grades)
+    files["grades.csv"] = term_table(term, grades)
     files["report.html"] = term_report(term, standings, grades, notices)
     kept = [str(place) for name in files for place in set_aside(path / name, state.written)]
     for name, content in files.items():
         refresh(path / name, content)
         state.written[name] = file_digest(path / name)
-    state.write(path / _STATE)
+    state.write(path)
     return _summary(term, grades, notices + listed("Your own files, moved away", kept), list(files))
 
 

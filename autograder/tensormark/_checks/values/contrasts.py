@@ -30,7 +30,7 @@ def how_they_differ(actual: Collection[Any], expected: Collection[Any]) -> str:
     sentences = []
     for words, only in ("It lacks", right - ours), ("It should not have", ours - right):
         items = list(only) if isinstance(expected, (list, tuple, dict)) else sorted(only, key=repr)
-        sentences += [f"{words} {_some([*map(show, items)])}."] if items else []
+        sentences += [f"{words} {listing([*map(show, items)], _MOST_NAMED)}."] if items else []
     if is_ordered:
         pairs = enumerate(zip(actual, expected, strict=False))
         first = next((at for at, (a, b) in pairs if a != b), min(len(actual), len(expected)))
@@ -64,8 +64,9 @@ def which_entries(keys: Sequence[Any], is_wrong: list[bool]) -> str:
     if len(wrong) == 1:
         return "The other entries are right."
     if len(right) < len(wrong):
-        return f"The only right {'entry is' if len(right) == 1 else 'entries are'} {_some(right)}."
-    return f"The wrong entries are {_some(wrong)}."
+        noun = "entry is" if len(right) == 1 else "entries are"
+        return f"The only right {noun} {listing(right, _MOST_NAMED)}."
+    return f"The wrong entries are {listing(wrong, _MOST_NAMED)}."
 
 
 def which_places(is_wrong: NDArray[np.bool_]) -> str:
@@ -84,9 +85,5 @@ def which_places(is_wrong: NDArray[np.bool_]) -> str:
     word, indices = ("wrong", flags) if flags.mean() <= 0.5 else ("right", ~flags)
     along = f"Along axis {axis}, it" if is_wrong.ndim > 1 else "It"
     noun = "index" if indices.sum() == 1 else "indices"
-    return f"{along} is {word} only at {noun} {_some([*map(str, np.flatnonzero(indices))])}."
-
-
-def _some(names: list[str]) -> str:
-    more = [f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED else []
-    return listing(names[:_MOST_NAMED] + more)
+    named = listing([*map(str, np.flatnonzero(indices))], _MOST_NAMED)
+    return f"{along} is {word} only at {noun} {named}."

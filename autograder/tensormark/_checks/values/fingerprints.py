@@ -44,7 +44,8 @@ def fingerprint(value: Any, precision: str = "float64", share: float = 0.1) -> F
         parts.structure.append(("not finite", int(numbers.size - finite.sum())))
         numbers = np.nan_to_num(numbers, posinf=1, neginf=-1)
     parts.types.append(int(np.count_nonzero(numbers)))
-    magnitude, weighted = _sums(numbers)
+    tamed = np.arcsinh(numbers)  # So that large numbers do not drown small ones.
+    magnitude, weighted = float(np.abs(tamed).sum()), float((tamed * _weights(tamed.size)).sum())
     slack = share * DEFAULT_TOLERANCES[precision][0] * (1 + magnitude)
     structure, types = (zlib.crc32(ascii(one).encode()) for one in (parts.structure, parts.types))
     return Fingerprint(structure, types, magnitude, weighted, slack)
@@ -89,11 +90,6 @@ class _Parts:
             self.structure.append(("bytes", zlib.crc32(value)))
         else:
             self.structure.append("a device" if value in DEVICES else value)
-
-
-def _sums(numbers: Array) -> tuple[float, float]:
-    tamed = np.arcsinh(numbers)  # So that large numbers do not drown small ones.
-    return float(np.abs(tamed).sum()), float((tamed * _weights(tamed.size)).sum())
 
 
 @lru_cache(16)

@@ -88,8 +88,7 @@ def _factor(actual: Floats, expected: Floats, batch_size: int | None) -> str | N
 
 def _resembles(actual: Floats, expected: Floats) -> bool:
     sizes = np.abs(expected)  # This is `np.allclose`, which is slow for small arrays.
-    with np.errstate(all="ignore"):
-        return bool((np.abs(actual - expected) <= _RTOL * sizes + 1e-6 * sizes.max()).all())
+    return bool((np.abs(actual - expected) <= _RTOL * sizes + 1e-6 * sizes.max()).all())
 
 
 def _is_varied(values: Floats) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tensormark._intake.containers.junk import is_junk
 from tensormark._intake.files import File, Parts, check_depth, points_outside, show
 from tensormark._intake.limits import MB, Budget, Unreadable
-from tensormark._intake.notes import Unread
+from tensormark._intake.notes import unread_note
 
 _WINDOWS_JUNCTION = 0xA0000003
 
@@ -18,7 +18,7 @@ def disk_file(path: str, parts: Parts, size: int, budget: Budget) -> File:
     return File(parts, size, partial(_chunks, path, size, budget), on_disk=path)
 
 
-def files_in_folder(root: Path, budget: Budget, unread: list[Unread]) -> list[File]:
+def files_in_folder(root: Path, budget: Budget, unread: list[str]) -> list[File]:
     real_root = os.path.realpath(root)
     files = []
     pending: list[Parts] = [()]
@@ -29,7 +29,7 @@ def files_in_folder(root: Path, budget: Budget, unread: list[Unread]) -> list[Fi
         try:
             names = set(os.listdir(directory))
         except OSError as error:
-            unread.append(Unread(show(folder) or "The folder", str(error.strerror)))
+            unread.append(unread_note(show(folder) or "The folder", error.strerror))
             continue
         kept = [name for name in names if not is_junk(name, folder[-1] if folder else "", names)]
         budget.entries.spend(len(kept))
@@ -43,7 +43,7 @@ def files_in_folder(root: Path, budget: Budget, unread: list[Unread]) -> list[Fi
                         raise points_outside("/".join(parts))
                     status = os.stat(path)
             except OSError as error:
-                unread.append(Unread(show(parts), str(error.strerror)))
+                unread.append(unread_note(show(parts), error.strerror))
                 continue
             if stat.S_ISREG(status.st_mode):
                 # Some unzip tools leave Windows paths as single names with backslashes.
@@ -51,7 +51,7 @@ def files_in_folder(root: Path, budget: Budget, unread: list[Unread]) -> list[Fi
                 if len(pieces) == 1 or not any(is_junk(piece, "", ()) for piece in pieces):
                     files.append(disk_file(path, (*folder, *pieces), status.st_size, budget))
             elif not stat.S_ISDIR(status.st_mode):
-                unread.append(Unread(show(parts), "it is not a regular file"))
+                unread.append(unread_note(show(parts), "it is not a regular file"))
             elif not is_link:  # A linked folder is listed under its real name, so no walk loops.
                 pending.append(parts)
     return files

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
-from tensormark._intake.notebook.ipython import built_ins_for, without_top_level_await
 from tensormark._intake.notebook.lines import LineState
-from tensormark._intake.notebook.magics import CellMagic, cell_magic, without_line_magics
+from tensormark._intake.notebook.magics import (
+    CellMagic,
+    built_ins_for,
+    cell_magic,
+    without_line_magics,
+    without_top_level_await,
+)
 from tensormark._intake.notebook.reading import NotebookCell
 from tensormark._intake.notebook.ungraded import without_ungraded
 from tensormark._intake.result import CellStart
@@ -76,7 +82,7 @@ def join_cells(
     context, tail = LineState(), _Tail()
     for cell in code:
         lines = cell.source.removesuffix("\n").split("\n")
-        if context.is_open and context.after_all(lines).is_open:
+        if context.is_open and reduce(LineState.after, lines, context).is_open:
             # The last cell left a string or bracket open. Close it, so that only that cell fails.
             joined.append(f"{context.quote} <- this cell ends in mid-statement")
             context = LineState()

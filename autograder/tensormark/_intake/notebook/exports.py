@@ -29,11 +29,10 @@ class Export(NamedTuple):
     has_headings: bool  # Without `# In[1]:` headings, one cell here may be several real ones.
 
 
-def is_export(text: str) -> bool:
-    return _SIGNS.search(text) is not None
-
-
-def read_export(text: str) -> Export:
+def read_export(text: str) -> Export | None:
+    """Return None for a plain module."""
+    if not _SIGNS.search(text):
+        return None
     lines = text.removesuffix("\n").split("\n")
     cells: list[list[tuple[int, str]]] = [[]]
     state, index, after_colab_magic = LineState(), 0, False

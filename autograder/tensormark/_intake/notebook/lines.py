@@ -1,7 +1,6 @@
 """Follow strings and brackets from line to line, to know where a statement can start."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|["'#()\[\]{}]""")
@@ -35,9 +34,3 @@ class LineState(NamedTuple):
             else:
                 brackets = brackets + 1 if token in "([{" else max(brackets - 1, 0)
         return LineState(quote if len(quote) == 3 or backslash else "", brackets, backslash)
-
-    def after_all(self, lines: Iterable[str]) -> "LineState":
-        context = self
-        for line in lines:
-            context = context.after(line)
-        return context

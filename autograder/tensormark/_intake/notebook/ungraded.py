@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from tensormark._intake.notebook.lines import LineState
 from tensormark._intake.notebook.magics import cell_magic, without_line_magics
@@ -20,13 +19,6 @@ from tensormark._source.parsing import statements_of
 _HEADING = re.compile(r"\s*(?:%%.*\n\s*)?#+ *NOT GRADED\b")
 
 
-class _Offer(NamedTuple):
-    """An import, definition or literal in an ungraded cell, which graded code may use."""
-
-    cell: int
-    statement: ast.stmt
-
-
 def is_ungraded(cell: NotebookCell) -> bool:
     return cell.is_code and _HEADING.match(cell.source) is not None
 
@@ -34,8 +26,7 @@ def is_ungraded(cell: NotebookCell) -> bool:
 def as_python(source: str) -> list[str]:
     """Return a cell's lines with IPython's own syntax neutralised."""
     lines = source.split("\n")
-    magic = cell_magic(lines)
-    if magic:
+    if magic := cell_magic(lines):
         lines = magic.commented(lines, keep_body=magic.holds_python)
     return without_line_magics(lines, LineState())
 
@@ -45,11 +36,12 @@ def without_ungraded(cells: Sequence[NotebookCell]) -> Sequence[NotebookCell]:
     ungraded = {cell.number: as_python(cell.source) for cell in cells if is_ungraded(cell)}
     if not ungraded:
         return cells
-    offers: dict[str, list[_Offer]] = {}
+    # By name: each import, definition or literal that graded code may use, with its cell.
+    offers: dict[str, list[tuple[int, ast.stmt]]] = {}
     wanted = ["*"]  # A star import may bind anything.
     for number, lines in ungraded.items():
         for name, statement in _offered(statements_of("\n".join(lines))):
-            offers.setdefault(name, []).append(_Offer(number, statement))
+            offers.setdefault(name, []).append((number, statement))
             if isinstance(statement, ast.ClassDef):  # A pickled model may need it.
                 wanted.append(name)
     for cell in cells:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from tensormark._intake.choice import Choice
 from tensormark._intake.files import File, shared_depth
 from tensormark._intake.limits import MAX_ANSWER_LENGTH, Refusal
-from tensormark._intake.listing import Listing
+from tensormark._intake.listing import Intake
 from tensormark._intake.names import copy_number
 from tensormark._intake.notes import listed
 from tensormark._intake.written.extras import find_extras, is_released
 from tensormark._intake.written.figures import Attachments, file_hash
 from tensormark._intake.written.readings import AnswerState, Reading, read_files
-from tensormark._model.assignment import Assignment, Question
+from tensormark._model.assignment import Question
 from tensormark._support.digests import digest
 from tensormark._support.text import shorten
 
@@ -39,20 +39,20 @@ class Answer:
         return self.state in ("untouched", "blank", "missing")
 
 
-def read_answers(assignment: Assignment, listing: Listing, choice: Choice) -> dict[str, Answer]:
-    """Return each question's answer, by id. This may open more of the listing's archives."""
-    questions = assignment.questions
-    released = {*assignment.reserved_names, *assignment.supplied, *assignment.data}
-    if listing.unread and not listing.files():  # The submission is an archive that did not open.
-        return unread_answers(questions, str(listing.unread[0]))
+def read_answers(intake: Intake, choice: Choice) -> dict[str, Answer]:
+    """Return each question's answer, by id. This may open more of the submission's archives."""
+    assignment = intake.assignment
+    released = {*intake.reserved, *assignment.supplied, *assignment.data}
+    if intake.unread and not intake.files():  # The submission is an archive that did not open.
+        return unread_answers(assignment.questions, intake.unread[0])
     try:
-        found = _answers(questions, listing, choice, released)
+        found = _answers(intake, choice, released)
         wanting = [id_ for id_, answer in found.items() if answer.state != "answered"]
-        if wanting and _open_archives(listing, released):
-            again = _answers(questions, listing, choice, released)
+        if wanting and _open_archives(intake, released):
+            again = _answers(intake, choice, released)
             found |= {id_: again[id_] for id_ in wanting}
     except Refusal as refusal:
-        return unread_answers(questions, str(refusal))
+        return unread_answers(assignment.questions, str(refusal))
     return found
 
 
@@ -62,24 +62,22 @@ def unread_answers(questions: Sequence[Question], cause: str) -> dict[str, Answe
     return {question.id: unread for question in questions}
 
 
-def _open_archives(listing: Listing, released: Collection[str]) -> bool:
+def _open_archives(intake: Intake, released: Collection[str]) -> bool:
     """Open the archives that the search for code left closed. Return whether there were any."""
     closed = [
         file
-        for file in listing.files()
+        for file in intake.files()
         if (file.is_archive or file.name.lower().endswith((".7z", ".rar")))
-        and not listing.is_tried(file)
+        and not intake.is_tried(file)
         and (file.name == "submission.zip" or not is_released(file, released))
     ]
     for file in closed:
-        listing.open_archive(file, may_refuse=False)
+        intake.open_archive(file, may_refuse=False)
     return bool(closed)
 
 
-def _answers(
-    questions: Sequence[Question], listing: Listing, choice: Choice, released: Collection[str]
-) -> dict[str, Answer]:
-    files = listing.files()
+def _answers(intake: Intake, choice: Choice, released: Collection[str]) -> dict[str, Answer]:
+    questions, files = intake.assignment.questions, intake.files()
     readings = {
         name: _best_first([one for one in questions if one.file == name], files, choice)
         for name in dict.fromkeys(question.file for question in questions)
@@ -89,9 +87,9 @@ def _answers(
     used.update(reading.file for own in readings.values() for reading in own)
     # A figure serves the answer that shows it, but a document that one names may hold others too.
     used.update(file for draft in drafts.values() for file in draft.attached.pictures)
-    extras = find_extras(listing, used, released)
-    hashes = sorted(file_hash(file) for file in extras.write_ups + extras.plots)
-    return {id_: draft.finish(extras.write_ups, hashes) for id_, draft in drafts.items()}
+    write_ups, plots = find_extras(intake, used, released)
+    hashes = sorted(file_hash(file) for file in write_ups + plots)
+    return {id_: draft.finish(write_ups, hashes) for id_, draft in drafts.items()}
 
 
 def _best_first(asked: list[Question], files: list[File], choice: Choice) -> list[Reading]:

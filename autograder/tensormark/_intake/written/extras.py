@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CANDIDATES, MAX_FIGURE_BYTES, MAX_FIGURES, Unreadable
@@ -31,14 +30,14 @@ _LIKE_A_WRITE_UP = re.compile(
 _QUOTED_NAME = re.compile(r"""(?<=['"/\\])[^'"/\\\n]+(?=['"])""")
 
 
-class Extras(NamedTuple):
-    write_ups: list[File]  # Documents, photographs and closed archives: answers may be in them.
-    plots: list[File]  # Saved by code. They are no answer alone, but an answer may speak of them.
+def find_extras(
+    listing: Listing, used: Collection[File], released: Collection[str]
+) -> tuple[list[File], list[File]]:
+    """Return write-ups, which may hold answers, and saved plots, which an answer may speak of.
 
-
-def find_extras(listing: Listing, used: Collection[File], released: Collection[str]) -> Extras:
-    """`used` were read for answers or shown in one. `released` are names in the release."""
-    extras, files = Extras([], []), listing.files()
+    `used` were read for answers or shown in one. `released` are names in the release.
+    """
+    files = listing.files()
     added = [file for file in files if file.size and not is_released(file, released)]
     crowds = Counter((file.folder, _suffix(file)) for file in added)
     candidates = [
@@ -49,27 +48,24 @@ def find_extras(listing: Listing, used: Collection[File], released: Collection[s
         and (_is_readable_by_people(file) or listing.is_tried(file))
     ]
     if not candidates:
-        return extras
+        return [], []
     in_code = _names_in_code([file for file in files if GRADER_FOLDER not in file.folder])
     handout = "".join(_text(file) for file in files[:MAX_CANDIDATES] if file.name == "README.md")
+    write_ups, plots = [], []
     for file in candidates:
         if _suffix(file) in PICTURES and f"figures/{file.name}" in handout:
             continue
         if without_copy_mark(file.name) in in_code or _is_plot(file):
-            extras.plots.append(file)
+            plots.append(file)
         else:
-            extras.write_ups.append(file)
-    return extras
+            write_ups.append(file)
+    return write_ups, plots
 
 
 def is_released(file: File, released: Collection[str]) -> bool:
     """A release may lie at any depth in the submission."""
-    depths = range(len(file.parts))
-    # What is inside submission.zip is the student's, although the release reserves that name.
-    folders = (part for part in file.folder if not part.endswith(".zip"))
-    return any(part in released for part in folders) or any(
-        "/".join(file.parts[depth:]) in released for depth in depths
-    )
+    tails = ("/".join(file.parts[depth:]) for depth in range(len(file.parts)))
+    return file.is_reserved(released) or any(tail in released for tail in tails)
 
 
 def _suffix(file: File) -> str:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CANDIDATES, MAX_CODE_BYTES, Unreadable
 from tensormark._intake.names import is_named_for
+from tensormark._intake.notes import unread_note
 from tensormark._intake.text import read_source
 from tensormark._intake.written.documents import (
     Document,
@@ -66,7 +67,7 @@ def read_files(asked: list[Question], files: list[File], graded: File | None) ->
         try:
             document = _document(file)
         except Unreadable as error:
-            doubt = f"{file.shown} could not be read: {error}."
+            doubt = unread_note(file.shown, error)
             unread = Passage("unclear", unshown=[file_hash(file)], doubts=[doubt])
             yield Reading(file, is_named, Document([]), {one.id: unread for one in asked})
             continue

@@ -47,12 +47,9 @@ class LineFinder:
             return None
         finally:
             self._trials.start_afresh()
-        origin = edit and self._trials.session.submission.origins.get(edit.file)
-        return (
-            Suspect(search.problem, origin.name, *origin.place(edit.line))
-            if edit and origin
-            else None
-        )
+        if edit and (origin := self._trials.session.submission.origins.get(edit.file)):
+            return Suspect(search.problem, origin.name, *origin.place(edit.line))
+        return None
 
     def _fixes(self, search: LineSearch) -> list[Edit]:
         """Return an edit for each line that has one, but stop once no line can be the only one."""
@@ -81,8 +78,8 @@ class LineFinder:
         if len(found.edits) > _MAX_EDITS:
             raise _GiveUpError
         ran = set.intersection(*(set(seen.lines) for _, seen in runs.values()))
-        edits = [Edit(*edit) for edit in found.edits]
-        edits = [e for effect in _EFFECTS for e in edits if e.effect == effect and _is_run(e, ran)]
+        edits = [edit for edit in found.edits if _is_run(edit, ran)]
+        edits = [edit for effect in _EFFECTS for edit in edits if edit.effect == effect]
         return test, edits, max(_MIN_STEPS, _STEPS_FACTOR * found.steps)
 
     def _watched(self, test: str, request: ListEdits) -> tuple[Outcome, Edits]:
@@ -120,7 +117,7 @@ class LineFinder:
         self._check_time()
         if not self._trials.worker:
             self._try(test, None, request.steps)
-        request = request._replace(edits=[edit[:] for edit in edits])
+        request = request._replace(edits=edits)
         reply = self._trials.ask(request, Screened, self._limits(test, _BATCH_SECONDS))
         if reply and reply.marks and len(reply.marks) == len(edits):
             return reply.marks

@@ -33,7 +33,7 @@ class Trials:
     def connect(self, setting: Setting, edit: Edit | None, steps: int = 0) -> Connection:
         """With `steps`, code that runs more lines than that is stopped."""
         self.calls = []
-        request = TryEdit(edit and edit[:], self.files, steps, setting.seed)
+        request = TryEdit(edit, self.files, steps, setting.seed)
         return _TrialConnection(self, setting, request)
 
     def ask(

@@ -9,7 +9,8 @@ from typing import Any
 from tensormark._model.jobs import Cause, Outcome
 from tensormark._model.key import Recording
 from tensormark._protocol.calls import TestEnded
-from tensormark._protocol.messages import fits
+from tensormark._protocol.codec import CodecError
+from tensormark._protocol.messages import as_type
 from tensormark._sandbox.explanations import explain
 from tensormark._sandbox.replies import StudentError, clean, read_reply
 from tensormark._sandbox.session import GradingSession
@@ -75,9 +76,10 @@ class SuiteRun:
         return worker.close() if worker else ""
 
     def _judge(self, outcome: Outcome, reply: Any) -> None:
-        if not fits(reply, _Reply):
-            raise TestEnded("Your code disturbed the test's runner.", "crash")
-        skipped, error, details, share, entry, replaced = reply
+        try:
+            skipped, error, details, share, entry, replaced = as_type(reply, _Reply)
+        except CodecError:
+            raise TestEnded("Your code disturbed the test's runner.", "crash") from None
         if skipped:
             self.skipped.add(outcome.test)
         if error:

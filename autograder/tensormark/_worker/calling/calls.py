@@ -5,13 +5,15 @@ from __future__ import annotations
 import contextlib
 import importlib
 import inspect
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from tensormark._protocol.calls import CELL_HELPERS, TORCH_HELPERS, WORKER_HELPERS
-from tensormark._protocol.codec import CodecError, Kept, Opaque, encode
+from tensormark._protocol.codec import CodecError, Kept, Opaque, decode, encode
+from tensormark._protocol.messages import Returned
 from tensormark._protocol.nesting import leaves, map_leaves
 from tensormark._protocol.tensors import TensorArray, to_torch
 from tensormark._worker.calling import cells, helpers, networks, objects
@@ -22,12 +24,13 @@ _HELPERS = {WORKER_HELPERS: helpers, TORCH_HELPERS: networks, CELL_HELPERS: cell
 _UNCHANGING = (int, float, str, type(None), Opaque)
 
 
-def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
+def perform(encoded: bytes, limit: float) -> Returned:
     """Return the encoded result, and the names of the arguments that the call changed.
 
     While the reference is recorded, the value also tells what the encoding would lose: the
     dtypes that its plain numbers came from, and whether the call drew random numbers.
     """
+    request = decode(encoded)
     keep, recording, places = request.get("how", ("", False, []))
     handles = request.get("handles", [])
     owner, function, name = _function_of(request)
@@ -38,7 +41,7 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     # A call may change the objects behind handles, so only plain arguments are watched.
     may_change = (item for item in arguments.items() if not isinstance(item[1], _UNCHANGING))
     watched = {} if is_helper else dict(may_change)
-    before = {key: encode(value, with_flags=False) for key, value in watched.items()}
+    before = {key: contents_of(value) for key, value in watched.items()}
     given = {key: _with_objects(value, handles) for key, value in arguments.items()}
     args = [given.pop(number) for number in range(len(request["args"]))]
     with watching(owner) if recording else contextlib.nullcontext(Seen()) as seen:
@@ -55,8 +58,8 @@ def perform(request: dict[str, Any], limit: float) -> dict[str, Any]:
     if recording:
         seen.dtypes |= {one.dtype.name for one in leaves(result) if isinstance(one, np.generic)}
         value = encode((value, sorted(seen.dtypes), seen.drew))
-    changed = [key for key, argument in watched.items() if _changed(argument, before[key])]
-    return {"value": value, "changed": [_parameter_name(function, key) for key in changed]}
+    changed = [key for key, argument in watched.items() if contents_of(argument) != before[key]]
+    return Returned(value, [_parameter_name(function, key) for key in changed])
 
 
 def _function_of(request: dict[str, Any]) -> tuple[object, Any, str]:
@@ -101,19 +104,13 @@ def _as_argument(value: Any) -> Any:
 
 def _with_objects(value: Any, handles: list[Any]) -> Any:
     """Replace each handle by its object. A value that holds none is returned itself."""
-    if not handles or not _holds_handle(value):
-        return value
-    if isinstance(value, Opaque):
+    if handles and isinstance(value, Opaque):
         return _object_of(value.slot, handles)
-    if isinstance(value, dict):
-        return dict(_with_objects(list(value.items()), handles))  # A key may be a handle too.
-    return type(value)(_with_objects(item, handles) for item in value)
-
-
-def _holds_handle(value: Any) -> bool:
-    if isinstance(value, (list, tuple, dict)):
-        return any(map(_holds_handle, value.items() if isinstance(value, dict) else value))
-    return isinstance(value, Opaque)
+    if not handles or not isinstance(value, (list, tuple, dict)):
+        return value
+    items = list(value.items()) if isinstance(value, dict) else value  # A key may be a handle too.
+    found = [_with_objects(item, handles) for item in items]
+    return value if all(map(operator.is_, found, items)) else type(value)(found)
 
 
 def _object_of(number: Any, handles: list[Any]) -> Any:
@@ -121,11 +118,12 @@ def _object_of(number: Any, handles: list[Any]) -> Any:
     return objects.follow(root, noun, _with_objects(steps, handles))
 
 
-def _changed(argument: object, before: bytes) -> bool:
+def contents_of(argument: object, limit: float = float("inf")) -> bytes | None:
+    """Return what differs once an argument has been changed, or None if it cannot be encoded."""
     try:
-        return encode(argument, with_flags=False) != before
+        return encode(argument, limit, with_flags=False)
     except CodecError:
-        return True
+        return None
 
 
 def _parameter_name(function: Callable[..., Any], key: int | str) -> str:

@@ -37,10 +37,7 @@ def run_cell(
         with contextlib.redirect_stdout(io.StringIO()):
             for statement in ast.parse(before).body:
                 with contextlib.suppress(Exception):  # It belongs to another test.
-                    exec(
-                        compile(ast.Module([statement], []), _EARLIER, "exec", dont_inherit=True),
-                        names,
-                    )
+                    _run(statement, names, _EARLIER)
         if output is not None:
             stack.enter_context(contextlib.redirect_stdout(printed))
         if is_scored:
@@ -48,7 +45,7 @@ def run_cell(
         value = None
         try:
             for statement in ast.parse(source).body:
-                value = _run(statement, names, echo=output is not None)
+                value = _run(statement, names, _FILE, echo=output is not None)
         except Exception as error:
             frames = list(traceback.walk_tb(error.__traceback__))
             called = (one for one, _ in frames if one.f_code.co_filename not in (_FILE, _EARLIER))
@@ -70,17 +67,15 @@ def run_cell(
     return "", float(value) if is_number and is_shown else None  # type: ignore[arg-type]
 
 
-def _run(statement: ast.stmt, names: dict[str, Any], echo: bool) -> Any:
+def _run(statement: ast.stmt, names: dict[str, Any], file: str, echo: bool = False) -> Any:
     """With `echo`, the value of each expression is printed, as at Python's prompt."""
+    tree: Any = ast.Module([statement], [])
+    mode = "exec"
     if echo:
-        return exec(
-            compile(ast.Interactive([statement]), _FILE, "single", dont_inherit=True), names
-        )
-    if isinstance(statement, ast.Expr):
-        return eval(
-            compile(ast.Expression(statement.value), _FILE, "eval", dont_inherit=True), names
-        )
-    return exec(compile(ast.Module([statement], []), _FILE, "exec", dont_inherit=True), names)
+        tree, mode = ast.Interactive([statement]), "single"
+    elif isinstance(statement, ast.Expr):
+        tree, mode = ast.Expression(statement.value), "eval"
+    return eval(compile(tree, file, mode, dont_inherit=True), names)
 
 
 def _plain(output: str) -> str:

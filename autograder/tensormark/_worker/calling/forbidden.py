@@ -14,9 +14,9 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from tensormark._protocol.messages import Raised
+from tensormark._protocol.messages import Frame, Raised
 from tensormark._support.errors import CourseError
-from tensormark._worker.errors import Stack, frames_under
+from tensormark._worker.errors import frames_under
 
 
 class ForbiddenCalls:
@@ -27,7 +27,7 @@ class ForbiddenCalls:
         self._watched: dict[str, Any] = {}
         self._forbidden: list[str] = []
         self._covers: list[str] = []
-        self._use: tuple[str, Stack] | None = None
+        self._use: tuple[str, list[Frame]] | None = None
         # The instances of forbidden classes that student code made, by id.
         self._made: WeakValueDictionary[int, object] = WeakValueDictionary()
         originals: dict[int, str] = {}
@@ -49,7 +49,7 @@ class ForbiddenCalls:
         self._forbidden, self._covers = [self._same_as[name] for name in forbidden], covers
         self._use = None
 
-    def complaint(self, place_of: Callable[[str], Stack]) -> Raised | None:
+    def complaint(self, place_of: Callable[[str], list[Frame]]) -> Raised | None:
         """Return the test's first forbidden use, even if its code went on without an error."""
         for cover in self._covers if self._forbidden and not self._use else ():
             for name in self._forbidden:

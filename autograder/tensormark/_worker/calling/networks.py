@@ -5,17 +5,19 @@ Every worker imports this module, with or without torch, so only the functions i
 
 from __future__ import annotations
 
+import copy
 import functools
 import sys
 import zlib
 from collections.abc import Callable, Sequence
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from tensormark._protocol.nesting import leaves, map_leaves
 from tensormark._protocol.tensors import is_lazy, is_torch_tensor
-from tensormark._worker.calling.twins import twin_on_meta
+from tensormark._support.graphs import reachable
 from tensormark._worker.errors import UnavailableError
 
 # On a GPU these take tensors that are on the CPU.
@@ -168,7 +170,7 @@ def run_on_meta(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
 
     def moved(value: Any) -> Any:
         if _is_module(owner := _owner(value)):
-            twin = twin_on_meta(owner)
+            twin = _twin_on_meta(owner)
             return twin if owner is value else getattr(twin, value.__name__)
         return value.to("meta") if is_torch_tensor(value) else value
 
@@ -180,6 +182,44 @@ def run_on_meta(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
         return {"mixed": mixed[:1], "stopped": type(error).__name__}
     left = any(not one.is_meta for one in leaves(result) if is_torch_tensor(one))
     return {"mixed": mixed[:1], "left": left}
+
+
+def _twin_on_meta(module: Any) -> Any:
+    """Copy a module to the meta device, as `module.to("cuda")` would move it to a GPU."""
+    import torch
+
+    held = list(leaves([vars(part) for part in module.modules()]))
+    # deepcopy refuses tensors that are part of a graph, such as saved attention weights.
+    copies = {id(one): one.detach() for one in held if is_torch_tensor(one) and not one.is_leaf}
+    # A move to a GPU keeps each parameter's identity, so it also moves those in plain lists.
+    for one in (*module.parameters(), *module.buffers()):
+        if is_lazy(one):
+            copies[id(one)] = type(one)(one.requires_grad, "meta", one.dtype)
+        elif isinstance(one, torch.nn.Parameter):
+            copies[id(one)] = torch.nn.Parameter(one.to("meta"), one.requires_grad)
+    # deepcopy shares functions, so a lambda of the twin's would call the original's layers.
+    functions = list(reachable(_functions_in(held), lambda one: _functions_in(_captured(one))))
+    for one in functions:
+        cells = tuple(CellType() for _ in one.__closure__ or ())
+        copies[id(one)] = FunctionType(one.__code__, one.__globals__, closure=cells)
+        modules = (value for value in _captured(one) if isinstance(value, ModuleType))
+        copies |= {id(value): value for value in modules}
+    for one in functions:
+        twin = copies[id(one)]
+        twin.__defaults__, twin.__kwdefaults__, *contents = copy.deepcopy(_captured(one), copies)
+        for cell, content in zip(twin.__closure__ or (), contents, strict=True):
+            cell.cell_contents = content
+    with torch.no_grad():  # A scripted module clones its parameters, which must stay leaves.
+        return copy.deepcopy(module, copies).to("meta")
+
+
+def _functions_in(values: list[Any]) -> list[FunctionType]:
+    return [one for one in leaves(values) if isinstance(one, FunctionType)]
+
+
+def _captured(function: FunctionType) -> list[Any]:
+    contents = [cell.cell_contents for cell in function.__closure__ or ()]
+    return [function.__defaults__, function.__kwdefaults__, *contents]
 
 
 def _owner(function: Any) -> Any:

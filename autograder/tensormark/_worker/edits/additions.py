@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tensormark._worker.edits.repairs import Vocabulary, name_of, parse
+from tensormark._worker.edits.operators import name_of
+from tensormark._worker.edits.repairs import Vocabulary, parse
 from tensormark._worker.edits.scopes import NUMERIC, kind_of
 
 _FUNCTIONS = ("sqrt", "abs", "exp", "log")
@@ -28,18 +29,11 @@ def additions(
 
 def _only_renames(statement: ast.stmt, node: ast.expr) -> bool:
     """Tell whether the statement just gives this value a name, as `w = params["w"]` does."""
-    if not isinstance(statement, ast.Assign):
+    if not isinstance(statement, ast.Assign) or isinstance(statement.targets[0], ast.Subscript):
         return False
-    values = getattr(statement.value, "elts", [statement.value])
-    is_entry = isinstance(node, ast.Subscript) and isinstance(
-        node.slice, (ast.Constant, ast.JoinedStr)
-    )
-    is_result = isinstance(statement.targets[0], ast.Subscript)
-    return (
-        node in values
-        and not is_result
-        and (is_entry or isinstance(node, (ast.Name, ast.Attribute)))
-    )
+    is_entry = isinstance(getattr(node, "slice", None), (ast.Constant, ast.JoinedStr))
+    is_value = node in getattr(statement.value, "elts", [statement.value])
+    return is_value and (is_entry or isinstance(node, (ast.Name, ast.Attribute)))
 
 
 def _forms(node: ast.expr, parent: ast.AST, words: Vocabulary) -> Iterator[str]:

@@ -6,17 +6,20 @@ import ast
 import builtins
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tensormark._protocol.messages import Edit, ListEdits
 from tensormark._source.covers import is_covered
+from tensormark._support.graphs import reachable
 from tensormark._worker.edits.additions import additions
 from tensormark._worker.edits.repairs import Vocabulary, replacements
 from tensormark._worker.edits.scopes import Kinds
 
 _MAX_LINES = 150  # Of one function.
 _MAX_STRINGS = 8
+_BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 
 class SourceFunction(NamedTuple):
@@ -42,19 +45,14 @@ def list_edits(
     definitions: list[SourceFunction], scopes: Mapping[tuple[str, int], Kinds], request: ListEdits
 ) -> list[Edit]:
     """Return at most `request.most` + 1, so that the caller can tell if there are too many."""
-    own = [one for one in definitions if _is_in(one, request.covers, request.given)]
-    free = [one for one in definitions if not _is_in(one, [*request.others, *request.given], [])]
-    suspects = _with_helpers(own, free)
+    written = [one for one in definitions if one.name not in request.given]
+    own = [one for one in written if is_covered(one.name, request.covers)]
+    free = [one for one in written if not is_covered(one.name, [*request.others, *request.given])]
+    suspects = with_helpers(own, free)
     # A method may have stored the wrong thing for this one, and still pass its own tests.
     classes = {(one.file, one.owner) for one in own if one.owner}
-    siblings = [
-        one
-        for one in definitions
-        if (one.file, one.owner) in classes
-        and one not in suspects
-        and one.name not in request.given
-    ]
-    read = {node.attr for one in own for node in ast.walk(one.node) if _is_of_self(node)}  # type: ignore[attr-defined]
+    siblings = [one for one in written if (one.file, one.owner) in classes and one not in suspects]
+    read = _attributes_of_self(one.node for one in own)
     edits = itertools.chain(
         *(_edits_of(one, scopes, one in own, None) for one in suspects),
         *(_edits_of(one, scopes, False, read) for one in siblings),
@@ -62,21 +60,20 @@ def list_edits(
     return list(itertools.islice(edits, request.most + 1))
 
 
-def _is_in(definition: SourceFunction, names: list[str], but: list[str]) -> bool:
-    return is_covered(definition.name, names) and definition.name not in but
+def _attributes_of_self(trees: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    return {node.attr for node in nodes if getattr(node.value, "id", "") == "self"}
 
 
-def _is_of_self(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+def with_helpers(own: list[SourceFunction], free: list[SourceFunction]) -> list[SourceFunction]:
+    """Add those of the `free` functions that are named, directly or through one another."""
 
-
-def _with_helpers(own: list[SourceFunction], free: list[SourceFunction]) -> list[SourceFunction]:
-    found = list(own)
-    for definition in found:  # It grows meanwhile.
-        nodes = list(ast.walk(definition.node))
+    def named_in(definition: SourceFunction) -> list[SourceFunction]:
+        nodes = ast.walk(definition.node)
         named = {getattr(node, field, None) for node in nodes for field in ("id", "attr")}
-        found += [one for one in free if named & {one.node.name, one.owner} and one not in found]
-    return found
+        return [one for one in free if one.node.name in named or one.owner in named]
+
+    return list(reachable(own, named_in))
 
 
 def _edits_of(
@@ -92,20 +89,19 @@ def _edits_of(
         return
     if len(_lines(function)) > _MAX_LINES:
         raise ValueError(f"{definition.name} is too long to search")
-    for statement in ast.walk(function):
-        if not isinstance(statement, ast.stmt) or not _may_change(statement, stored):
-            continue
-        parts = list(_parts(statement, function))
+    vocabulary = _vocabulary(definition)
+    for statement, holder in statements_in(function):
+        parts = list(_parts(statement, holder)) if _may_change(statement, stored) else []
         lines = {getattr(node, "lineno", statement.lineno) for node, _ in parts} & ran.keys()
         if not lines:
             continue
         # An inner function could also use the variables around it.
         in_scope = sorted(lines) if _is_at_top(statement, function) else ran
-        words = _vocabulary(definition, {k: v for n in in_scope for k, v in ran[n].items()})
+        words = replace(vocabulary, kinds={k: v for n in in_scope for k, v in ran[n].items()})
         seen = {ast.unparse(statement)}
         for node, parent in parts:
             for new, effect in _changes(node, parent, statement, words):
-                with _replaced(parent, node, new):
+                with replaced(parent, node, new):
                     whole = ast.fix_missing_locations(new) if node is statement else statement
                     text = ast.unparse(whole)
                 if text not in seen:
@@ -113,6 +109,15 @@ def _edits_of(
                     place = statement.lineno, statement.col_offset
                     first, last = _changed_lines(node, new)
                     yield Edit(file, first, last, effect, is_own, *place, text)
+
+
+def statements_in(function: ast.FunctionDef) -> Iterator[tuple[ast.stmt, ast.AST]]:
+    """Yield each statement with its parent, the outermost first."""
+    parents: list[ast.AST] = [function]
+    for parent in parents:  # It grows meanwhile.
+        inside = [one for one in ast.iter_child_nodes(parent) if isinstance(one, _BLOCK_PARTS)]
+        parents += inside
+        yield from ((one, parent) for one in inside if isinstance(one, ast.stmt))
 
 
 def _lines(node: ast.stmt) -> range:
@@ -135,14 +140,12 @@ def _may_change(statement: ast.stmt, stored: set[str] | None) -> bool:
         return True
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     targets = [statement.value] if isinstance(statement, ast.Expr) else targets
-    nodes = (node for target in targets if target for node in ast.walk(target))
-    return any(_is_of_self(node) and node.attr in stored for node in nodes)  # type: ignore[attr-defined]
+    return bool(stored & _attributes_of_self(filter(None, targets)))
 
 
-def _parts(statement: ast.stmt, function: ast.FunctionDef) -> Iterator[tuple[ast.AST, ast.AST]]:
+def _parts(statement: ast.stmt, holder: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
     """Yield a statement and its expressions, but not those of its body, each with its parent."""
-    parents = (n for n in ast.walk(function) if statement in ast.iter_child_nodes(n))
-    pending: list[tuple[ast.AST, ast.AST]] = [(statement, next(parents))]
+    pending: list[tuple[ast.AST, ast.AST]] = [(statement, holder)]
     while pending:
         node, parent = pending.pop()
         if isinstance(node, (ast.stmt, ast.expr)):
@@ -177,7 +180,7 @@ def _changes(
 
 
 @contextlib.contextmanager
-def _replaced(parent: ast.AST, old: ast.AST, new: ast.AST) -> Iterator[None]:
+def replaced(parent: ast.AST, old: ast.AST, new: ast.AST) -> Iterator[None]:
     def swap(value: Any) -> Any:
         return [*map(swap, value)] if isinstance(value, list) else new if value is old else value
 
@@ -201,7 +204,7 @@ def _changed_lines(node: Any, new: ast.AST) -> tuple[int, int]:
     return node.lineno, node.end_lineno
 
 
-def _vocabulary(definition: SourceFunction, kinds: Kinds) -> Vocabulary:
+def _vocabulary(definition: SourceFunction) -> Vocabulary:
     known, functions, library = set(dir(builtins)), {}, ""
     for top in definition.module.body:
         if isinstance(top, (ast.Import, ast.ImportFrom)):
@@ -218,4 +221,4 @@ def _vocabulary(definition: SourceFunction, kinds: Kinds) -> Vocabulary:
     around = next(top for top in definition.module.body if definition.node.lineno in _lines(top))
     texts = (node.value for node in ast.walk(around) if isinstance(node, ast.Constant))
     keys = dict.fromkeys(text for text in texts if isinstance(text, str) and text.isidentifier())
-    return Vocabulary(kinds, known, functions, list(keys)[:_MAX_STRINGS], library)
+    return Vocabulary({}, known, functions, list(keys)[:_MAX_STRINGS], library)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import functools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -24,7 +26,7 @@ class LoadedCode:
         """`modules` are those that the loader has run."""
         self._modules = modules
         self._settings = settings
-        self._functions: dict[str, list[FunctionType]] = {}  # By file.
+        self.functions_in = functools.cache(self._find_functions)
         self._originals: list[tuple[FunctionType, CodeType]] = []
 
     def path_of(self, file: str) -> str:
@@ -37,23 +39,17 @@ class LoadedCode:
         source = read_module(self.path_of(file))
         return [*definitions_in(file, name, parse(repair(source, file)[0]))]
 
-    def compile(self, definition: SourceFunction, changed: ast.stmt) -> CodeType:
-        """Return the code that a function would have, if it were defined by `changed`."""
+    def compile(self, definition: SourceFunction) -> CodeType:
+        """Return the code that a function would have, as its definition now stands."""
         # Inside its class, `super()` and private names mean what they did.
         module = ast.parse(f"class {definition.owner}: pass" if definition.owner else "")
         holder: Any = module.body[0] if definition.owner else module
-        holder.body = [changed]
+        holder.body = [definition.node]
         with quietly():
             code = compile(module, self.path_of(definition.file), "exec", dont_inherit=True)
         for name in filter(None, [definition.owner, definition.node.name]):
             code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
         return code
-
-    def functions_in(self, file: str) -> list[FunctionType]:
-        """A file that nothing imported has none."""
-        if file not in self._functions:
-            self._functions[file] = _functions_from(self.path_of(file), self._modules.values())
-        return self._functions[file]
 
     def replace(self, definition: SourceFunction, code: CodeType) -> None:
         """Make a function run this code, until `restore`."""
@@ -71,19 +67,18 @@ class LoadedCode:
     def forget(self) -> None:
         """For a process that will import the code again."""
         self.restore()
-        self._functions.clear()
+        self.functions_in.cache_clear()
 
-
-def _functions_from(path: str, modules: Iterable[ModuleType]) -> list[FunctionType]:
-    """Find a file's functions, also behind decorators and in a class that was redefined."""
-    namespaces = (vars(module) for module in modules if vars(module).get("__file__") == path)
-    level = [value for namespace in namespaces for value in namespace.values()]
-    found: list[FunctionType] = []
-    for _ in range(_MAX_DEPTH):
-        functions = (value for value in level if isinstance(value, FunctionType))
-        found += [one for one in functions if one.__code__.co_filename == path]
-        level = list({id(inner): inner for value in level for inner in _inside(value)}.values())
-    return list(dict.fromkeys(found))
+    def _find_functions(self, file: str) -> list[FunctionType]:
+        """Look also behind decorators and in a class that was redefined, if the file was run."""
+        path, namespaces = self.path_of(file), map(vars, self._modules.values())
+        level = [one for its in namespaces if its.get("__file__") == path for one in its.values()]
+        found: list[FunctionType] = []
+        for _ in range(_MAX_DEPTH):
+            functions = (value for value in level if isinstance(value, FunctionType))
+            found += [one for one in functions if one.__code__.co_filename == path]
+            level = list({id(inner): inner for value in level for inner in _inside(value)}.values())
+        return list(dict.fromkeys(found))
 
 
 def _inside(value: Any) -> Iterator[Any]:
@@ -94,10 +89,8 @@ def _inside(value: Any) -> Iterator[Any]:
         yield value.fget
     elif isinstance(value, (staticmethod, classmethod)):
         yield value.__func__
-    elif isinstance(value, Callable):  # type: ignore[arg-type]
+    elif callable(value):
         yield getattr(value, "__dict__", {}).get("__wrapped__")
         for cell in value.__closure__ or () if isinstance(value, FunctionType) else ():
-            try:
+            with contextlib.suppress(ValueError):  # Its variable has no value yet.
                 yield cell.cell_contents
-            except ValueError:  # Its variable has no value yet.
-                continue

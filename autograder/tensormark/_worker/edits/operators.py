@@ -41,10 +41,15 @@ _CONFUSED = {
     **{second: first for first, second in _OPPOSITES},
     **{"exp": "exp2", "log": "log2", "permutation": "arange", "randperm": "arange"},
 }
-_ACTIVATIONS = {"tanh", "relu", "gelu", "sigmoid", "softmax", "log_softmax", "dropout"}
-_DROPPABLE = _ACTIVATIONS | {"exp", "log", "log1p", "sqrt", "abs", "square", "sorted", "reversed"}
-_COPIES = {"copy", "deepcopy", "clone", "detach"}
-_TRANSPOSES = {"transpose", "t", "permute", "swapaxes"}
+_ACTIVATIONS = ("tanh", "relu", "gelu", "sigmoid", "softmax", "log_softmax", "dropout")
+_FUNCTIONS = ("exp", "log", "log1p", "sqrt", "abs", "square", "sorted", "reversed")
+# The calls that may be left out, and the name of the operator that does so.
+_DROPPED = {
+    **dict.fromkeys(_ACTIVATIONS, "dropped activation"),
+    **dict.fromkeys(_FUNCTIONS, "dropped function"),
+    **dict.fromkeys(("copy", "deepcopy", "clone", "detach"), "dropped copy"),
+    **dict.fromkeys(("transpose", "t", "permute", "swapaxes"), "transpose"),
+}
 MODULES = {"np", "numpy", "torch", "F", "functional", "math", "copy", "self"}
 AXIS_KEYWORDS = ("axis", "dim")
 
@@ -73,8 +78,8 @@ def mutations(node: ast.AST) -> Iterator[Mutation]:
         yield "transpose", node.value
 
 
-def detached(node: ast.expr) -> Mutation:
-    return "detach", ast.Call(ast.Attribute(node, "detach"), [], [])
+def name_of(function: ast.expr) -> str:
+    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def with_fields(node: Node, **fields: Any) -> Node:
@@ -130,7 +135,7 @@ def _statement(node: ast.stmt) -> Iterator[Mutation]:
 
 def _call(node: ast.Call) -> Iterator[Mutation]:
     function = node.func
-    name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
+    name = name_of(function)
     if name in _CONFUSED and isinstance(function, ast.Attribute):
         confused = with_fields(function, attr=_CONFUSED[name])
         yield f"{_CONFUSED[name]} for {name}", with_fields(node, func=confused)
@@ -140,14 +145,8 @@ def _call(node: ast.Call) -> Iterator[Mutation]:
     owner = function.value if isinstance(function, ast.Attribute) else None
     is_method = owner is not None and ast.unparse(owner).rpartition(".")[2] not in MODULES
     subject = owner if is_method else next(iter(node.args), None)
-    for names, operator in (
-        (_ACTIVATIONS, "dropped activation"),
-        (_DROPPABLE - _ACTIVATIONS, "dropped function"),
-        (_COPIES, "dropped copy"),
-        (_TRANSPOSES, "transpose"),
-    ):
-        if name in names and subject is not None:
-            yield operator, subject
+    if name in _DROPPED and subject is not None:
+        yield _DROPPED[name], subject
 
     if name == "range" and node.args:
         stop = min(len(node.args) - 1, 1)

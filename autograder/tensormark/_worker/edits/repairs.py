@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tensormark._worker.edits.neighbours import KEYWORDS, NEIGHBOURS, REDUCTIONS, STRINGS
-from tensormark._worker.edits.operators import AXIS_KEYWORDS, mutations, with_fields
+from tensormark._worker.edits.operators import AXIS_KEYWORDS, mutations, name_of, with_fields
 from tensormark._worker.edits.scopes import NUMERIC, Kinds, kind_of
 
 _BASIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
@@ -22,6 +23,7 @@ _OTHER_OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: _BASIC,
     ast.Sub: _BASIC,
 }
+_UPDATED = (*NUMERIC, "sequence")  # The kinds of value that `+=` may have been meant for.
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
@@ -41,10 +43,6 @@ class Vocabulary:
 
 def parse(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
-
-
-def name_of(function: ast.expr) -> str:
-    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def replacements(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
@@ -69,9 +67,8 @@ def replacements(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
         yield from (node.body, node.orelse)
     elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
         yield node.value
-        yield from map(
-            parse, words.of_kind(*NUMERIC) if isinstance(node.slice, ast.Constant) else ()
-        )
+        if isinstance(node.slice, ast.Constant):
+            yield from map(parse, words.of_kind(*NUMERIC))
     elif isinstance(node, ast.UnaryOp):
         yield node.operand
     elif isinstance(node, ast.Slice):
@@ -84,11 +81,14 @@ def replacements(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
 
 
 def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    for first in range(len(items[:5])):
-        for second in range(first + 1, len(items[:5])):
-            swapped = list(items)
-            swapped[first], swapped[second] = items[second], items[first]
-            yield swapped
+    for first, second in itertools.combinations(range(len(items[:5])), 2):
+        swapped = list(items)
+        swapped[first], swapped[second] = items[second], items[first]
+        yield swapped
+
+
+def _applied(call: ast.Call, first: ast.expr) -> ast.Call:
+    return with_fields(call, args=[first, *call.args[1:]])
 
 
 def _other_names(node: ast.Name | ast.Attribute, words: Vocabulary) -> Iterator[ast.AST]:
@@ -142,7 +142,7 @@ def _other_arithmetic(node: ast.BinOp) -> Iterator[ast.AST]:
     if isinstance(right, ast.BinOp):
         yield ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right)
     if isinstance(left, ast.Call) and left.args:
-        yield with_fields(left, args=[ast.BinOp(left.args[0], operator, right), *left.args[1:]])
+        yield _applied(left, ast.BinOp(left.args[0], operator, right))
     # The two weights of an average, or any two factors, the other way round.
     if isinstance(left, ast.BinOp) and isinstance(right, ast.BinOp):
         first, second = with_fields(left, left=right.left), with_fields(right, left=left.left)
@@ -157,22 +157,17 @@ def _other_functions(node: ast.Call, words: Vocabulary) -> Iterator[ast.AST]:
     if name in ("int", "floor", "ceil"):
         yield with_fields(node, func=parse("round"))
     if name == "len" and node.args:
-        yield from (
-            parse(f"({ast.unparse(node.args[0])}).{part}") for part in ("size", "shape[-1]")
-        )
+        for part in ("size", "shape[-1]"):
+            yield parse(f"({ast.unparse(node.args[0])}).{part}")
         yield from map(parse, words.of_kind("int"))
     if node.args and not isinstance(inner := node.args[0], ast.Starred):
         yield inner
         if isinstance(inner, ast.BinOp):  # As in sqrt(v + eps) for sqrt(v) + eps.
-            call = with_fields(node, args=[inner.left, *node.args[1:]])
-            yield with_fields(inner, left=call)
+            yield with_fields(inner, left=_applied(node, inner.left))
         if isinstance(inner, ast.UnaryOp):
-            yield with_fields(
-                inner, operand=with_fields(node, args=[inner.operand, *node.args[1:]])
-            )
+            yield with_fields(inner, operand=_applied(node, inner.operand))
         if isinstance(inner, ast.Call) and inner.args:  # Two functions in the other order.
-            call = with_fields(node, args=[inner.args[0], *node.args[1:]])
-            yield with_fields(inner, args=[call, *inner.args[1:]])
+            yield _applied(inner, _applied(node, inner.args[0]))
     if isinstance(function, ast.Attribute) and ast.unparse(function.value) not in words.known:
         yield function.value
 
@@ -193,9 +188,8 @@ def _other_arguments(node: ast.Call, words: Vocabulary) -> Iterator[ast.AST]:
         options[axis] = ["0", "1", "-1", *words.of_kind("int", "sequence")]
         options["keepdim" if is_torch else "keepdims"] = ["True"]
         if not node.keywords:
-            both = parse(f"f({axis}=-1, keepdims=True)")
-            assert isinstance(both, ast.Call)
-            yield with_fields(node, keywords=both.keywords)
+            both = [ast.keyword(axis, parse("-1")), ast.keyword("keepdims", parse("True"))]
+            yield with_fields(node, keywords=both)
     for option, values in options.items():
         others = [keyword for keyword in node.keywords if keyword.arg != option]
         for value in values:
@@ -213,10 +207,7 @@ def _other_assignments(node: ast.Assign | ast.AugAssign, words: Vocabulary) -> I
     if isinstance(node, ast.AugAssign):
         yield from (with_fields(node, op=one()) for one in _BASIC)
         yield ast.Assign([target], ast.BinOp(parse(place), node.op, node.value))
-    elif isinstance(target, ast.Subscript) or kind_of(target, words.kinds) in (
-        *NUMERIC,
-        "sequence",
-    ):
+    elif isinstance(target, ast.Subscript) or kind_of(target, words.kinds) in _UPDATED:
         options += [f"{place} {sign}= {value}" for sign in "+-*"]
         options += [f"{place}[...] = {value}", "pass"]
     if isinstance(target, ast.Subscript) and not isinstance(target.slice, (ast.Slice, ast.Tuple)):

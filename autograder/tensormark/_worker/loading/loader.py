@@ -1,7 +1,9 @@
 """Import a submission as Python would, except that one bad statement costs nothing else."""
 
 from __future__ import annotations
+import __future__
 
+import ast
 import contextlib
 import importlib
 import importlib.abc
@@ -13,17 +15,24 @@ from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from tensormark._protocol.messages import Place, Running
+from tensormark._protocol.messages import Frame, Place, Running
+from tensormark._source.definitions import Definition
+from tensormark._source.parsing import UNPARSABLE, quietly
 from tensormark._support.modules import import_name, packages_above
-from tensormark._worker.errors import UnavailableError, summarise
-from tensormark._worker.loading.pickles import lend_names_to_main
+from tensormark._worker.errors import UnavailableError, path_in, summarise
 from tensormark._worker.loading.repair import repair
-from tensormark._worker.loading.statements import Statement, compile_statements
 from tensormark._worker.loading.swaps import Swaps
 
 Incident = tuple[str, int, str]  # A file, a line, and what happened there.
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+class Statement(NamedTuple):
+    line: int
+    code: CodeType
+    definition: Definition | None  # Set if it defines a function or a class.
 
 
 class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -86,9 +95,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.install()
         for name in (*self.paths, *self.packages):
             sys.modules.pop(name, None)
-        lend_names_to_main(self.paths)
+        vars(sys.modules["__main__"])["__getattr__"] = self.lend_to_main
         for name, path in self.paths.items():
-            if until is None or self.relative(str(path)) == until[0]:
+            if until is None or path_in(self.root, str(path)) == until[0]:
                 importlib.import_module(name)
         with contextlib.suppress(OSError, SyntaxError):  # A test that uses adapters will say so.
             self.adapters  # noqa: B018 - Compiled here, and not in each test's fork.
@@ -98,6 +107,13 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """Run the paused notebook on, up to a later line."""
         self.until = until
         next(self.paused, None)
+
+    def lend_to_main(self, name: str) -> Any:
+        """A notebook or script pickles its classes as `__main__.Name`. Here they are in modules."""
+        for module in self.paths if not name.startswith("__") else ():
+            if hasattr(sys.modules.get(module), name):
+                return getattr(sys.modules[module], name)
+        raise AttributeError(f"None of the graded modules defines {name}.")
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -142,7 +158,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def run_module(self, module: ModuleType) -> Iterator[bool]:
         """Run each statement, and yield wherever `until` says to pause."""
         filename = str(module.__file__)
-        file, handed_in = self.relative(filename), os.path.exists(filename)
+        file, handed_in = path_in(self.root, filename), os.path.exists(filename)
         swaps = Swaps(self.swaps[file], vars(module)) if file in self.swaps else None
         for statement in self.statements_of(filename) if handed_in else ():
             while self.until and file == self.until[0] and statement.line > self.until[1]:
@@ -158,19 +174,14 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             reason = f"does not define {stub}" if handed_in else "was not handed in"
             vars(module).setdefault(stub, _placeholder(f"{shown} {reason}."))
 
-    def place_of(self, cover: str) -> list[tuple[str, int, str]]:
+    def place_of(self, cover: str) -> list[Frame]:
         """Return, as a stack, the last top-level statement that mentions a covered name."""
         for module, path in self.paths.items():
-            name = cover.removeprefix(f"{module}.").partition(".")[0]
+            name, filename = cover.removeprefix(f"{module}.").partition(".")[0], str(path)
             if cover.startswith(f"{module}.") and path.exists():
-                lines = [
-                    one.line for one in self.statements_of(str(path)) if name in one.code.co_names
-                ]
-                return [(self.relative(str(path)), line, name) for line in lines[-1:]]
+                naming = [one for one in self.statements_of(filename) if name in one.code.co_names]
+                return [Frame(path_in(self.root, filename), one.line, name) for one in naming[-1:]]
         return []
-
-    def relative(self, filename: str) -> str:
-        return os.path.relpath(filename, self.root).replace(os.sep, "/")
 
     def statements_of(self, filename: str) -> list[Statement]:
         source = read_module(filename)
@@ -181,19 +192,14 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.incidents += incidents
         return statements
 
-    def compile(
-        self, source: str, filename: str, lazy_annotations: bool = False
-    ) -> tuple[list[Statement], list[Incident]]:
+    def compile(self, source: str, filename: str) -> tuple[list[Statement], list[Incident]]:
         shown = self.originals.get(filename, filename)
         # Compiling is much of the time that a small submission takes, so most do it only once.
-        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return compile_statements(source, shown, lazy_annotations), []
+        with contextlib.suppress(*UNPARSABLE):
+            return compile_statements(source, shown), []
         repaired, damage = repair(source, shown)
-        incidents = []
-        for found in damage:
-            lost = f"{found.definition} cannot run" if found.definition else "That was skipped"
-            incidents.append((self.relative(filename), found.line, f"{found.message}. {lost}."))
-        return compile_statements(repaired, shown, lazy_annotations), incidents
+        incidents = [(path_in(self.root, filename), line, text) for line, text in damage]
+        return compile_statements(repaired, shown), incidents
 
     def run(self, file: str, statement: Statement, namespace: dict[str, Any]) -> None:
         self.running.append(Running(file, statement.line))
@@ -202,26 +208,51 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             exec(statement.code, namespace)
         except BaseException as error:
             problem = summarise(error)
-            if not statement.defines:
+            if not statement.definition:
                 self.incidents.append((file, statement.line, f"Skipped, after {problem}"))
-            elif not self.define_without_annotations(file, statement, namespace):
+            elif not _define_without_annotations(statement, namespace):
                 self.incidents.append((file, statement.line, f"Not defined, after {problem}"))
                 reason = f"The definition at {file}:{statement.line} raised {problem}"
-                namespace[statement.defines] = _placeholder(reason)
+                namespace[statement.definition.name] = _placeholder(reason)
         self.running.pop()
         self.announce(self.running[-1])
 
-    def define_without_annotations(
-        self, file: str, failed: Statement, namespace: dict[str, Any]
-    ) -> bool:
-        """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
-        filename = str(Path(self.root, file))
-        for statement in self.compile(read_module(filename), filename, lazy_annotations=True)[0]:
-            if statement.line == failed.line:
-                with contextlib.suppress(BaseException):
-                    exec(statement.code, namespace)
-                    return True
-        return False
+
+def compile_statements(source: str, filename: str) -> list[Statement]:
+    """Compile a module one top-level statement at a time, so that each can fail alone."""
+    statements, flags = [], 0
+    with quietly():
+        for position, node in enumerate(ast.parse(source, filename).body):
+            if position and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                continue  # Compiled alone, a stray string would become the module's docstring.
+            definition = node if isinstance(node, Definition) else None
+            for part in _one_name_each(node):
+                code = compile(ast.Module([part], []), filename, "exec", flags, dont_inherit=True)
+                flags |= code.co_flags & _LAZY_ANNOTATIONS
+                statements.append(Statement(node.lineno, code, definition))
+    return statements
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    """Split `import a, b`, so that a missing `a` does not cost `b`."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    if isinstance(node, ast.ImportFrom):
+        parts = (ast.ImportFrom(node.module, [name], node.level) for name in node.names)
+        return [ast.copy_location(part, node) for part in parts]
+    return [node]
+
+
+def _define_without_annotations(failed: Statement, namespace: dict[str, Any]) -> bool:
+    """Keep a definition whose only fault is a type hint, such as one from a skipped import."""
+    assert failed.definition
+    module, filename = ast.Module([failed.definition], []), failed.code.co_filename
+    with contextlib.suppress(BaseException):
+        with quietly():
+            code = compile(module, filename, "exec", _LAZY_ANNOTATIONS, dont_inherit=True)
+        exec(code, namespace)
+        return True
+    return False
 
 
 def read_module(filename: str) -> str:

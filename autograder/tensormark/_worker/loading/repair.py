@@ -9,9 +9,8 @@ from __future__ import annotations
 import itertools
 import re
 import sys
-import warnings
-from dataclasses import dataclass
 
+from tensormark._source.parsing import quietly
 from tensormark._support.text import is_code
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
@@ -24,12 +23,7 @@ _MAY_BE_NEWER = re.compile(
 )
 _MAX_JOINS = 200  # Bounds the search for the end of a string or bracket that spans blocks.
 
-
-@dataclass(frozen=True)
-class Damage:
-    line: int
-    message: str
-    definition: str | None  # The function or class that was lost, if any.
+Damage = tuple[int, str]  # A line, and what is wrong and lost there.
 
 
 def repair(source: str, filename: str) -> tuple[str, list[Damage]]:
@@ -42,15 +36,14 @@ def repair(source: str, filename: str) -> tuple[str, list[Damage]]:
         if error is None:
             return "\n".join(repairer.lines), repairer.damage
         line = min(error.lineno or 1, len(repairer.lines))
-        repairer.damage.append(Damage(line, _message(error), None))
+        repairer.damage.append((line, f"{_message(error)}. That was skipped."))
         repairer.lines[line - 1] = ""
     return "", repairer.damage
 
 
 def _error_in(source: str) -> SyntaxError | None:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with quietly():
             compile(source, "<block>", "exec", dont_inherit=True)
     except SyntaxError as error:
         return error
@@ -195,7 +188,8 @@ class _Repairer:
         self, start: int, end: int, level: int, error: SyntaxError, owner: str, name: str | None
     ) -> None:
         line, message = error.lineno or start + 1, _message(error)
-        self.damage.append(Damage(line, message, name and owner + name))
+        lost = f"{owner}{name} cannot run" if name else "That was skipped"
+        self.damage.append((line, f"{message}. {lost}."))
         margin = ("\t" if self.lines[start].startswith("\t") else " " * level) if level else ""
         raised = f"SyntaxError({message!r}, ({self.filename!r}, {line}, 0, None))"
         statement = f"def {name}(*_, **__): raise {raised}" if name else "pass"

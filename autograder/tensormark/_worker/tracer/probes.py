@@ -14,6 +14,8 @@ from __future__ import annotations
 import ast
 from typing import Any, NamedTuple
 
+from tensormark._worker.edits.operators import name_of
+
 START, NOTES = "_tensormark_start_", "_tensormark_notes_"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _OWN_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
@@ -35,8 +37,7 @@ def add_probes(function: ast.FunctionDef, name: str, statements: list[ProbedStat
     body: list[ast.stmt] = []
     for statement in function.body[ast.get_docstring(function) is not None :]:
         body += _with_probe(statement, name, statements)
-    heading = f"with {START}({name!r}, {function.lineno}) as {NOTES}: pass"
-    block: Any = _placed(ast.parse(heading).body[0], function)
+    block = _parsed_at(function, f"with {START}({name!r}, {function.lineno}) as {NOTES}: pass")
     block.body = body or block.body
     function.body = [block]
 
@@ -49,16 +50,16 @@ def _with_probe(node: Any, function: str, statements: list[ProbedStatement]) -> 
         return [node]
     targets, index = _targets(node), len(statements)
     statements.append(_describe(node, function, targets))
-    copies = [_placed(ast.parse(ast.unparse(one), mode="eval").body, node) for one in targets]
+    copies = [_parsed_at(node, ast.unparse(one)).value for one in targets]
     for field in ("value", "test", "iter"):
         if (expression := getattr(node, field, None)) and not isinstance(expression, _OWN_SCOPES):
             _PartProbes().generic_visit(expression)
     _probe_blocks(node, function, statements)
 
     def probe(method: str, *values: ast.expr) -> ast.Call:
-        call: Any = _placed(ast.parse(f"{NOTES}.{method}({index})", mode="eval").body, node)
+        call: ast.Call = _parsed_at(node, f"{NOTES}.{method}({index})").value
         call.args += values
-        return call  # type: ignore[no-any-return]
+        return call
 
     def as_statement(call: ast.Call) -> ast.stmt:
         return ast.copy_location(ast.Expr(call), call)
@@ -91,8 +92,7 @@ class _PartProbes(ast.NodeTransformer):
         is_part = isinstance(node, (ast.Call, ast.BinOp, ast.Subscript, ast.Compare))
         if not is_part or isinstance(getattr(node, "ctx", None), ast.Store):
             return self.generic_visit(node)
-        heading = f"{NOTES}.part({ast.unparse(node)!r})"
-        call = _placed(ast.parse(heading, mode="eval").body, node)
+        call = _parsed_at(node, f"{NOTES}.part({ast.unparse(node)!r})").value
         call.args.append(self.generic_visit(node))
         return call
 
@@ -107,10 +107,12 @@ def _probe_blocks(node: Any, function: str, statements: list[ProbedStatement]) -
             block[:] = [new for old in block for new in _with_probe(old, function, statements)]
 
 
-def _placed(new: Any, at: Any) -> Any:
+def _parsed_at(at: Any, statement: str) -> Any:
+    new = ast.parse(statement).body[0]
     for part in ast.walk(new):
-        vars(part).update(lineno=at.lineno, col_offset=at.col_offset)
-        vars(part).update(end_lineno=at.lineno, end_col_offset=at.col_offset)
+        if hasattr(part, "lineno"):  # The others, such as `Store`, are shared by all trees.
+            vars(part).update(lineno=at.lineno, col_offset=at.col_offset)
+            vars(part).update(end_lineno=at.lineno, end_col_offset=at.col_offset)
     return new
 
 
@@ -164,6 +166,6 @@ def _may_be_for_effect(value: ast.expr | None) -> bool:
     """torch ends the name of an operation in place with `_`. numpy takes `out`."""
     if not isinstance(value, ast.Call):
         return False
-    name = getattr(value.func, "attr", None) or getattr(value.func, "id", "")
+    name = name_of(value.func)
     writes = any(keyword.arg in ("out", "inplace") for keyword in value.keywords)
     return writes or name.endswith("_") or name.startswith(("pop", "setdefault", "next", "heap"))

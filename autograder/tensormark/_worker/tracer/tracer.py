@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import functools
 import inspect
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from types import CodeType, FrameType, TracebackType
 from typing import Any
@@ -14,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from tensormark._protocol.brief import brief
-from tensormark._protocol.codec import CodecError, encode
 from tensormark._protocol.messages import StartTracing, Traced, TracedLine, TracedRun, TracedValue
 from tensormark._protocol.tensors import is_torch_tensor
-from tensormark._worker.edits.candidates import SourceFunction
+from tensormark._source.covers import holds_cover, is_covered
+from tensormark._worker.calling.calls import contents_of
+from tensormark._worker.edits.candidates import SourceFunction, with_helpers
 from tensormark._worker.edits.loaded import LoadedCode
 from tensormark._worker.edits.scopes import TooManySteps
 from tensormark._worker.tracer.probes import START, ProbedStatement, add_probes
@@ -35,7 +37,8 @@ class Tracer:
         self._files: dict[str, str] = {}
         self._kept: dict[str, _Notes] = {}  # By function.
         # Made once, since a process may trace several tests.
-        self._probed: dict[str, list[tuple[SourceFunction, CodeType]]] = {}  # By file.
+        self._definitions = functools.cache(code.read)
+        self._with_probes = functools.cache(self._compile_with_probes)
         self.statements: list[ProbedStatement] = []
         self.watches_arguments = self.has_met_nan = False
         self.call = self.runs = self._steps = 0
@@ -47,18 +50,19 @@ class Tracer:
         self.watches_arguments, self.has_met_nan = request.watches_arguments, False
         self.call = self.runs = self._steps = 0
         vars(builtins)[START] = self._begin_run
-        for file in filter(self._code.functions_in, request.files):
-            if file not in self._probed:
-                self._probed[file] = list(self._with_probes(file))
-            for definition, code in self._probed[file]:
-                with contextlib.suppress(ValueError):  # It stays as it is.
+        files = filter(self._code.functions_in, request.files)
+        every = [definition for file in files for definition in self._definitions(file)]
+        # Probes take time to add, so another problem's function gets them only if it is named.
+        for definition in with_helpers([one for one in every if _is_related(one, request)], every):
+            with contextlib.suppress(ValueError):  # It stays as it is.
+                if code := self._with_probes(definition):
                     self._code.replace(definition, code)
 
-    def _with_probes(self, file: str) -> Iterator[tuple[SourceFunction, CodeType]]:
-        for definition in self._code.read(file):
-            with contextlib.suppress(SyntaxError, ValueError):
-                add_probes(definition.node, definition.name, self.statements)
-                yield definition, self._code.compile(definition, definition.node)
+    def _compile_with_probes(self, definition: SourceFunction) -> CodeType | None:
+        with contextlib.suppress(SyntaxError, ValueError):
+            add_probes(definition.node, definition.name, self.statements)
+            return self._code.compile(definition)
+        return None
 
     def traced(self) -> Traced:
         """Stop tracing, and leave the process as it was."""
@@ -99,7 +103,7 @@ class _Notes:
         self._tracer, self._frame = tracer, frame
         self.name, self._file, self._line = name, file, line
         self.number, self._call = tracer.runs, tracer.call
-        self._lines: dict[int, _LineNotes] = {}
+        self._lines: dict[int, _LineNotes] = defaultdict(_LineNotes)
         self._parts: dict[str, Any] = {}  # Of the statement that is running, by their text.
         self._runs_before = tracer.runs  # Before the statement that is running.
         names, rest, keywords, scope = inspect.getargvalues(frame)
@@ -107,7 +111,7 @@ class _Notes:
         self._arguments = self._described(given)
         tracer.has_met_nan |= any(map(_has_nan, given.values()))
         self._given = given if tracer.watches_arguments else {}
-        self._contents = {name: _contents(value) for name, value in self._given.items()}
+        self._contents = {name: contents_of(given[name], _WATCHED_BYTES) for name in self._given}
 
     def __enter__(self) -> _Notes:
         self._tracer.keep(self)
@@ -118,7 +122,6 @@ class _Notes:
             for index, statement in enumerate(self._tracer.statements):
                 is_here = statement.line <= at.tb_lineno <= statement.last_line
                 if is_here and statement.function == self.name:
-                    self._lines.setdefault(index, _LineNotes())
                     self._lines[index].mark = "raises"
                     self._lines[index].about = self._described(self._operands(statement), True)
         self._tracer.keep(self)
@@ -139,10 +142,7 @@ class _Notes:
 
     def tested(self, index: int, condition: Any) -> bool:
         holds = bool(condition)
-        self._parts.clear()
-        line = self._lines.setdefault(index, _LineNotes())
-        line.visits += 1
-        self._tracer.step()
+        line = self._visit(index)
         if (seen := [("", str(holds))]) not in line.values:
             line.values.append(seen)
         return holds
@@ -167,11 +167,14 @@ class _Notes:
         if not any(result is operand for operand in self._read(statement).values()):
             self._mark(index, "unused")
 
-    def _note(self, index: int, values: dict[str, Any]) -> None:
-        tracer, line = self._tracer, self._lines.setdefault(index, _LineNotes())
-        line.visits += 1
-        tracer.step()
+    def _visit(self, index: int) -> _LineNotes:
         self._parts.clear()
+        self._lines[index].visits += 1
+        self._tracer.step()
+        return self._lines[index]
+
+    def _note(self, index: int, values: dict[str, Any]) -> None:
+        tracer, line = self._tracer, self._visit(index)
         if line.visits > _VISITS:
             return
         line.values.append(self._described(values))
@@ -179,7 +182,7 @@ class _Notes:
             tracer.has_met_nan = True
             self._mark(index, "NaN")
         for name, before in self._contents.items():
-            if _contents(self._given[name]) != before:
+            if contents_of(self._given[name], _WATCHED_BYTES) != before:
                 self._contents = {}
                 self._mark(index, "changes", {name: self._given[name]})
         if self._loses_gradient(tracer.statements[index]):
@@ -229,8 +232,16 @@ class _Notes:
         lines: list[TracedLine] = []
         for index, line in sorted(self._lines.items()):
             place = self._tracer.statements[index][:2]
-            lines.append((*place, line.visits, line.values, line.mark, line.about))
-        return self._file, self.name, self._line, self._call, self._arguments, lines
+            lines.append(TracedLine(*place, line.visits, line.values, line.mark, line.about))
+        return TracedRun(self._file, self.name, self._line, self._call, self._arguments, lines)
+
+
+def _is_related(definition: SourceFunction, request: StartTracing) -> bool:
+    """A class counts as a whole, since one method reads what another stored."""
+    name = definition.name
+    whole = name.rpartition(".")[0] if definition.owner else name
+    is_own = is_covered(name, request.covers) or holds_cover(whole, request.covers)
+    return is_own or not is_covered(name, request.others)
 
 
 def _is_array(value: Any) -> bool:
@@ -244,10 +255,3 @@ def _has_nan(value: Any) -> bool:
         if isinstance(value, (float, np.floating, np.ndarray)):
             return bool(np.isnan(value).any())
     return False
-
-
-def _contents(value: Any) -> bytes | None:
-    try:
-        return encode(value, _WATCHED_BYTES, with_flags=False)
-    except CodecError:
-        return None

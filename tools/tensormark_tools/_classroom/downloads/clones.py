@@ -8,13 +8,13 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from pathlib import Path
 
 from tensormark_tools._classroom.downloads.handins import Handin
 from tensormark_tools._classroom.downloads.items import DiskItem
 
-_COMMITTER = re.compile(rb"^committer .* (\d+) ([-+])(\d\d)(\d\d)$", re.MULTILINE)
+_COMMITTER = re.compile(rb"^committer .* (\d+) ([-+]\d{4})$", re.MULTILINE)
 _MOST_BYTES = 1 << 20
 _SECONDS = 10
 
@@ -64,6 +64,5 @@ def _time(git: Path, commit: str) -> str:
         )
     if not (found := _COMMITTER.search(shown.stdout.partition(b"\n\n")[0])):
         raise ValueError("no time")
-    offset = timedelta(hours=int(found[3]), minutes=int(found[4]))
-    zone = timezone(-offset if found[2] == b"-" else offset)
+    zone = datetime.strptime(found[2].decode(), "%z").tzinfo
     return str(datetime.fromtimestamp(int(found[1]), zone))

@@ -8,6 +8,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from tensormark_tools._classroom.downloads.items import Item
 
@@ -39,12 +42,20 @@ class Attempt:
         return cls([("" if item.is_folder else item.name, item) for item in items], submitted)
 
 
+# Only an attempt's time is stored, and not its files.
+_StoredAsTime = Annotated[
+    Attempt,
+    PlainValidator(lambda time: Attempt(submitted=time)),
+    PlainSerializer(lambda attempt: attempt.submitted),
+]
+
+
 @dataclass(eq=False)
 class Handin:
     """One submission, by a student or a group."""
 
     students: list[Person]
-    attempts: list[Attempt]  # The latest first.
+    attempts: list[_StoredAsTime]  # The latest first.
     group: str = ""
     late: bool = False
     # What feedback is returned to: Brightspace's folder, or Canvas's attachment and its suffix.
@@ -64,13 +75,12 @@ class Handin:
         return self.students[0].id
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(BaseModel):
     platform: str
     handins: list[Handin]
-    unassigned: list[str]  # Paths in the download that belong to nobody.
-    superseded: list[str] = field(default_factory=list)  # Paths that a later upload replaced.
-    left_out: list[str] = field(default_factory=list)  # Other assignments' folders.
+    unassigned: list[str] = []  # Paths in the download that belong to nobody.
+    superseded: list[str] = []  # Paths that a later upload replaced.
+    left_out: list[str] = []  # Other assignments' folders.
     anonymous: bool = False
 
     @property

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from tensormark._intake.containers.archives import entry_name
 from tensormark._intake.containers.junk import is_junk
-from tensormark._intake.containers.zips import entry_name
 from tensormark._support.errors import CourseError
 
 # What a platform adds to a name. A student's name or file may itself look like junk: ". Lee".

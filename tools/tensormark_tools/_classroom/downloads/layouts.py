@@ -57,25 +57,23 @@ def _recognise(items: list[Item], modules: Collection[str]) -> Download | None:
 def _by_names(items: list[Item], modules: Collection[str]) -> Download | None:
     # Canvas's names are the least distinctive, so it loses a tie.
     readings = [reader.read(items) for reader in (moodle, blackboard, brightspace)]
-    readings = [
-        download for download in (*readings, canvas.read(items, modules)) if download.handins
-    ]
-    if not readings:
+    readings.append(canvas.read(items, modules))
+    if not (readings := [download for download in readings if download.handins]):
         return None
     best = min(readings, key=lambda download: len(download.unassigned))
     left = set(best.unassigned)
-    plain = folders.read([item for item in items if item.shown in left], modules)
-    return best if len(best.handins) >= len(plain.handins) else None
+    plain = folders.by_id([item for item in items if item.shown in left], modules)
+    return best if len(best.handins) >= len(plain) else None
 
 
 def _in_wrapper(
     items: list[Item], modules: Collection[str], assignment: str, depth: int
 ) -> Download | None:
     """Look into a sole folder, which may hold the class or be a class of one."""
-    plain = folders.read(items, modules)
-    if not depth or len(plain.handins) != 1:
+    plain = list(folders.by_id(items, modules).values())
+    if not depth or len(plain) != 1:
         return None
-    wrapper = next((item for _, item in plain.handins[0].attempts[0].items if item.is_folder), None)
+    wrapper = next((item for _, item in plain[0].attempts[0].items if item.is_folder), None)
     if wrapper is None:
         return None
     inner = contents(wrapper)

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from tensormark._intake.containers.archives import unpack_entries
 from tensormark._intake.containers.folders import disk_file, files_in_folder
-from tensormark._intake.containers.zips import unpack_entries
 from tensormark._intake.files import ARCHIVE_SUFFIXES, File, try_writing
 from tensormark._intake.limits import MAX_KEPT_BYTES, MB, Budget, Refusal, Unreadable
 from tensormark._intake.names import declares_code
-from tensormark._intake.notes import Unread
 from tensormark._support.digests import digest
 from tensormark._support.text import printable
 from tensormark_tools._classroom.downloads.handins import Attempt
@@ -76,15 +75,14 @@ def unpack(attempt: Attempt, into: Path) -> list[str]:
     for name, item in on_disk:
         for file in _files(item, budget, notes):
             path = "/".join(filter(None, (name, *file.parts))) if item.is_folder else name
+            if not _is_wanted(path, file.size, notes):
+                continue
             try:
-                if _is_wanted(path, file.size, notes) and not try_writing(
-                    into / path, file.chunks()
-                ):
-                    notes.append(
-                        f"{printable(path)} was left out: no file can have that name here."
-                    )
+                is_written = try_writing(into / path, file.chunks())
             except Unreadable as error:  # The download is ours, so this is not the student's fault.
                 raise OSError(f"{item.shown} could not be read: {error}") from error
+            if not is_written:
+                notes.append(f"{printable(path)} was left out: no file can have that name here.")
     return notes
 
 
@@ -98,10 +96,7 @@ def _is_wanted(path: str, size: int, notes: list[str]) -> bool:
 
 def _files(item: DiskItem, budget: Budget, notes: list[str]) -> list[File]:
     if item.is_folder:
-        unread: list[Unread] = []
-        files = files_in_folder(item.path, budget, unread)
-        notes += map(str, unread)
-        return files
+        return files_in_folder(item.path, budget, notes)
     status = item.path.stat()
     regular = stat.S_ISREG(status.st_mode)
     return [disk_file(str(item.path), (item.name,), status.st_size, budget)] if regular else []

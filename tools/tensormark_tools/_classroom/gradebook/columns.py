@@ -33,7 +33,7 @@ _HEADING_FORMS = [
 ]
 _NOT_POINTS = re.compile(r"perc|pro[zc]ent|pourcent|porcent|lett|letra|buchstabe|text|compl|symbol")
 _NO_GRADE = ("", "-", "--", "n/a", "needs grading", "needs marking", "in progress")
-EXCUSED = ("ex", "excused", "exempt")
+_EXCUSED = ("ex", "excused", "exempt")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Target:
         return None if number is None else round(100 * number)
 
     def is_excused(self, row: int) -> bool:
-        return plain(self.cell(row)) in EXCUSED
+        return plain(self.cell(row)) in _EXCUSED
 
     def scaled(self, cents: int) -> int:
         return to_cents(self.scale * cents / 100)
@@ -75,10 +75,6 @@ def as_number(text: str) -> float | None:
     """Read either decimal mark. One that three digits follow separates thousands."""
     text = re.sub(r"(?<=[1-9])[., ](?=\d{3}(?:[.,]\d+)?$)", "", text.lstrip("'"))
     return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+(?:[.,]\d+)?", text) else None
-
-
-def holds_grade(text: str) -> bool:
-    return plain(text) not in (*_NO_GRADE, *EXCUSED)
 
 
 def find_target(
@@ -160,11 +156,10 @@ def _parse(index: int, heading: str) -> Column:
 
 
 def _sign_of_no_points(people: ClassList, column: Column) -> str:
-    held = [
-        text for row in people.rows if holds_grade(text := people.sheet.text(row, column.index))
-    ]
     if _NOT_POINTS.search(column.kind):
         return f'its heading says "{column.kind}"'
     if people.participants and people.sheet.find(headings.WORKSHEET_SCALE):
         return "the assignment is graded on a scale"
+    cells = (people.sheet.text(row, column.index) for row in people.rows)
+    held = (text for text in cells if plain(text) not in (*_NO_GRADE, *_EXCUSED))
     return next((f'it has "{text}"' for text in held if as_number(text) is None), "")

@@ -1,4 +1,4 @@
-"""All that a class's grades depend on, apart from each student's own work. It is read once."""
+"""All that a class's grades depend on: its people and rules, read once, and each hand-in."""
 
 from __future__ import annotations
 
@@ -15,13 +15,11 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, folder_names
 from tensormark_tools._classroom.gradebook.columns import Target, find_target
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
-from tensormark_tools._classroom.grades.adjustments import read_rulings
-from tensormark_tools._classroom.grades.adjustments_file import find_adjustments
+from tensormark_tools._classroom.grades.adjustments import find_adjustments, read_rulings
 from tensormark_tools._classroom.grades.grade import Part
-from tensormark_tools._classroom.grades.late_days import late_days_for
-from tensormark_tools._classroom.grades.lateness import Clock
+from tensormark_tools._classroom.grades.lateness import Clock, late_days_for
 from tensormark_tools._classroom.grades.voiding import without_voided
-from tensormark_tools._classroom.people.directory import AmbiguousName, Directory
+from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.matching import read_gradebook
 from tensormark_tools._classroom.people.term import term_above
 from tensormark_tools._classroom.store.folder import GIVEN_GRADEBOOK, MANUAL, ClassFolder
@@ -61,7 +59,7 @@ class ClassPeople:
         self.term = term_above(folder.path)
         roster = self.term.roster if self.term else None
         self.directory = Directory(folder.download, self.gradebook, roster)
-        for former in folder.stored.former:
+        for former in folder.download.former:
             self._follow(former.person)
         self.rulings = read_rulings(
             folder, self.directory, adjustments or find_adjustments(folder.path)
@@ -75,7 +73,7 @@ class ClassPeople:
     def _follow(self, former: Person) -> None:
         """Only an email is sure to be the same person's: platforms reuse their numbers."""
         email = former.email or former.id
-        with suppress(AmbiguousName):
+        with suppress(CourseError):  # The email may fit two people.
             if "@" in email and (now := self.directory.find(email)):
                 self.directory.add_former_id(former.id, now)
 
@@ -107,9 +105,8 @@ class ClassPeople:
         for handin, students in groups.items():
             if any(student.id in only or not only for student in students):
                 owner_, record = handin.students[0], folder.record(handin.students[0])
-                second = {one.test: one.credit for one in record.carried}
                 report = record.report(folder.assignment, folder.key)
-                report = without_voided(report, self.rulings.voided, second)
+                report = without_voided(report, self.rulings.voided, record)
                 stored = folder.stored_answers(owner_)
                 answers = stored.by_question()
                 yield Work(handin, owner_, students, record, report, answers, stored.older_hashes)
@@ -132,21 +129,23 @@ class ClassRules:
             for id_, maximum in folder.maxima_by_hand.items()
             if maximum or self._has_manual_marks()
         ]
+        self.maximum = self.tests_maximum + total(one.maximum or Fraction() for one in self.by_hand)
+        self.max_cents = to_cents(self.maximum)
         self.target: Target | None = None
         self.misfit: CourseError | None = None  # Why the gradebook cannot be filled in.
-        try:
-            self.target = self._find_target()
-        except CourseError as error:
-            self.misfit = error
+        if gradebook:
+            names, choices = (folder.assignment.name, folder.assignment.title), folder.choices
+            try:
+                self.target = find_target(
+                    gradebook, choices.column, names, self.max_cents, choices.points
+                )
+            except CourseError as error:
+                self.misfit = error
         self.overrides: dict[str, list[ChangeKey]] = {}  # All that is one student's own, by id.
         for key, latest in self.marks.latest.items():
             if student_of(key) and any(change.value for change in latest):
                 self.overrides.setdefault(student_of(key), []).append(key)
         self.late_days = late_days_for(people.term, people.name) if people.term else None
-
-    @property
-    def maximum(self) -> Fraction:
-        return self.tests_maximum + total(one.maximum or Fraction() for one in self.by_hand)
 
     def _has_manual_marks(self) -> bool:
         """Results of format 1 do not say whether there is a `[manual]`, so its marks must."""
@@ -155,10 +154,3 @@ class ClassRules:
             return True
         latest = self.marks.latest.items()
         return any(key[0] == MANUAL and any(one.value for one in last) for key, last in latest)
-
-    def _find_target(self) -> Target | None:
-        if (gradebook := self.people.gradebook) is None:
-            return None
-        assignment, choices = self.folder.assignment, self.folder.choices
-        titles, max_cents = (assignment.name, assignment.title), to_cents(self.maximum)
-        return find_target(gradebook, choices.column, titles, max_cents, choices.points)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from tensormark._model.report import ProblemResult, Report
 from tensormark._render.shares import Share, shares_of
 from tensormark._support.text import with_lf
 from tensormark_tools._classroom.downloads.handins import Person
-from tensormark_tools._classroom.store.files import StoredFiles, stored_files
+from tensormark_tools._classroom.store.files import stored_files
 from tensormark_tools._classroom.store.folder import ClassFolder
 from tensormark_tools._classroom.store.marks.ledger import LineComment
 
@@ -18,40 +17,26 @@ _LINES_AROUND = 2
 
 @dataclass(frozen=True)
 class CommentedLine:
+    written: LineComment
     place: str
     before: list[str]
-    line: str
     after: list[str]
-    comment: str
 
 
-class GradedCode:
-    """One hand-in's code. It is read only if a page points into it."""
+def code_lines(folder: ClassFolder, owner: Person) -> dict[str, list[str]]:
+    """Return a hand-in's code as it was graded, by file."""
+    code = folder.code(owner)
+    return {name: with_lf(text).removesuffix("\n").split("\n") for name, text in code.items()}
 
-    def __init__(self, folder: ClassFolder, owner: Person) -> None:
-        self._folder, self._owner = folder, owner
 
-    @cached_property
-    def lines(self) -> dict[str, list[str]]:
-        """By file."""
-        code = self._folder.code(self._owner)
-        return {name: with_lf(text).removesuffix("\n").split("\n") for name, text in code.items()}
-
-    @cached_property
-    def files(self) -> StoredFiles:
-        if self._owner.id not in self._folder.names:
-            return StoredFiles()
-        return stored_files(self._folder.folder_of(self._owner))
-
-    def excerpt(self, comment: LineComment) -> CommentedLine:
-        """A comment is never put beside a line other than the one that it was written on."""
-        lines, at = self.lines.get(comment.file, []), comment.number - 1
-        if lines[at : at + 1] != [comment.text]:
-            place = f"{comment.file}, in an earlier hand-in"
-            return CommentedLine(place, [], comment.text, [], comment.comment)
-        before, after = lines[max(at - _LINES_AROUND, 0) : at], lines[at + 1 :][:_LINES_AROUND]
-        place = self.files.locate(comment.file, comment.number)
-        return CommentedLine(place, before, comment.text, after, comment.comment)
+def excerpt(folder: ClassFolder, owner: Person, comment: LineComment) -> CommentedLine:
+    """A comment is never put beside a line other than the one that it was written on."""
+    lines, at = code_lines(folder, owner).get(comment.file, []), comment.number - 1
+    if lines[at : at + 1] != [comment.text]:
+        return CommentedLine(comment, f"{comment.file}, in an earlier hand-in", [], [])
+    before, after = lines[max(at - _LINES_AROUND, 0) : at], lines[at + 1 :][:_LINES_AROUND]
+    place = stored_files(folder.folder_of(owner)).locate(comment.file, comment.number)
+    return CommentedLine(comment, place, before, after)
 
 
 @dataclass(frozen=True)
@@ -66,16 +51,14 @@ class ShownProblem:
 
 def shown_problems(report: Report) -> list[ShownProblem]:
     """Return the problems, with those that lost points first."""
-    shown = []
-    for one in sorted(report.problems, key=lambda one: all(r.passed for r in one.results)):
-        shown.append(ShownProblem(one, _shares(one, report)))
-    return shown
+    problems = sorted(report.problems, key=lambda one: not one.failed)
+    return [ShownProblem(one, _shares(one, report)) for one in problems]
 
 
 def _shares(problem: ProblemResult, report: Report) -> dict[str, Share]:
     """Points that are whole hundredths need no dealing out, which is slow."""
-    amounts = (points for one in problem.results for points in (one.earned, one.possible))
+    amounts = (points for one in problem.tests for points in (one.earned, one.possible))
     if all(100 % points.denominator == 0 for points in amounts):
-        return {one.case.id: Share(one.cents, one.max_cents) for one in problem.results}
+        return {one.case.id: Share(one.cents, one.max_cents) for one in problem.tests}
     alone = replace(problem, problem=replace(problem.problem, extra_credit=False), carried=None)
     return shares_of(replace(report, problems=[alone]))

@@ -1,4 +1,4 @@
-"""Write a class's grades, pages and gradebook, from what its folder holds."""
+"""Write a class's grades, pages, gradebook and standing, from what its folder holds."""
 
 from __future__ import annotations
 
@@ -8,43 +8,39 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tensormark._model.rounding import to_cents
 from tensormark._support.errors import CourseError
+from tensormark._support.text import points
 from tensormark_tools._classroom.grades.grade import Grade
-from tensormark_tools._classroom.grades.late_days import LateDays, late_days_for
+from tensormark_tools._classroom.grades.lateness import LateDays, late_days_for
 from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
-from tensormark_tools._classroom.outputs.notices import class_notices, listed, moved_scores
+from tensormark_tools._classroom.outputs.notices import class_notices, listed, summary
 from tensormark_tools._classroom.outputs.report import class_report
 from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, write_feedback_zip
 from tensormark_tools._classroom.outputs.standings import standing_of
 from tensormark_tools._classroom.outputs.students import write_students
-from tensormark_tools._classroom.outputs.summary import summary
 from tensormark_tools._classroom.outputs.table import grades_csv
 from tensormark_tools._classroom.outputs.tally import Tally
-from tensormark_tools._classroom.outputs.upload import GRADEBOOK, write_upload
+from tensormark_tools._classroom.outputs.upload import write_upload
 from tensormark_tools._classroom.people.term import Term, term_above
 from tensormark_tools._classroom.store.folder import (
-    CHOICES_PATH,
-    HANDINS_PATH,
+    GRADEBOOK,
     ClassFolder,
+    StoredDownload,
     read_class,
 )
 from tensormark_tools._classroom.store.locking import locked, open_class, set_aside
-from tensormark_tools._classroom.store.marks.changes import MarkChange
 from tensormark_tools._classroom.store.marks.journal import Journal
 from tensormark_tools._classroom.store.standing import (
-    STANDING_FILE,
     Standing,
     inputs_digest,
     outputs_digest,
 )
-from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, SeenMarks
+from tensormark_tools._classroom.store.state import ClassState
 from tensormark_tools._classroom.store.upgrade import is_older
 from tensormark_tools._output.files import file_digest, refresh
 from tensormark_tools._similarity.findings import SIMILAR_TABLE, Similarities, stored_similar
 
 _OUTPUTS = ("grades.csv", "report.html", GRADEBOOK, SIMILAR_TABLE, FEEDBACK_ZIP)
-_SEEN_MARKS = ".marks-seen.json"
 Compare = Callable[[Tally], Similarities]
 
 
@@ -102,7 +98,7 @@ def _update(path: Path, final: bool | None = None) -> ClassResult:
         folder = read_class(path)  # A run may have ended while this waited for the lock.
         if final is not None:
             folder.choices.final = final
-            folder.choices.write(path / CHOICES_PATH)
+            folder.choices.write(path)
         return publish(folder, state)
 
 
@@ -123,16 +119,16 @@ def in_term_order(path: Path) -> Iterator[None]:
 def current_standing(term: Term, name: str) -> Standing | None:
     """Update an assignment if anything has changed. One that is not graded yet has no standing."""
     out = term.path / name
-    if not ((out / HANDINS_PATH).exists() or is_older(out)):
-        (out / STANDING_FILE).unlink(missing_ok=True)
+    if not ((out / StoredDownload.FILE).exists() or is_older(out)):
+        (out / Standing.FILE).unlink(missing_ok=True)
         return None
     with suppress(CourseError):
-        standing = Standing.read(out / STANDING_FILE)
+        standing = Standing.read(out)
         is_same = (standing.inputs, standing.outputs) == (inputs_digest(out), outputs_digest(out))
         if is_same and _update_days_left(out, standing, late_days_for(term, name)):
             return standing
     _update(out)
-    return Standing.read(out / STANDING_FILE)
+    return Standing.read(out)
 
 
 def _update_days_left(out: Path, standing: Standing, late_days: LateDays | None) -> bool:
@@ -141,7 +137,8 @@ def _update_days_left(out: Path, standing: Standing, late_days: LateDays | None)
     if not (changed := {id_ for id_ in balances if balances[id_] != standing.balances.get(id_)}):
         return True
     with locked(out) as state:
-        rules = ClassRules(people := ClassPeople(read_class(out)), _all_marks(out))
+        people = ClassPeople(read_class(out))
+        rules = ClassRules(people, Journal(out).read_whole())
         ids = [id_ for id_ in people.directory.people if changed.intersection(people.enrolled(id_))]
         tally = write_students(rules, state, ids)
         entries = standing_of(rules, tally).entries
@@ -149,9 +146,9 @@ def _update_days_left(out: Path, standing: Standing, late_days: LateDays | None)
             return False
         write_feedback_zip(people, tally.grades, keep_others=True)
         state.written[FEEDBACK_ZIP] = file_digest(out / FEEDBACK_ZIP)
-        state.write(out / STATE_FILE)
+        state.write(out)
         standing.balances, standing.outputs = dict(balances), outputs_digest(out)
-        standing.write(out / STANDING_FILE)
+        standing.write(out)
     return True
 
 
@@ -161,11 +158,16 @@ def publish(
     """`first` opens the summary. Without `compare`, the last comparison of code stands."""
     out = folder.path
     inputs = inputs_digest(out)  # First, so that a change meanwhile is noticed later.
-    rules = ClassRules(ClassPeople(folder), _all_marks(out))
+    rules = ClassRules(ClassPeople(folder), Journal(out).read_whole())
     tally = write_students(rules, state)
     names = [name for name in _OUTPUTS if compare or name != SIMILAR_TABLE]
     kept = [str(place) for name in names for place in set_aside(out / name, state.written)]
-    moved = moved_scores(tally, state)
+    moves = [
+        f"{id_}: {points(state.cents[id_])} -> {points(cents)}"
+        for id_, cents in tally.cents.items()
+        if state.cents.get(id_, cents) != cents
+    ]
+    moved = listed("Scores that moved", moves)
     changes = moved + listed("Your own files, moved out of the way", kept)
     similar = compare(tally) if compare else stored_similar(out)
     notices = write_upload(rules, tally, state) + class_notices(tally, rules)
@@ -179,29 +181,15 @@ def publish(
     if rules.people.term:
         standing = standing_of(rules, tally)
         standing.inputs, standing.outputs = inputs, outputs_digest(out)
-        standing.write(out / STANDING_FILE)
+        standing.write(out)
     held = listed("Held", [f"{hold.student}: {hold.text}" for hold in tally.holds])
     return ClassResult(
         list(map(_as_row, tally.grades)),
-        to_cents(rules.maximum) / 100,
+        rules.max_cents / 100,
         [notice.text() for notice in (*held, *changes, *notices)],
         [out / name for name in _OUTPUTS if name != FEEDBACK_ZIP and (out / name).exists()],
         summary(rules, tally, first, changes, notices),
     )
-
-
-def _all_marks(out: Path) -> list[MarkChange]:
-    """Files of marks only ever grow, so a change that has gone means that marks are lost."""
-    journal, path = Journal(out), out / _SEEN_MARKS
-    changes, seen = journal.read(), SeenMarks.read_or_new(path)
-    if lost := seen.files.keys() - {change.id for change in changes}:
-        raise CourseError(
-            f"Marks that were in {out / 'marks' / seen.files[min(lost)]} are gone. Restore that "
-            f"file, or delete {path} to go on without them."
-        )
-    if changes:
-        SeenMarks(files=journal.last_changes()).write(path)
-    return changes
 
 
 def _remember(out: Path, state: ClassState, tally: Tally, names: list[str]) -> None:
@@ -214,7 +202,7 @@ def _remember(out: Path, state: ClassState, tally: Tally, names: list[str]) -> N
     state.decisions = {key: seen for one in tally.grades for key, seen in one.decisions.items()}
     written = (name for name in names if (out / name).exists())
     state.written |= {name: file_digest(out / name) for name in written}
-    state.write(out / STATE_FILE)
+    state.write(out)
 
 
 def _as_row(grade: Grade) -> StudentGrade:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from tensormark._model.rounding import to_cents
 from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.grades.rules import ClassRules
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.people.matching import OWN_NUMBERS
-from tensormark_tools._classroom.store.standing import ABSENT, Entry, Standing
+from tensormark_tools._classroom.store.standing import (
+    ABSENT,
+    Entry,
+    Standing,
+)
 
 _GONE = Entry(None, "their hand-in is no longer in the download. Restore it, or give `absent`")
 
@@ -30,7 +33,7 @@ def standing_of(rules: ClassRules, tally: Tally) -> Standing:
             )
     for id_ in people.rulings.absent:
         entries = dict.fromkeys(people.enrolled(id_), ABSENT) | entries
-    for former in rules.folder.stored.former:  # The latest download may be only a part.
+    for former in rules.folder.download.former:  # The latest download may be only a part.
         entries = dict.fromkeys(_on_the_roster(former.person, rules), _GONE) | entries
     if target := rules.target:
         for id_, rows in people.directory.rows.items():
@@ -43,7 +46,7 @@ def standing_of(rules: ClassRules, tally: Tally) -> Standing:
     }
     return Standing(
         title=rules.folder.assignment.title,
-        max_cents=to_cents(rules.maximum),
+        max_cents=rules.max_cents,
         entries=entries,
         balances=dict(rules.late_days.balances) if rules.late_days else {},
         unmatched=sorted(unmatched),

@@ -12,7 +12,7 @@ from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
-from tensormark_tools._classroom.outputs.problems import GradedCode, shown_problems
+from tensormark_tools._classroom.outputs.problems import excerpt, shown_problems
 from tensormark_tools._classroom.outputs.returning import PAGE
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.store.answers import as_addresses
@@ -84,9 +84,7 @@ def _provisional_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     """The visible tests alone: no total, no mark, and no adjustment but lateness."""
     report, answers, folder = work.report, work.answers, rules.folder
     problems = [
-        replace(
-            one, results=[r for r in one.results if r.case.visibility == "visible"], carried=None
-        )
+        replace(one, tests=[r for r in one.tests if r.case.visibility == "visible"], carried=None)
         for one in report.problems
     ]
     visible = replace(report, problems=problems, faults=[], leaderboard=[], doubts=[])
@@ -108,7 +106,7 @@ def _provisional_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
 
 def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
     """All that Gradescope shows once grades are published, and what staff did by hand."""
-    report, code = work.report, GradedCode(rules.folder, work.owner)
+    report, on_lines = work.report, rules.marks.line_comments.get(work.owner.id, ())
     answers = {id_: _html(one.text, one.figures) for id_, one in work.answers.items()}
     return render_page(
         "final",
@@ -118,7 +116,7 @@ def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
         answers=work.answers,
         rendered=answers,
         comments={part.id: _html(part.comment, {}) for part in grade.by_hand},
-        excerpts=list(map(code.excerpt, rules.marks.line_comments.get(work.owner.id, ()))),
+        excerpts=[excerpt(rules.folder, work.owner, one) for one in on_lines],
         voided=rules.rulings.voided,
     )
 

@@ -15,10 +15,10 @@ from tensormark_tools._classroom.outputs.notices import Notice, listed
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.people import headings
 from tensormark_tools._classroom.people.sheets import Sheet
+from tensormark_tools._classroom.store.folder import GRADEBOOK
 from tensormark_tools._classroom.store.state import ClassState
 from tensormark_tools._output.files import refresh
 
-GRADEBOOK = "gradebook.csv"
 _BRIGHTSPACE_IDS = ("orgdefinedid", "org defined id", "username")
 
 

@@ -7,19 +7,16 @@ from dataclasses import replace
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
+from tensormark_tools._classroom.downloads.platforms import brightspace, moodle
 from tensormark_tools._classroom.people.class_list import ClassList
-from tensormark_tools._classroom.people.matching import (
-    OWN_NUMBERS,
-    Matching,
-    match_rows,
-    refuse_gradebook,
-)
+from tensormark_tools._classroom.people.matching import OWN_NUMBERS, Matching, match_rows
 from tensormark_tools._classroom.people.names import bare_id, letters, spellings
 from tensormark_tools._classroom.people.roster import People, Roster
 
-
-class AmbiguousName(CourseError):
-    pass
+_ADVICE = {
+    moodle.PLATFORM: "Pass this very assignment's grading worksheet, which also names the teams.",
+    brightspace.PLATFORM: "Export it with first and last names, and for groups their membership.",
+}
 
 
 class Directory(People):
@@ -39,7 +36,8 @@ class Directory(People):
         self.handins: dict[str, Handin] = {}
         self.teams: dict[str, str] = {}  # Of each member.
         self.former_ids: dict[str, str] = {}  # The id now, by the id that a student had.
-        own = replace(download, handins=[one for one in download.handins if not one.is_added])
+        from_platform = [one for one in download.handins if not one.is_added]
+        own = download.model_copy(update={"handins": from_platform})
         matching = match_rows(gradebook, own) if gradebook else Matching()
         self.rows, self.obstacles, self.doubts = matching.rows, matching.obstacles, matching.doubts
         for handin in own.handins:
@@ -51,7 +49,13 @@ class Directory(People):
         if roster:
             self._add_roster(roster, own)
         if gradebook and own.handins and not any(map(self.rows.get, self.handins)):
-            refuse_gradebook(gradebook.sheet.path, own, matching)
+            student = min(own.students, key=lambda one: one.id not in self.obstacles)
+            obstacle = self.obstacles.get(student.id)
+            raise CourseError(
+                f"None of the download's students, such as {student.label}, has a row in "
+                f"{gradebook.sheet.path}{f': {obstacle}' if obstacle else ''}. "
+                + _ADVICE.get(own.platform, "Is it this course's?")
+            )
         self.has_teams = bool(self.teams)
         for handin in (one for one in download.handins if one.is_added):
             self._take_over(self.find_person(handin.students[0]), handin.students[0])
@@ -64,7 +68,7 @@ class Directory(People):
         found = (alike & {text}) or exact or alike or self._by_name.get(letters(text), set())
         if len(found) > 1:
             labels = sorted(self.people[id_].label for id_ in found)
-            raise AmbiguousName(f'"{text}" could be {" or ".join(labels)}')
+            raise CourseError(f'"{text}" could be {" or ".join(labels)}')
         return self.people[min(found)] if found else None
 
     def find_person(self, person: Person) -> Person | None:

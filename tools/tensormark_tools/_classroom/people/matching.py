@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn
 
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Person
@@ -19,10 +18,6 @@ from tensormark_tools._classroom.people.sheets import Cells, read_sheet
 Rows = dict[str, list[int]]  # By student id.
 # Their downloads number people and groups in a way that the course's gradebook does not know.
 OWN_NUMBERS = (moodle.PLATFORM, brightspace.PLATFORM)
-_ADVICE = {
-    moodle.PLATFORM: "Pass this very assignment's grading worksheet, which also names the teams.",
-    brightspace.PLATFORM: "Export it with first and last names, and for groups their membership.",
-}
 
 
 @dataclass
@@ -60,16 +55,6 @@ def read_gradebook(path: Path, download: Download) -> ClassList:
     may_be_worksheet = download.platform in (moodle.PLATFORM, folders.PLATFORM)
     return ClassList(
         read_sheet(path), [one.id for one in download.students] if has_ids else (), may_be_worksheet
-    )
-
-
-def refuse_gradebook(path: Path, download: Download, found: Matching) -> NoReturn:
-    student = min(download.students, key=lambda one: one.id not in found.obstacles)
-    obstacle = found.obstacles.get(student.id)
-    raise CourseError(
-        f"None of the download's students, such as {student.label}, has a row in {path}"
-        f"{f': {obstacle}' if obstacle else ''}. "
-        + _ADVICE.get(download.platform, "Is it this course's?")
     )
 
 
@@ -124,16 +109,13 @@ def _checked(by_id: Rows, people: ClassList, download: Download, teams: Rows) ->
         # Its numbers need not be the gradebook's ids, so a few that fit are chance.
         by_id = by_id if len(by_id) == len(download.students) else {}
     for student in (student for student in download.students if student.id in by_id):
-        rows = by_id[student.id]
+        rows, mailed = by_id[student.id], by_email.get(student.id)
+        may_be = all(_may_be(student, row, people, download.platform) for row in rows)
         if set(rows) <= set(teams.get(student.id, ())):  # Canvas gives one member's id.
             found.rows[student.id] = teams[student.id]
-        elif student.id in by_email and by_email[student.id] != rows:
-            found.obstacles[student.id] = f"that id is {people.describe(rows[0])}'s"
-        elif student.id in by_email or all(
-            _may_be(student, row, people, download.platform) for row in rows
-        ):
+        elif mailed == rows or (may_be and not mailed):
             found.rows[student.id] = rows
-        elif download.platform == canvas.PLATFORM and not people.named(student.name):
+        elif download.platform == canvas.PLATFORM and not (mailed or people.named(student.name)):
             # Canvas's ids hold across courses, so this is a group's name or a changed one.
             found.rows[student.id] = rows
             found.doubts.append(f"{student.label} is {people.names.get(rows[0])} in the gradebook")

@@ -66,15 +66,12 @@ class Term:
         return [one.name for one in self.config.assignments]
 
     def accommodation(self, id_: str) -> Accommodation:
-        return self.accommodations.get(id_, _NONE)
+        return self.accommodations.get(id_) or Accommodation()
 
     def is_excused(self, id_: str, name: str) -> bool:
         own = self.accommodation(id_)
         is_before = bool(own.joined) and self.names.index(name) < self.names.index(own.joined)
         return is_before or name in own.excused
-
-
-_NONE = Accommodation.model_construct()
 
 
 def term_above(out: Path) -> Term | None:

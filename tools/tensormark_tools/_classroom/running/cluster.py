@@ -36,27 +36,27 @@ _SAME_EVERYWHERE = (
 
 
 def run_on_cluster(
-    batch: Batch,
-    address: str,
-    jobs: int | None,
-    tell: Callable[[str], None],
-    submissions: Iterator[Submission],
-    count: int,
+    batch: Batch, address: str, submissions: Iterator[Submission]
 ) -> Generator[_Finished, None, None]:
     """Yield runs as they finish. The scheduler reruns whatever a lost worker had."""
-    source = read_source(batch.layout)
+    source, options = read_source(batch.layout), batch.options
     files = autograder_files(source, batch.key)
     files = {name: files[name] for name in files if not name.startswith(RUNTIME_PREFIX)}
     requirements = list(source.config.requirements)
     bundle = WorkerBundle(
-        os.urandom(8).hex(), own_digest(), requirements, batch.device, batch.guards, files
+        os.urandom(8).hex(), own_digest(), requirements, options.device, batch.guards, files
     )
     with _connect(address) as client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
-            yield from _Dispatcher(client, bundle, tell).run(submissions, jobs)
+            yield from _Dispatcher(client, bundle, options.on_message).run(
+                submissions, options.jobs
+            )
         except (CancelledError, ConnectionError, CommClosedError) as error:
-            raise _lost(address) from error
+            raise CourseError(
+                f"The scheduler at {address} was lost. What has been graded is kept: "
+                "run the same command to go on."
+            ) from error
         finally:
             with suppress(Exception):  # Idle graders also end by themselves.
                 if client.status == "running":
@@ -78,17 +78,9 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _lost(address: str) -> CourseError:
-    return CourseError(
-        f"The scheduler at {address} was lost. What has been graded is kept: "
-        "run the same command to go on."
-    )
-
-
 class _Dispatcher:
     def __init__(self, client: Any, bundle: WorkerBundle, tell: Callable[[str], None]) -> None:
         self.client, self.tell = client, tell
-        self.address = client.scheduler.address
         # A task's result, unlike scattered data, is made again if its worker is lost.
         self.shipped = client.submit(cluster_worker.receive, bundle, key=f"ship-{bundle.run}")
         self.keys = (f"grade-{bundle.run}-{number}" for number in itertools.count())
@@ -117,7 +109,7 @@ class _Dispatcher:
     def _fit_workers(self) -> dict[str, int]:
         """Return their numbers of threads, by address."""
         if self.client.status != "running":
-            raise _lost(self.address)
+            raise ConnectionError(self.client.status)
         threads: dict[str, int] = self.client.nthreads()
         if self.had_workers and not threads:
             self.tell("Waiting for Dask workers to join.")

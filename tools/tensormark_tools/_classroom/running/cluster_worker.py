@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import tempfile
 import threading
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -59,11 +61,8 @@ class _WarmGrader:
     folder: Path
     key: Key
     grader: Grader
+    close: Callable[[], None]  # Ends the grader, and deletes the folder.
     timer: threading.Timer | None = None
-
-    def close(self) -> None:
-        self.grader.close()
-        remove_tree(self.folder)
 
 
 # Tasks share nothing but their process, so warm graders have to live in a module.
@@ -111,17 +110,16 @@ def dismiss(run: str) -> None:
 
 def _start(bundle: WorkerBundle) -> _WarmGrader:
     home = Path(distributed.get_worker().local_directory)  # Dask clears it if the worker is killed.
-    folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
-    for name, content in bundle.files.items():
-        write_atomically(folder / "release" / name, content)
-    assignment, key = load_release(folder / "release")
-    secrets = [home.parent, TOOLS_FOLDER]
-    try:
+    with ExitStack() as cleanup:
+        folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
+        cleanup.callback(remove_tree, folder)
+        for name, content in bundle.files.items():
+            write_atomically(folder / "release" / name, content)
+        assignment, key = load_release(folder / "release")
+        secrets = [home.parent, TOOLS_FOLDER]
         grader = Grader(assignment, bundle.device, secrets=secrets, required=bundle.guards)
-    except BaseException:
-        remove_tree(folder)
-        raise
-    return _WarmGrader(bundle.run, folder, key, grader)
+        cleanup.callback(grader.close)
+        return _WarmGrader(bundle.run, folder, key, grader, cleanup.pop_all().close)
 
 
 def _take(run: str) -> _WarmGrader | None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tensormark._support.digests import digest
-from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import open_download
 from tensormark_tools._classroom.downloads.layouts import read_download
@@ -31,24 +30,16 @@ def class_works(folder: ClassFolder, people: Mapping[str, Person]) -> list[Compa
     return works
 
 
-@contextmanager
 def open_earlier(
-    paths: Sequence[Path], download: Path, modules: Sequence[str], assignment: str
-) -> Iterator[dict[str, Download]]:
-    """Give each earlier download, by a name that tells it from the others."""
-    resolved = sorted({path.resolve() for path in paths})
+    paths: Sequence[Path], modules: Sequence[str], assignment: str, cleanup: ExitStack
+) -> dict[str, Download]:
+    """Name each earlier download, to tell it from the others. All last until `cleanup` closes."""
+    resolved, found = sorted({path.resolve() for path in paths}), {}
     for path in resolved:
-        if download.resolve().is_relative_to(path) or path.is_relative_to(download.resolve()):
-            raise CourseError(
-                f"--earlier {path} overlaps the download, so students would match themselves."
-            )
-    with ExitStack() as downloads:
-        found = {}
-        for path in resolved:
-            root = downloads.enter_context(open_download(path))
-            read = read_download(root, modules, assignment, f"--earlier {path}")
-            found[_shortest_name(path, resolved)] = read
-        yield found
+        root = cleanup.enter_context(open_download(path))
+        download = read_download(root, modules, assignment, f"--earlier {path}")
+        found[_shortest_name(path, resolved)] = download
+    return found
 
 
 def _shortest_name(path: Path, paths: Sequence[Path]) -> str:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import ipaddress
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from tensormark._model.assignment import Assignment
 from tensormark._protocol.guards import Guard, UnguardedError
 from tensormark._support.errors import CourseError
 
-UNGUARDED = "If you trust all of the work, pass --unguarded."
+_Result = TypeVar("_Result")
 
 
 def sufficient_guards(assignment: Assignment, secrets: Iterable[Path]) -> list[tuple[Guard, ...]]:
@@ -25,10 +26,21 @@ def sufficient_guards(assignment: Assignment, secrets: Iterable[Path]) -> list[t
     return choices
 
 
-def refusal(error: UnguardedError) -> CourseError:
-    return CourseError(
-        f"{error} So student code could read the course or change the grades. Grade on "
-        f"Linux 5.13 or later. {UNGUARDED}"
+def under_best_guards(
+    run: Callable[[tuple[Guard, ...]], _Result],
+    assignment: Assignment,
+    secrets: Iterable[Path],
+    unguarded: bool,
+) -> _Result:
+    """Call `run` with each set of guards that would do, until the machine can give one."""
+    for guards in [()] if unguarded else sufficient_guards(assignment, secrets):
+        try:
+            return run(guards)
+        except UnguardedError as error:
+            refusal = error
+    raise CourseError(
+        f"{refusal} So student code could read the course or change the grades. Grade on "
+        "Linux 5.13 or later. If you trust all of the work, pass --unguarded."
     )
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from tensormark._grading.scoring import run_tests
@@ -15,6 +16,7 @@ from tensormark._support.errors import CourseError
 from tensormark._support.requirements import missing_requirements
 from tensormark._support.text import listing
 from tensormark_tools._classroom.running.batch import DISK_FULL, Batch
+from tensormark_tools._output.pages import compile_templates
 from tensormark_tools._runs.pool import GraderPool, usable_cores
 
 _GRADER_MB = 400  # A scorer and a template that has imported torch.
@@ -31,33 +33,31 @@ def default_jobs(assignment: Assignment) -> int:
 
 
 def run_locally(
-    batch: Batch,
-    jobs: int | None,
-    importer: int | None,
-    meanwhile: Callable[[], None],
-    submissions: Iterator[Submission],
-    count: int,
+    batch: Batch, submissions: Iterator[Submission], count: int
 ) -> Generator[tuple[Submission, Run], None, None]:
-    """Yield runs as they finish. Closing the generator ends the graders.
-
-    `meanwhile` is called while the graders start.
-    """
-    jobs = min(jobs or default_jobs(batch.assignment), count)
+    """Yield runs as they finish. Closing the generator ends the graders."""
+    device, importer = batch.options.device, batch.options.importer
+    jobs = min(batch.options.jobs or default_jobs(batch.assignment), count)
     running: dict[Future[Run], Submission] = {}
 
     def fill() -> None:
         for submission in itertools.islice(submissions, _TASKS_PER_JOB * jobs - len(running)):
             running[pool.submit(_run, batch, pool, submission)] = submission
 
-    pool = GraderPool(batch.assignment, batch.device, batch.secrets, jobs, batch.guards, importer)
-    with pool:
+    with GraderPool(batch.assignment, device, batch.secrets, jobs, batch.guards, importer) as pool:
         fill()
         _require_packages(batch)  # Only now, so that the graders start meanwhile.
-        meanwhile()
+        _prepare_outputs()
         while running:
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
             fill()
+
+
+def _prepare_outputs() -> None:
+    """Load what writing the results needs. Until the graders are ready, a core is free for it."""
+    importlib.import_module("tensormark_tools._similarity.comparison")
+    compile_templates("page", "tests", "feedback", "report", "readiness", "similar")
 
 
 def _require_packages(batch: Batch) -> None:

@@ -130,9 +130,12 @@ def _read(batch: Batch, attempt: Attempt, cleanup: ExitStack) -> HandinReading:
         try:
             left_out = unpack(attempt, path)
         except Refusal as refusal:
-            return _refused(batch, path, str(refusal))
+            reason, missing = str(refusal), tuple(batch.assignment.hand_in)
+            submission = Submission(path, missing=missing, failure="refused", refusal=reason)
+            answers = unread_answers(batch.assignment.questions, reason)
+            return HandinReading(submission, answers=answers, left_out=[reason], unread=[reason])
     submission = cleanup.enter_context(read_submission(batch.assignment, path, with_answers=True))
-    unread = [*left_out, *map(str, submission.unread)]
+    unread = [*left_out, *submission.unread]
     if submission.failure:
         shown = (name for name, size in submission.files.items() if size)
         unread += [
@@ -145,13 +148,6 @@ def _read(batch: Batch, attempt: Attempt, cleanup: ExitStack) -> HandinReading:
     artifacts = digest(file_digest(submission.folder / name) for name in submission.artifacts)
     code = _code(submission)
     return HandinReading(submission, code, artifacts, answers, left_out, unread, path=path)
-
-
-def _refused(batch: Batch, folder: Path, reason: str) -> HandinReading:
-    missing = tuple(batch.assignment.hand_in)
-    submission = Submission(folder, missing=missing, failure="refused", refusal=reason)
-    answers = unread_answers(batch.assignment.questions, reason)
-    return HandinReading(submission, answers=answers, left_out=[reason], unread=[reason])
 
 
 def _code(submission: Submission) -> dict[str, str]:

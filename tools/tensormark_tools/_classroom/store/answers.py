@@ -11,12 +11,11 @@ from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
 from tensormark_tools._output.stored import Stored
 
-ANSWERS_FILE = "answers.json"
 WITHDRAWN = "This answer is from an earlier hand-in. The latest one has none."
 
 
 class StoredAnswers(Stored):
-    FORMAT = 2
+    FILE, FORMAT = "answers.json", 2
     stamp: str = ""  # A hash of the files that they were read from.
     answers: dict[str, dict[str, Any]] = {}  # Each `Answer`, with its figures as addresses.
     # The hashes that the same answers had in format 1. Marks may be stored under those.

@@ -15,7 +15,7 @@ from tensormark._model.assignment import RELEASE_NAMES
 from tensormark._support.errors import CourseError
 from tensormark_tools._output.stored import Stored
 
-_INDEX, _ARCHIVE = "files.json", "files.zip"
+_ARCHIVE = "files.zip"
 # docs/reference/marking.md states these two.
 _MOST_FILES = 200
 _MOST_BYTES = 30 * MB
@@ -31,7 +31,7 @@ class HandedInFile:
 
 
 class StoredFiles(Stored):
-    FORMAT = 1
+    FILE, FORMAT = "files.json", 1
     files: list[HandedInFile] = []
     unlisted: int = 0  # How many more files there were.
     origins: dict[str, Origin] = {}  # Of each graded module, by its name in code.json.
@@ -43,7 +43,7 @@ class StoredFiles(Stored):
 
 def stored_files(folder: Path) -> StoredFiles:
     """Results of earlier releases have none."""
-    return StoredFiles.try_reading(folder / _INDEX) or StoredFiles()
+    return StoredFiles.try_reading(folder) or StoredFiles()
 
 
 def read_kept(folder: Path, place: int) -> bytes:
@@ -59,7 +59,7 @@ def keep_files(folder: Path, files: Iterable[File], origins: Mapping[str, Origin
     ordered = sorted(files, key=_unimportance)
     listed, room = list[HandedInFile](), _MOST_BYTES
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _INDEX).unlink(missing_ok=True)  # It must never describe another zip.
+    (folder / StoredFiles.FILE).unlink(missing_ok=True)  # It must never describe another zip.
     with zipfile.ZipFile(folder / _ARCHIVE, "w") as archive:
         for place, file in enumerate(ordered[:_MOST_FILES]):
             content = _content(file) if file.size <= room else None
@@ -68,7 +68,7 @@ def keep_files(folder: Path, files: Iterable[File], origins: Mapping[str, Origin
                 room -= len(content)
             listed.append(HandedInFile(file.shown, file.size, content is not None))
     unlisted = len(ordered) - len(listed)
-    StoredFiles(files=listed, unlisted=unlisted, origins=dict(origins)).write(folder / _INDEX)
+    StoredFiles(files=listed, unlisted=unlisted, origins=dict(origins)).write(folder)
 
 
 def _unimportance(file: File) -> tuple[bool, int]:

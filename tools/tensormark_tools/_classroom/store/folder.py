@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from tensormark._intake.written.answers import Answer
 from tensormark._model.assignment import (
@@ -22,27 +21,19 @@ from tensormark._model.key import Definitions, Key, dump_key, load_release
 from tensormark._model.report import Report
 from tensormark._model.rounding import exact, total
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import (
-    Attempt,
-    Download,
-    Handin,
-    Person,
-    folder_names,
-)
-from tensormark_tools._classroom.store.answers import ANSWERS_FILE, StoredAnswers
+from tensormark_tools._classroom.downloads.handins import Download, Person, folder_names
+from tensormark_tools._classroom.store.answers import StoredAnswers
 from tensormark_tools._classroom.store.marks.changes import ChangeKey, MarkChange, student_of
 from tensormark_tools._classroom.store.marks.ledger import Marks
-from tensormark_tools._classroom.store.records import CODE_FILE, RECORD_FILE, Record, StoredCode
+from tensormark_tools._classroom.store.records import Record, StoredCode
 from tensormark_tools._classroom.store.state import ClassState, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._output.files import refresh
 from tensormark_tools._output.stored import Stored
 
 MANUAL = "manual"  # What `[manual]`'s points are called, where a question has its id.
-GIVEN_GRADEBOOK, CHOICES_PATH, TERMS_PATH, HANDINS_PATH = (
-    f"{GRADER_FOLDER}/{name}"
-    for name in ("gradebook.csv", "choices.json", "terms.json", "roster.json")
-)
+GRADEBOOK = "gradebook.csv"
+GIVEN_GRADEBOOK = f"{GRADER_FOLDER}/{GRADEBOOK}"
 
 
 @dataclass(frozen=True)
@@ -53,39 +44,16 @@ class FormerStudent:
     successors: list[str]  # Those who appeared just then, and may be the same student.
 
 
-class StoredHandins(Stored):
-    FORMAT = 2
-    platform: str
-    handins: list[dict[str, Any]]  # Each `Handin`, with its attempts' times and not their files.
-    unassigned: list[str] = []
-    superseded: list[str] = []
-    left_out: list[str] = []
-    anonymous: bool = False
+class StoredDownload(Download, Stored):
+    FILE, FORMAT = f"{GRADER_FOLDER}/roster.json", 2
     stamps: dict[str, str] = {}  # Of the records that go with all this, by id.
     former: list[FormerStudent] = []
     moved_marks: list[tuple[ChangeKey, ChangeKey]] = []  # Where an answer's hash has changed.
 
     @classmethod
-    def of(cls, download: Download) -> StoredHandins:
-        handins = [
-            vars(handin)
-            | {"students": list(map(vars, handin.students))}
-            | {"attempts": [attempt.submitted for attempt in handin.attempts]}
-            for handin in download.handins
-        ]
-        return cls.model_validate(vars(download) | {"handins": handins})
-
-    def download(self) -> Download:
-        handins = [
-            replace(
-                Handin(**one),
-                students=[Person(**student) for student in one["students"]],
-                attempts=[Attempt(submitted=time) for time in one["attempts"]],
-            )
-            for one in self.handins
-        ]
-        lists = self.unassigned, self.superseded, self.left_out
-        return Download(self.platform, handins, *lists, self.anonymous)
+    def of(cls, download: Download) -> StoredDownload:
+        """Copy the hand-ins, without their files."""
+        return cls.model_validate(download.model_dump())
 
 
 @dataclass(frozen=True)
@@ -96,13 +64,8 @@ class ClassFolder:
     assignment: Assignment
     key: Key  # Without the reference's values.
     terms: Terms
-    stored: StoredHandins
+    download: StoredDownload
     choices: StaffChoices
-
-    @cached_property
-    def download(self) -> Download:
-        """The hand-ins, without their files."""
-        return self.stored.download()
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -130,11 +93,11 @@ class ClassFolder:
         """Somebody who handed in nothing has an empty one."""
         if student.id not in self.names:
             return Record()
-        record = Record.read(path := self.folder_of(student) / RECORD_FILE)
-        if record.stamp != self.stored.stamps.get(student.id):
+        record = Record.read(own := self.folder_of(student))
+        if record.stamp != self.download.stamps.get(student.id):
             raise CourseError(
-                f"{path} is from a run that has not finished. Run grade-class again: the marks "
-                "are kept."
+                f"{own / Record.FILE} is from a run that has not finished. Run grade-class again: "
+                "the marks are kept."
             )
         return record
 
@@ -144,7 +107,7 @@ class ClassFolder:
     def stored_answers(self, student: Person) -> StoredAnswers:
         if not self.terms.questions or student.id not in self.names:
             return StoredAnswers()
-        return StoredAnswers.read(self.folder_of(student) / ANSWERS_FILE)
+        return StoredAnswers.read(self.folder_of(student))
 
     def answers(self, student: Person) -> dict[str, Answer]:
         return self.stored_answers(student).by_question()
@@ -152,12 +115,12 @@ class ClassFolder:
     def code(self, student: Person) -> dict[str, str]:
         """By file name. Results of format 1 have none."""
         with suppress(CourseError, KeyError):
-            return StoredCode.read(self.folder_of(student) / CODE_FILE).files
+            return StoredCode.read(self.folder_of(student)).files
         return {}
 
     def marks(self, changes: list[MarkChange], former_ids: Mapping[str, str] = {}) -> Marks:
         """Fold the markers' changes, following each question, answer and student to its id now."""
-        moved = dict(self.stored.moved_marks)
+        moved = dict(self.download.moved_marks)
 
         def key_now(key: ChangeKey) -> ChangeKey:
             is_about_a_question = key[0] in ("item", "start", "mark")
@@ -177,16 +140,16 @@ class ClassFolder:
             file: {name: [] for name in own} for file, own in self.key.carry.items()
         }
         refresh(self.path / KEY_PATH, dump_key(replace(self.key, recordings={}, carry=carry)))
-        self.terms.write(self.path / TERMS_PATH)
-        self.choices.write(self.path / CHOICES_PATH)
-        self.stored.write(self.path / HANDINS_PATH)
+        self.terms.write(self.path)
+        self.choices.write(self.path)
+        self.download.write(self.path)
 
 
 def former_students(
     before: ClassFolder, now: ClassFolder, works: Mapping[str, str], state: ClassState
 ) -> list[FormerStudent]:
     """`works` has the hash of each student's work now, by id."""
-    former = [one for one in before.stored.former if one.person.id not in now.names]
+    former = [one for one in before.download.former if one.person.id not in now.names]
     arrived = [one for one in now.download.students if one.id not in before.names]
     for gone in (one for one in before.download.students if one.id not in now.names):
         work = state.sights[gone.id].work if gone.id in state.sights else ""
@@ -203,11 +166,11 @@ def former_students(
 
 def read_class(path: Path) -> ClassFolder:
     """Read a folder of today's format. `open_class` converts older ones first."""
-    if not (path / HANDINS_PATH).exists():
+    if not (path / StoredDownload.FILE).exists():
         raise CourseError(
             f"{path} holds no finished results. Pass the --out folder of `tensormark grade-class`, "
             "after that has run to its end."
         )
-    terms, stored = Terms.read(path / TERMS_PATH), StoredHandins.read(path / HANDINS_PATH)
-    choices = StaffChoices.read_or_new(path / CHOICES_PATH)
-    return ClassFolder(path, *load_release(path), terms, stored, choices)
+    terms, download = Terms.read(path), StoredDownload.read(path)
+    choices = StaffChoices.read_or_new(path)
+    return ClassFolder(path, *load_release(path), terms, download, choices)

@@ -12,7 +12,8 @@ import filelock
 from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.store.folder import ClassFolder, read_class
-from tensormark_tools._classroom.store.state import STATE_FILE, ClassState
+from tensormark_tools._classroom.store.state import ClassState
+from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._classroom.store.upgrade import is_older, upgrade
 from tensormark_tools._output.files import file_digest, share
 
@@ -36,10 +37,10 @@ def locked(path: Path, assignment: str = "") -> Iterator[ClassState]:
         busy = f"Another grade-class is writing to {path}. Wait for it, or use another --out."
         take_lock(path / ".lock", cleanup, busy)
         cleanup.callback(share, path)
-        if not (path / STATE_FILE).exists():
+        if not (path / ClassState.FILE).exists():
             _require_unused(path)
-            ClassState(assignment=assignment).write(path / STATE_FILE)
-        state = ClassState.read(path / STATE_FILE, "Restore it, or move it away and grade again.")
+            ClassState(assignment=assignment).write(path)
+        state = ClassState.read(path, "Restore it, or move it away and grade again.")
         if assignment and state.assignment not in (assignment, ""):
             raise CourseError(
                 f"{path} holds the results of {state.assignment}. "
@@ -60,7 +61,7 @@ def take_lock(file: Path, cleanup: ExitStack, busy: str) -> None:
 
 
 def _require_unused(path: Path) -> None:
-    if (path / GRADER_FOLDER / "terms.json").exists():  # Ours, with its state moved away.
+    if (path / Terms.FILE).exists():  # Ours, with its state moved away.
         return
     for name in ("students", "similar", GRADER_FOLDER):
         if any((path / name).glob("*")):

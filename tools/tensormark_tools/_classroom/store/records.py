@@ -12,11 +12,9 @@ from tensormark._model.report import Report
 from tensormark._model.traces import Trace
 from tensormark_tools._output.stored import Stored
 
-RECORD_FILE, CODE_FILE = "record.json", "code.json"
-
 
 class StoredCode(Stored):
-    FORMAT = 1
+    FILE, FORMAT = "code.json", 1
     files: dict[str, str] = {}  # The text of each module as graded, by its staged path.
 
     @property
@@ -48,7 +46,7 @@ class StoredOutcome:
 class Record(Stored):
     """Points and mistakes are not in it, so either can change without grading anyone again."""
 
-    FORMAT = 3
+    FILE, FORMAT = "record.json", 3
     stamp: str = ""  # A hash of all that could have changed the run.
     fingerprint: str = ""  # Of the files that the platform gave.
     added: str = ""  # The path of a hand-in that staff added.

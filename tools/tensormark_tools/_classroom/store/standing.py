@@ -13,8 +13,6 @@ from tensormark_tools._course.layout import own_digest
 from tensormark_tools._output.files import dates_digest
 from tensormark_tools._output.stored import Stored
 
-STANDING_FILE = ".standing.json"
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -34,7 +32,7 @@ ABSENT = Entry(0, has_work=False)
 
 
 class Standing(Stored):
-    FORMAT = 1
+    FILE, FORMAT = ".standing.json", 1
     inputs: str = ""  # A hash of all that the grades were made from, but for late days.
     outputs: str = ""  # A hash of the files that were written then.
     title: str = ""

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tensormark._model.assignment import GRADER_FOLDER
 from tensormark_tools._output.stored import Stored
 
-STATE_FILE = "class.json"
 Points = Literal["scaled", "raw"]
 
 
 class StaffChoices(Stored):
-    FORMAT = 2
+    FILE, FORMAT = f"{GRADER_FOLDER}/choices.json", 2
     final: bool = False
     unguarded: bool = False
     keep_better: bool = False
@@ -21,11 +21,6 @@ class StaffChoices(Stored):
     may_replace: bool = False  # Grades that the column held before we first filled it.
     # Each hand-in's `Record.content` when the gradebook was given. It knows of no later upload.
     contents: dict[str, str] = {}
-
-
-class SeenMarks(Stored):
-    FORMAT = 1
-    files: dict[str, str] = {}  # The name of each file of marks, by the id of its last change.
 
 
 @dataclass(frozen=True)
@@ -42,9 +37,9 @@ class Sight:
 
 
 class ClassState(Stored):
-    """class.json. Its tables are by student id, unless said otherwise."""
+    """Its tables are by student id, unless said otherwise."""
 
-    FORMAT = 3
+    FILE, FORMAT = "class.json", 3
     assignment: str
     cents: dict[str, int] = {}  # The grades when they were last written.
     sights: dict[str, Sight] = {}  # At that time too.
@@ -56,9 +51,9 @@ class ClassState(Stored):
 
 
 class TermState(Stored):
-    """A term's _grader/term.json. Its fields mean what they do for a class."""
+    """Its fields mean what they do for a class."""
 
-    FORMAT = 1
+    FILE, FORMAT = f"{GRADER_FOLDER}/term.json", 1
     column: str | None = None
     points: Points | None = None
     cells: dict[str, list[int]] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from tensormark._model.assignment import GRADER_FOLDER
 from tensormark._model.policies import Late
 from tensormark_tools._classroom.store.answers import as_addresses
 from tensormark_tools._course.layout import Layout
@@ -24,7 +25,7 @@ class MarkingGuide:
 
 
 class Terms(Stored):
-    FORMAT = 2
+    FILE, FORMAT = f"{GRADER_FOLDER}/terms.json", 2
     questions: list[MarkingGuide] = []
     renamed: dict[str, str] = {}  # Each question's id, by any that it had before.
     late: Late | None = None

@@ -15,19 +15,18 @@ from tensormark._model.jobs import Arrival, Outcome, Run
 from tensormark._model.key import Case, Key
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
+from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person
 from tensormark_tools._classroom.downloads.platforms import folders
 from tensormark_tools._classroom.people.sheets import read_sheet
 from tensormark_tools._classroom.store.folder import (
     GIVEN_GRADEBOOK,
-    HANDINS_PATH,
     ClassFolder,
-    StoredHandins,
+    StoredDownload,
     read_class,
 )
 from tensormark_tools._classroom.store.marks.changes import ChangeKey
-from tensormark_tools._classroom.store.records import RECORD_FILE, Record
-from tensormark_tools._classroom.store.state import STATE_FILE, ClassState, Sight, StaffChoices
+from tensormark_tools._classroom.store.records import Record
+from tensormark_tools._classroom.store.state import ClassState, Sight, StaffChoices
 from tensormark_tools._classroom.store.terms import Terms
 from tensormark_tools._output.files import file_digest, refresh
 
@@ -36,17 +35,17 @@ _ESCAPE = re.compile(r"""(^|;)'(?=[\s"]*[-=+@])""")  # What keeps a spreadsheet 
 
 def is_older(path: Path) -> bool:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return bool(json.loads((path / STATE_FILE).read_bytes())["format"] < ClassState.FORMAT)
+        return bool(json.loads((path / ClassState.FILE).read_bytes())["format"] < ClassState.FORMAT)
     return False
 
 
 def upgrade(path: Path, state: ClassState) -> None:
     """Each step can be repeated, and class.json is written last, so a stop loses nothing."""
-    if not (path / HANDINS_PATH).exists():
+    if not (path / StoredDownload.FILE).exists():
         # A run that never finished has nothing to convert: it is graded again.
         with suppress(CourseError, OSError, ValueError, LookupError):
             _from_format_1(path, state.assignment).save()
-    if (path / HANDINS_PATH).exists():
+    if (path / StoredDownload.FILE).exists():
         folder = read_class(path)
         for handin in folder.download.handins:
             for student in handin.students:
@@ -57,7 +56,7 @@ def upgrade(path: Path, state: ClassState) -> None:
     for name in ("report.html", "feedback.zip", "similar.csv"):  # Staff may have edited the others.
         with suppress(OSError):
             state.written[name] = file_digest(path / name)
-    state.write(path / STATE_FILE)
+    state.write(path)
 
 
 def moved_marks(folder: ClassFolder) -> list[tuple[ChangeKey, ChangeKey]]:
@@ -69,10 +68,8 @@ def moved_marks(folder: ClassFolder) -> list[tuple[ChangeKey, ChangeKey]]:
     for student in folder.download.students:
         stored = folder.stored_answers(student)
         for question, older in stored.older_hashes.items():
-            old, new = (
-                ("mark", question, older),
-                ("mark", question, stored.answers[question]["hash"]),
-            )
+            old = ("mark", question, older)
+            new = ("mark", question, stored.answers[question]["hash"])
             moves[(*old, student.id)] = {(*new, student.id)}
             if older != NO_ANSWER:
                 moves.setdefault(old, set()).add(new)
@@ -82,8 +79,8 @@ def moved_marks(folder: ClassFolder) -> list[tuple[ChangeKey, ChangeKey]]:
 def _upgrade_student(
     folder: ClassFolder, handin: Handin, student: Person, state: ClassState
 ) -> None:
-    path = folder.folder_of(student) / RECORD_FILE
-    stored = json.loads(path.read_bytes())
+    path = folder.folder_of(student)
+    stored = json.loads((path / Record.FILE).read_bytes())
     record = _record_of(stored["report"]) if "report" in stored else Record.read(path)
     if stored["format"] < Record.FORMAT:
         code = folder.code(student)  # Marks of format 1 are tied to this hash of it.
@@ -91,7 +88,7 @@ def _upgrade_student(
         record.submitted = handin.attempts[stored.get("attempt", 0)].submitted
         record.late = handin.late
         record.write(path)
-    folder.stored.stamps.setdefault(student.id, record.stamp)
+    folder.download.stamps.setdefault(student.id, record.stamp)
     state.best[student.id] = state.sights[student.id] = Sight(
         record.work,
         answers={id_: answer.hash for id_, answer in folder.answers(student).items()},
@@ -108,14 +105,14 @@ def _from_format_1(path: Path, name: str) -> ClassFolder:
             student = Person(row["id"], row["name"], row["email"])
             attempt = Attempt(submitted=row["submitted"])
             handins.append(Handin([student], [attempt], row["group"], bool(row["late"])))
-    first = sorted(path.glob(f"students/*/{RECORD_FILE}"))[0]
+    first = sorted(path.glob(f"students/*/{Record.FILE}"))[0]
     report = json.loads(first.read_bytes())["report"]
     problems = [Problem(**one["problem"]) for one in report["problems"]]
     assignment = Assignment(name, report["title"], path, path, {}, [], [], [], problems)
     cases = [_case(one["case"]) for problem in report["problems"] for one in problem["results"]]
     if (path / "gradebook.csv").exists():
         refresh(path / GIVEN_GRADEBOOK, (path / "gradebook.csv").read_bytes())
-    stored = StoredHandins.of(Download(_platform(path), handins, []))
+    stored = StoredDownload(platform=_platform(path), handins=handins)
     terms = Terms(manual_points=None)
     return ClassFolder(path, assignment, Key("", cases, {}), terms, stored, StaffChoices())
 

@@ -37,7 +37,7 @@ def read(items: list[Item]) -> Download:
         with_files = [attempt for attempt in latest_first if attempt.items]  # Not only a comment.
         student = named[stem] or Person(stem.removeprefix(title))
         handins.append(Handin([student], with_files or latest_first[:1]))
-    return Download(PLATFORM, handins, unassigned)
+    return Download(platform=PLATFORM, handins=handins, unassigned=unassigned)
 
 
 def _title(named: dict[str, Person | None]) -> str:

@@ -47,7 +47,7 @@ def read(items: list[Item]) -> Download:
                 "Download with Brightspace set to English, or remove the earlier attempts."
             )
         handins.append(Handin([student], [own[time] for time in times], upload=min(folders)))
-    return Download(PLATFORM, handins, unassigned)
+    return Download(platform=PLATFORM, handins=handins, unassigned=unassigned)
 
 
 def _sortable(text: str) -> str:

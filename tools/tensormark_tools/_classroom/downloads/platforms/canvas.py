@@ -60,9 +60,13 @@ def read(items: list[Item], modules: Collection[str]) -> Download:
                 own = f"{upload.attachment}{posixpath.splitext(name)[1].lower()}"
                 handin.upload = min(filter(None, (handin.upload, own)), key=_unsuitability)
     assigned = {item for _, item in uploads}
-    unassigned = [item.shown for item in items if item not in assigned]
-    anonymous = all(_ANONYMOUS.match(item.name) for item in assigned)
-    return Download(PLATFORM, list(handins.values()), unassigned, superseded, anonymous=anonymous)
+    return Download(
+        platform=PLATFORM,
+        handins=list(handins.values()),
+        unassigned=[item.shown for item in items if item not in assigned],
+        superseded=superseded,
+        anonymous=all(_ANONYMOUS.match(item.name) for item in assigned),
+    )
 
 
 def _unsuitability(upload: str) -> int:

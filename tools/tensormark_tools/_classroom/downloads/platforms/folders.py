@@ -26,21 +26,19 @@ _SEARCH_DEPTH = 4
 _EXPECTED = "Give each student one folder or archive, named by their id."
 
 
-def read(items: list[Item], modules: Collection[str]) -> Download:
+def by_id(items: list[Item], modules: Collection[str]) -> dict[str, Handin]:
+    """Take each folder, archive or file of code for a student's."""
     handins: dict[str, Handin] = {}
-    unassigned = []
     for item in items:
         if id_ := _id_of(item, modules):
             _add(handins, id_, item)
-        else:
-            unassigned.append(item.shown)
-    return Download(PLATFORM, list(handins.values()), unassigned)
+    return handins
 
 
 def read_class(items: list[Item], modules: Collection[str], assignment: str) -> Download:
     """Read what has no platform's names. Refuse it where students would merge or split."""
     _refuse_split(items, modules)
-    handins = {handin.students[0].id: handin for handin in read(items, modules).handins}
+    handins = by_id(items, modules)
     # Where students hand in single files, one with a PDF is a student too.
     single_files = 2 * sum(one.is_folder for one in items) <= len(handins) > 0
     unassigned = []
@@ -55,7 +53,9 @@ def read_class(items: list[Item], modules: Collection[str], assignment: str) -> 
     note_commits(handins.values())
     _doubt_merges(handins, modules)
     _doubt_splits(handins)
-    return Download(PLATFORM, list(handins.values()), unassigned, left_out=others)
+    return Download(
+        platform=PLATFORM, handins=list(handins.values()), unassigned=unassigned, left_out=others
+    )
 
 
 def adopt_strays(download: Download, items: list[Item], modules: Collection[str]) -> None:
@@ -85,14 +85,9 @@ def is_class(items: list[Item], modules: Collection[str]) -> bool:
     """Tell a folder of students from one student's folder."""
     if is_one_submission(items, modules):
         return False
-    with_work = (item for item in items if not item.is_folder or _holds_work(item, modules))
-    ids = set()
-    for item in with_work:
-        if not _is_module(item, modules) and (id_ := _id_of(item, modules)):
-            ids.add(id_)
-        if len(ids) > 1:
-            return True
-    return False
+    named = (item for item in items if _id_of(item, modules) and not _is_module(item, modules))
+    with_work = [item for item in named if not item.is_folder or _holds_work(item, modules)]
+    return len(by_id(with_work, modules)) > 1
 
 
 def _add(handins: dict[str, Handin], id_: str, item: Item) -> None:

@@ -5,9 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from tensormark._gradescope.metadata import as_number, as_table
@@ -15,6 +13,7 @@ from tensormark._support.errors import CourseError
 from tensormark._support.text import printable
 from tensormark_tools._classroom.downloads.handins import Attempt, Download, Handin, Person
 from tensormark_tools._classroom.downloads.items import Item
+from tensormark_tools._classroom.downloads.times import stored_time
 
 PLATFORM = "Gradescope"
 _METADATA = "submission_metadata.yml"
@@ -55,7 +54,9 @@ def read(items: list[Item]) -> Download | None:
         else:
             superseded += [item.shown for item in work]
     unassigned = [item.shown for item in rest.values()]
-    return Download(PLATFORM, handins, unassigned, superseded)
+    return Download(
+        platform=PLATFORM, handins=handins, unassigned=unassigned, superseded=superseded
+    )
 
 
 def _with_policies(handin: Handin, record: dict[str, Any]) -> Handin:
@@ -134,6 +135,4 @@ def _time(record: dict[str, Any]) -> str:
 
 
 def _moment(record: dict[str, Any]) -> float:
-    with suppress(ValueError):
-        return datetime.fromisoformat(_time(record)).timestamp()
-    return 0.0
+    return time.timestamp() if (time := stored_time(_time(record))) else 0.0

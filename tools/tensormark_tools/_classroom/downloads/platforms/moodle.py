@@ -32,4 +32,4 @@ def read(items: list[Item]) -> Download:
             handin.attempts[0].items.append((match["file"] or "", item))
         else:
             unassigned.append(item.shown)
-    return Download(PLATFORM, list(handins.values()), unassigned)
+    return Download(platform=PLATFORM, handins=list(handins.values()), unassigned=unassigned)

@@ -16,8 +16,14 @@ from pathlib import Path
 from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.store.marks.changes import FORMATS, MarkChange
 from tensormark_tools._output.files import dates_digest, share
+from tensormark_tools._output.stored import Stored
 
 MARKS = "marks"
+
+
+class _SeenMarks(Stored):
+    FILE, FORMAT = ".marks-seen.json", 1
+    files: dict[str, str] = {}  # The name of each file of marks, by the id of its last change.
 
 
 class Journal:
@@ -38,9 +44,19 @@ class Journal:
                 self._read[path] = (stamp, _changes_in(path))
         return [change for path in files for change in self._read[path][1]]
 
-    def last_changes(self) -> dict[str, str]:
-        """Return the name of each file that was read, by the id of its last change."""
-        return {changes[-1].id: path.name for path, (_, changes) in self._read.items() if changes}
+    def read_whole(self) -> list[MarkChange]:
+        """Files of marks only ever grow, so a change that has gone means that marks are lost."""
+        changes, out = self.read(), self._folder.parent
+        seen = _SeenMarks.read_or_new(out).files
+        if lost := seen.keys() - {change.id for change in changes}:
+            raise CourseError(
+                f"Marks that were in {self._folder / seen[min(lost)]} are gone. Restore that "
+                f"file, or delete {out / _SeenMarks.FILE} to go on without them."
+            )
+        if changes:
+            files = {own[-1].id: path.name for path, (_, own) in self._read.items() if own}
+            _SeenMarks(files=files).write(out)
+        return changes
 
     def append(self, changes: Iterable[MarkChange]) -> None:
         """Once this returns, the changes are on the disk."""

@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
+from tensormark._model.rounding import exact
 from tensormark._support.digests import digest
 from tensormark_tools._classroom.store.marks.changes import (
     ChangeKey,
@@ -29,7 +29,6 @@ from tensormark_tools._classroom.store.marks.changes import (
 from tensormark_tools._classroom.store.terms import MarkingGuide
 
 WORK_CHANGED = "The work has changed since this was set."
-Number = Fraction | Decimal | float
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ class Marks:
         return starts
 
     def rubric(
-        self, question: str, maximum: Number, starting: Sequence[tuple[str, Number]] = ()
+        self, question: str, maximum: float, starting: Sequence[tuple[str, float]] = ()
     ) -> Rubric:
         """A question's rubric, given the text and points of the course's items."""
         items: dict[str, RubricLine] = {}
@@ -131,7 +130,7 @@ class Marks:
             name = "course-" + digest([text])[:12]
             while name in items:
                 name += "+"
-            items[name] = RubricLine(name, text, _exact(points))
+            items[name] = RubricLine(name, text, exact(points))
         start: Literal["zero", "full"] = "zero" if any(p > 0 for _, p in starting) else "full"
         chosen, conflict = self._settled(("start", question))
         if chosen and isinstance(chosen.value, StartValue):
@@ -152,7 +151,7 @@ class Marks:
         for name, copy in ticked.items():
             if name not in items and name not in removed:
                 items[name] = _line(name, copy, "It is ticked, but is no longer in the rubric.")
-        return Rubric(question, _exact(maximum), start, tuple(items.values()), conflict)
+        return Rubric(question, exact(maximum), start, tuple(items.values()), conflict)
 
     def rubrics(self, questions: Iterable[MarkingGuide]) -> dict[str, Rubric]:
         return {one.id: self.rubric(one.id, one.points, one.rubric) for one in questions}
@@ -177,7 +176,7 @@ class Marks:
         for item in items:
             if item.conflict:
                 return HandMark("conflict", conflict=f'The item "{item.text}": {item.conflict}')
-        adjustment = _exact(mark.adjustment or 0)
+        adjustment = Fraction(mark.adjustment or 0)
         points = rubric.maximum if (mark.award or rubric.start) == "full" else Fraction(0)
         points += sum(item.points for item in items) + adjustment
         points = min(max(points, Fraction(0)), rubric.maximum)
@@ -193,7 +192,7 @@ class Marks:
             return HandMark("conflict", conflict=conflict)
         if change is None or not isinstance(given := change.value, OverrideValue | ManualValue):
             return HandMark("unmarked")
-        points = _exact(given.points)
+        points = Fraction(given.points)
         if maximum is not None:
             if points > round(maximum, 4):  # Markers type four decimals at most.
                 return HandMark("conflict", conflict="It is above the points to be had now.")
@@ -224,10 +223,5 @@ def _meaning(change: MarkChange) -> object:
     return change.value
 
 
-def _exact(number: Number) -> Fraction:
-    """Through its text, so that the float 0.1 is a tenth."""
-    return Fraction(str(number))
-
-
 def _line(name: str, value: ItemValue, conflict: str) -> RubricLine:
-    return RubricLine(name, value.text, _exact(value.points), conflict)
+    return RubricLine(name, value.text, Fraction(value.points), conflict)

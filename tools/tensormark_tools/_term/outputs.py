@@ -1,4 +1,4 @@
-"""The term's grades.csv and report.html."""
+"""A term's three files: its table, its gradebook and its report."""
 
 from __future__ import annotations
 
@@ -6,17 +6,26 @@ import statistics
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from tensormark._support.errors import CourseError
 from tensormark._support.text import points
-from tensormark_tools._classroom.outputs.notices import Notice
+from tensormark_tools._classroom.gradebook.columns import find_target
+from tensormark_tools._classroom.outputs.notices import Notice, listed
+from tensormark_tools._classroom.outputs.upload import make_upload
+from tensormark_tools._classroom.people.class_list import ClassList
+from tensormark_tools._classroom.people.sheets import read_sheet
 from tensormark_tools._classroom.people.term import Term
 from tensormark_tools._classroom.store.standing import Entry, Standing
+from tensormark_tools._classroom.store.state import TermState
 from tensormark_tools._output.files import table_bytes
 from tensormark_tools._output.pages import render_page
 from tensormark_tools._term.totals import TermGrade
 
 _BEFORE, _AFTER = ("id", "name"), ("late_days_used", "total", "held")
 _MOST_MISTAKES = 15
+_TITLES = ("term total", "term")  # Of the gradebook's column.
+_FULL_CENTS = 100 * 100
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class _Recurring:
     repeaters: list[str] = field(default_factory=list)  # Who made it in several.
 
 
-def term_csv(term: Term, grades: list[TermGrade]) -> bytes:
+def term_table(term: Term, grades: list[TermGrade]) -> bytes:
     names = [f"assignment {one}" if one in _BEFORE + _AFTER else one for one in term.names]
     table = [[*_BEFORE, *names, *_AFTER]]
     for grade in grades:
@@ -42,6 +51,41 @@ def _cell(entry: Entry | None) -> str:
     if entry and entry.is_excused:
         return "EX"
     return "" if entry is None or entry.cents is None else points(entry.cents)
+
+
+def term_upload(
+    path: Path, term: Term, grades: list[TermGrade], state: TermState
+) -> tuple[bytes, list[Notice]]:
+    """A cell that we did not write is left alone. This notes in `state` what we write."""
+    gradebook = ClassList(read_sheet(path), may_be_worksheet=False)
+    titles = (*_TITLES, term.config.title or _TITLES[0])
+    target = find_target(gradebook, state.column, titles, _FULL_CENTS, state.points)
+    rows_by_id, cents, kept, lacking = _rows_by_id(gradebook, term), {}, [], []
+    for grade in grades:
+        if len(rows := rows_by_id.get(grade.student.id, [])) != 1:
+            lacking.append(grade.student.label)
+        elif grade.cents is not None:
+            ours, theirs = target.uploaded(grade.cents), target.cents_in(rows[0])
+            written = state.cells.setdefault(grade.student.id, [])
+            if theirs and theirs != ours and theirs not in written:
+                kept.append(f"{grade.student.label}: {points(theirs)}, and {points(ours)} here")
+            else:
+                cents[rows[0]] = grade.cents
+                state.cells[grade.student.id] = sorted({*written, ours})
+    content, notices = make_upload(target, cents)
+    notices += listed("Left as they were typed on the platform", kept)
+    return content, notices + listed("With no one row in the gradebook", lacking)
+
+
+def _rows_by_id(gradebook: ClassList, term: Term) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for row in gradebook.rows:
+        found = term.roster.candidates(gradebook.ids(row), gradebook.names.get(row, ""))
+        if len(found) == 1:
+            rows.setdefault(min(found), []).append(row)
+    if not rows:
+        raise CourseError(f"Nobody on the roster has a row in {gradebook.sheet.path}.")
+    return rows
 
 
 def term_report(
