@@ -23,7 +23,7 @@ from tensormark_tools._course.layout import Layout, find_assignments
 from tensormark_tools._course.source import AssignmentSource, read_source
 from tensormark_tools._course.variants import Variant, splice
 from tensormark_tools._runs.recording import record_reference
-from tensormark_tools._runs.runner import Implementation, Runner
+from tensormark_tools._runs.runner import Runner
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 COLUMNS = ("own", "own class", "others before", "others")
@@ -50,7 +50,7 @@ def definition(body: list[ast.stmt], name: str) -> ast.stmt:
 def losses(runner: Runner, key: Key, variant: Variant, kind: str) -> Counter[str]:
     """Return the cents lost under each of COLUMNS."""
     source = runner.source
-    wrong = Implementation(f"{kind} {variant.name}", variant.sources, should_fail=True)
+    wrong = replace(variant, name=f"{kind} {variant.name}", should_fail=True)
     first = runner.run_affected(wrong, [case.id for case in key.cases])
     carried = runner.carry_forward(wrong, key, first)
     before = make_report(source.assignment, key, Run(outcomes=first))

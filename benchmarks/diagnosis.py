@@ -21,9 +21,8 @@ import click
 from tensormark._grading.grader import Grader
 from tensormark._grading.scoring import grade
 from tensormark._model.report import Report
-from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.layout import Layout, write_tree
 from tensormark_tools._course.source import read_source
-from tensormark_tools._course.variants import write_sources
 from tensormark_tools._runs.keys import load_current
 
 _MARK = re.compile(r"[ \t]*# BUG\b.*")
@@ -51,7 +50,7 @@ def main(folder: Path, course: Path) -> None:
                 start = time.perf_counter()
                 with tempfile.TemporaryDirectory() as work:
                     sources = {**reference, file: _MARK.sub("", text)}
-                    report = grade(grader, key, write_sources(sources, Path(work)))
+                    report = grade(grader, key, write_tree(Path(work), sources))
                 verdict, details = _verdict(report, marked)
                 lost = report.max_score - report.score
                 tally.update([verdict, *["lost points"] * (lost > 0)])

@@ -24,6 +24,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -32,6 +33,7 @@ from workload import TENSORMARK
 
 from tensormark._support.digests import digest
 from tensormark_tools import Course
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._classroom.store.marks.changes import MarkChange, MarkValue
 from tensormark_tools._classroom.store.marks.journal import Journal
@@ -167,9 +169,9 @@ def _multiply(out: Path, students: int) -> None:
                 key, value = ("mark", question, answer["hash"]), MarkValue(award="full")
                 marks.append(MarkChange(id=key[2], marker="ta", time="", key=key, value=value))
         (own / "answers.json").write_text(json.dumps(stored))
-        person = {"id": id_, "name": name}
-        folder.stored.handins.append(folder.stored.handins[0] | {"students": [person]})
-        folder.stored.stamps[id_] = folder.stored.stamps["s0"]
+        handin = replace(folder.download.handins[0], students=[Person(id_, name)])
+        folder.download.handins.append(handin)
+        folder.download.stamps[id_] = folder.download.stamps["s0"]
     folder.save()
     Journal(out).append(marks)
 

@@ -73,11 +73,13 @@ def _compare(
     submissions = make_class(workload, size)
     with tempfile.TemporaryDirectory(prefix="tensormark-peers-") as folder:
         tools = {name: TOOLS[name](workload, Path(folder, name), env, jobs) for name in names}
-        # The tools take turns, so that a busy moment does not fall on one. The first round only
-        # warms the disk cache.
-        rounds = [_round(tools, submissions[:1]) for _ in range(repeats + 1)][1:]
-        single = {name: statistics.median(times[name] for times in rounds) for name in names}
-        whole = _round(tools, submissions)
+        # The tools take turns, so that a busy moment does not fall on one.
+        _medians(tools, names, submissions[:1])  # This only warms the disk cache.
+        single = _medians(tools, names * repeats, submissions[:1])
+        # tensormark's class is over so soon that one run would show only that moment's speed.
+        between = [name for name in names if name == "tensormark"]
+        turns = [turn for name in names if name not in between for turn in (name, *between)]
+        whole = _medians(tools, [*between, *turns], submissions)
     click.echo(f"\n{name_of_workload:18}{'one submission':>16}{f'class of {size}':>16}")
     for name in names:
         ratio = f"  x{whole[name] / whole['tensormark']:.1f}" if "tensormark" in whole else ""
@@ -88,15 +90,18 @@ def _compare(
     return {"single": single, "class": whole}
 
 
-def _round(tools: dict[str, Tool], submissions: list[Submission]) -> dict[str, float]:
+def _medians(
+    tools: dict[str, Tool], turns: list[str], submissions: list[Submission]
+) -> dict[str, float]:
     expected = {submission.id: submission.score for submission in submissions}
-    times = {}
-    for name, tool in tools.items():
-        times[name], scores = tool.measure(submissions)
+    times: dict[str, list[float]] = {name: [] for name in tools}
+    for name in turns:
+        seconds, scores = tools[name].measure(submissions)
         if scores != expected:
             raise click.ClickException(f"{name} gave {scores}, but the bugs imply {expected}.")
-        click.echo(f"{name}: {len(submissions)} in {times[name]:.2f} s", err=True)
-    return times
+        click.echo(f"{name}: {len(submissions)} in {seconds:.2f} s", err=True)
+        times[name].append(seconds)
+    return {name: statistics.median(own) for name, own in times.items()}
 
 
 def _install(env: Path) -> None:

@@ -12,12 +12,14 @@ import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
 from workload import TENSORMARK
 
 from tensormark_tools import Course
+from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.store.locking import open_class
 
 _REPOSITORY = Path(__file__).resolve().parent.parent
@@ -55,8 +57,9 @@ def _graded_class(scratch: Path, students: int) -> Path:
     for number in range(3, students):
         id_, model = f"s{number}", number % 3
         shutil.copytree(out / f"students/s{model}", out / "students" / id_)
-        folder.stored.handins.append(folder.stored.handins[model] | {"students": [{"id": id_}]})
-        folder.stored.stamps[id_] = folder.stored.stamps[f"s{model}"]
+        handin = replace(folder.download.handins[model], students=[Person(id_)])
+        folder.download.handins.append(handin)
+        folder.download.stamps[id_] = folder.download.stamps[f"s{model}"]
     folder.save()
     return out
 

@@ -23,9 +23,8 @@ from tensormark._grading.explaining import explain
 from tensormark._grading.grader import Grader
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.jobs import Job
-from tensormark_tools._course.layout import Layout
+from tensormark_tools._course.layout import Layout, write_tree
 from tensormark_tools._course.source import read_source
-from tensormark_tools._course.variants import write_sources
 from tensormark_tools._runs.keys import load_current
 
 _COURSE = Path(__file__).parents[1]
@@ -57,7 +56,7 @@ def _seconds_to_trace(layout: Layout) -> Iterator[float]:
             job = Job([case.id for case in cases], key.recordings)
             with (
                 tempfile.TemporaryDirectory() as folder,
-                read_submission(assignment, write_sources(mistake.sources, Path(folder))) as work,
+                read_submission(assignment, write_tree(Path(folder), mistake.sources)) as work,
                 grader.session(work) as run_job,
             ):
                 first, start = run_job(job), time.perf_counter()

@@ -8,7 +8,6 @@ Each figure is the median of five saves, from the write to the line that says wh
 from __future__ import annotations
 
 import shutil
-import signal
 import statistics
 import subprocess
 import sys
@@ -63,7 +62,7 @@ def _watch(folder: Path, problem: str, file: Path, old: str, new: str) -> list[f
                     seconds.append(_wait_for(verdict, process.stdout))
                 figures.append(statistics.median(seconds))
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # A background job would ignore Ctrl-C.
     file.write_text(right, "utf-8")
     return figures
 

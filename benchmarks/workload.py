@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import subprocess
 import sys
@@ -17,6 +18,8 @@ NAME = "bench"
 TENSORMARK = [sys.executable, "-c", "from tensormark_tools._cli import main; main()"]
 RTOL, ATOL = 1e-6, 1e-9
 _BUG_RATE = 0.2
+# pip compiles what it installs, but not an editable install, which would be compiled in every run.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @dataclass(frozen=True)
