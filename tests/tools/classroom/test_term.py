@@ -201,6 +201,25 @@ def test_the_totals_go_to_a_gradebook_that_keeps_what_staff_typed(graded, term, 
     assert list(read_term(term).roster.people) == ["7", "8"]
 
 
+@pytest.mark.parametrize(
+    ("cells", "is_filled"),
+    [(["0"], True), (["0", "0"], True), (["", "0"], False), (["0", "100", "0"], False)],
+)
+def test_a_total_of_0_is_kept_if_staff_typed_it_after_an_upload(
+    graded, term, tmp_path, cells, is_filled
+):
+    def upload(heading, cell, **options):
+        sheet = f"Student,ID,SIS Login ID,{heading}\nAnn X,7,ann@x.edu,{cell}\nNew X,9,,\n"
+        update_term(term, write_files(tmp_path, {"export.csv": sheet}) / "export.csv", **options)
+        return (term / "gradebook.csv").read_text().splitlines()[1:]
+
+    shutil.copytree(graded, term / "a")
+    filled = ["Ann X,7,ann@x.edu,100"]
+    uploads = [upload("Term total (2)", cell) for cell in cells]
+    assert uploads[-1] == (filled if is_filled else [])
+    assert upload("Course (3)", "0", column="Course") == filled
+
+
 def test_lateness_by_the_hour_is_left_to_the_term_and_charged_once(class_course, term, tmp_path):
     course = class_course.copy(tmp_path / "course")
     config = course.folder / "assignments/hw/assignment.toml"

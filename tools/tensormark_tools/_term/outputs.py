@@ -66,12 +66,17 @@ def term_upload(
             lacking.append(grade.student.label)
         elif grade.cents is not None:
             ours, theirs = target.uploaded(grade.cents), target.cents_in(rows[0])
-            written = state.cells.setdefault(grade.student.id, [])
-            if theirs and theirs != ours and theirs not in written:
-                kept.append(f"{grade.student.label}: {points(theirs)}, and {points(ours)} here")
+            known = set(state.cells.get(grade.student.id, ()))
+            if theirs == 0 and not known:  # Platforms give that by themselves for missing work.
+                known = {0}
+            if theirs not in (None, ours, *known):
+                kept.append(
+                    f"{grade.student.label}: {target.cell(rows[0])}, and {points(ours)} here"
+                )
             else:
                 cents[rows[0]] = grade.cents
-                state.cells[grade.student.id] = sorted({*written, ours})
+                known -= {0} if theirs else set()  # From now on, a 0 there is one that was typed.
+                state.cells[grade.student.id] = sorted({*known, ours})
     content, notices = make_upload(target, cents)
     notices += listed("Left as they were typed on the platform", kept)
     return content, notices + listed("With no one row in the gradebook", lacking)

@@ -30,6 +30,8 @@ def update_term(
     for found in path.glob(f"*/{ClassState.FILE}"):
         term_above(found.parent)  # Refuses an assignment that term.toml does not list.
     state = TermState.read_or_new(path)
+    if column not in (None, state.column):  # Another column may hold the platform's own zeros.
+        state.cells = {id_: [0, *cents] for id_, cents in state.cells.items()}
     state.column, state.points = column or state.column, points or state.points
     if gradebook and file_digest(gradebook) == state.written.get(GRADEBOOK):
         gradebook = None  # Our own upload lacks the rows that we did not fill.
