@@ -79,7 +79,10 @@ def splice(
         else:
             additions.append(node)
     if not replacing:
-        raise CourseError(f"{where} replaces nothing: it defines no name that the reference does.")
+        raise CourseError(
+            f"{where} replaces nothing: it defines no name that the reference does. "
+            "Rename its function, or delete the file."
+        )
     sources, replaced = dict(base), []
     for file, nodes in replacing.items():
         module, stem = parsing.parse(base[file]), names[file]
