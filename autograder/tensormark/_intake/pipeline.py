@@ -208,7 +208,7 @@ def _no_work(intake: Intake, into: Path) -> Submission:
     elif files:
         detail = f"It holds {listed([file.shown for file in files])}."
     else:
-        detail = "It is empty."
+        detail = "No file was handed in."
     reason = one_line(
         f"The submission is missing {', '.join(wanted)}. {detail}", 2 * MAX_NOTE_LENGTH
     )

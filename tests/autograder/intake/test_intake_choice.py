@@ -187,12 +187,12 @@ def test_a_large_checkpoint_is_left_out_unread(take, tmp_path):
 @pytest.mark.parametrize(
     ("submission", "name", "cause"),
     [
-        ({}, "", "It is empty"),
+        ({}, "", "No file was handed in"),
         ({"report.pdf": b"%PDF-1.7"}, "", "report.pdf"),
         ({"mlp.py": b"{\\rtf1"}, "", "rich text"),
         (b"%PDF-1.7", "hw.pdf", "it is a PDF"),
         (zipped({"word/document.xml": ""}), "hw.docx", "Word document"),
-        (zipped({}), "hw.zip", "It is empty"),
+        (zipped({}), "hw.zip", "No file was handed in"),
         (b"", "hw.zip", "damaged"),
         (b"PK\x03\x04 and no more", "hw.zip", "damaged"),
     ],

@@ -97,6 +97,21 @@ def test_a_final_page_leads_with_what_was_lost_and_its_tests_add_up(out, tmp_pat
             assert sum(Decimal(test[side]) for test in tests) == Decimal(heading[side])
 
 
+def test_a_final_page_without_code_accounts_for_every_point(class_course, tmp_path):
+    download = write_files(tmp_path / "in", {"ann.py": class_course.right, "bo/notes.txt": "-"})
+    out = write_files(
+        tmp_path / "out", {"adjustments.csv": "id,problem,points,absent\ncy,loss,0,yes"}
+    )
+    class_course.grade_class(download, out)
+    update_class(out, final=True)
+    pages = {id_: (out / f"students/{id_}/feedback.html").read_text() for id_ in ("bo", "cy")}
+    for page in pages.values():
+        lost = page.partition("Where points were lost")[2].partition("</section>")[0]
+        assert re.findall(r'bad">(.*?)</b>', lost) == ["0 / 50", "0 / 50"]
+        assert all(f'id="{part}"' in page for part in re.findall(r'href="#(\w+)"', lost))
+    assert ["Nothing was handed in" in page for page in pages.values()] == [False, True]
+
+
 def test_both_pages_show_a_terms_late_days(class_course, tmp_path):
     files = {
         "in/ann/losses.py": class_course.right,

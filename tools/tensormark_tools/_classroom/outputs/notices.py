@@ -80,7 +80,7 @@ def summary(
         scale = points(rules.max_cents)
         if not tally.is_marked:
             scale = f"{points(to_cents(rules.tests_maximum))} for the tests"
-        lines.append(f"Mean {mean} and median {median}, out of {scale}.")
+        lines.append(f"Mean {mean} and median {median}, out of {scale}, for those with code.")
     lines.append(f"Grades: {ready} ready, {count - ready} held.")
     lines += _about_holds(tally)
     for notice in changes:
