@@ -51,9 +51,7 @@ def test_a_waiver_excuses_one_mutant(tmp_path):
             expect.like_reference([student.work.scale(x) for x in (-0.5, 0.5)])
     """
     course = small_course(tmp_path, solution, tests)
-    assert failures(course).endswith(
-        "mutants lose points: work.scale: x > 0 -> x >= 0 gets full marks."
-    )
+    assert failures(course).endswith("loses points: work.scale: x > 0 -> x >= 0 gets full marks.")
     waiver = (
         'format = 1\n[[waivers]]\nfunction = "work.scale"\nchange = "x > 0 -> x >= 0"\nreason = "0"'
     )
@@ -163,7 +161,7 @@ def test_a_suite_that_asks_for_a_report_catches_no_mutant_by_that(tmp_path):
     """
     found = failures(small_course(tmp_path, SOLUTION, suite)).splitlines()
     assert found
-    assert all("mutants lose points" in line for line in found)
+    assert all("Every mutant" in line for line in found)
 
 
 def test_an_uncovered_stub_fails(tmp_path):

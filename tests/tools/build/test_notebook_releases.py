@@ -130,7 +130,7 @@ def test_the_audit_takes_a_whole_notebook_as_an_alternative(tmp_path):
     nbformat.write(other, layout.solution / "alternatives/loop/work.ipynb")
     result = tensormark("audit", cwd=tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "1 alternatives get full marks" in result.stdout
+    assert "every alternative (1) get full marks" in result.stdout
 
 
 def test_grading_skips_the_set_up_and_the_experiment_in_silence(release, tmp_path):

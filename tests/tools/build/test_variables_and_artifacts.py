@@ -175,7 +175,7 @@ def test_a_notebook_may_hold_only_written_answers(tmp_path):
 def test_the_audit_mutates_variables_and_follows_artifacts(course, tmp_path):
     course = shutil.copytree(course, tmp_path / "copy")
     done = tensormark("audit", cwd=course)
-    assert done.returncode == 0 and "1 alternatives" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "alternative (1)" in done.stdout, done.stdout + done.stderr
     write_files(course, {f"solutions/v/alternatives/retrained/{WEIGHTS}": "0.5"})
     assert "retrained fails" in tensormark("audit", cwd=course).stdout
     write_files(course, {f"solutions/v/{WEIGHTS}": "0.5"})

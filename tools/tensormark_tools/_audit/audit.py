@@ -111,14 +111,14 @@ def _try_claims(runner: Runner, key: Key, seeds: int, progress: OnProgress) -> A
     zips = student_files(source, key), autograder_files(source, key)
     claims = [
         Claim(
-            f"The reference and {len(right)} alternatives get full marks",
+            f"The reference and every alternative ({len(right)}) get full marks",
             [line for name, one in of_right.items() for line in _losses(name, one, tests, key)],
         ),
         Claim("The starter gets none", starter.result()),
         Claim("Every stub is covered by a problem", _uncovered(source)),
-        Claim(f"{len(named)} mistakes lose points", _uncaught(named)),
+        Claim(f"Every mistake ({len(named)}) loses points", _uncaught(named)),
         Claim("No mistake is named as another", list(_misnamed(named))),
-        Claim(f"{len(killed)} mutants lose points", _uncaught(killed)),
+        Claim(f"Every mutant ({len(killed)}) loses points", _uncaught(killed)),
         Claim(
             "No test crashes on wrong code, or takes its inputs from it",
             [f"{catch.name}: {fault}" for catch in (*named, *killed) for fault in catch.faults],
