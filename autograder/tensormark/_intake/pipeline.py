@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tensormark._intake.artifacts import find_artifacts
 from tensormark._intake.choice import Choice, choose
+from tensormark._intake.code_notes import notes_on
 from tensormark._intake.files import File, shallowest_first
 from tensormark._intake.limits import MAX_ARCHIVE_DEPTH, Refusal, Unreadable
 from tensormark._intake.listing import Intake, may_be_archive
@@ -23,7 +24,6 @@ from tensormark._intake.notes import (
 )
 from tensormark._intake.packages import Arrangement, arrange
 from tensormark._intake.result import Submission
-from tensormark._intake.sources import notes_on
 from tensormark._intake.staging import Stager
 from tensormark._model.assignment import Assignment
 from tensormark._model.shipment import STAMP_PATH, release_in

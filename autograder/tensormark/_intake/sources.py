@@ -1,10 +1,9 @@
-"""A module or notebook as Python source, with what the student should know about it."""
+"""A module or notebook as Python source."""
 
 import ast
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from tensormark._intake.files import File
 from tensormark._intake.limits import MAX_CODE_BYTES, MB, Unreadable
@@ -12,29 +11,17 @@ from tensormark._intake.names import declares_code, module_of
 from tensormark._intake.notebook.cells import WrittenFile, join_cells
 from tensormark._intake.notebook.exports import Export, read_export
 from tensormark._intake.notebook.reading import NotebookCell, looks_like_notebook, read_cells
-from tensormark._intake.notebook.ungraded import as_python, is_ungraded
-from tensormark._intake.notes import listed, one_line
+from tensormark._intake.notes import one_line
+from tensormark._intake.progress import is_unwritten
 from tensormark._intake.result import CellStart, Origin
 from tensormark._intake.text import read_source
 from tensormark._source.definitions import (
-    Definition,
-    Function,
     Import,
     ImportStatement,
     bindings,
-    bound_names,
-    functions,
-    global_names,
-    guarded_by_main,
     imports_in,
-    line_indices,
 )
 from tensormark._source.parsing import salvage
-from tensormark._source.places import checks
-from tensormark._support.graphs import reachable
-
-REDEFINED = "The last definition counts"
-_BINDING = re.compile(r"^ *(?:def |class |\w+ *=)", re.MULTILINE)  # Parsing all prose is slow.
 
 
 @dataclass(eq=False)
@@ -72,7 +59,7 @@ class StudentCode:
 
     def finished(self, stubs: Sequence[str]) -> set[str]:
         present = self.defined.keys() & set(stubs)
-        return {one for one in present if not _is_unwritten(self.defined[one], self.starter_stubs)}
+        return {one for one in present if not is_unwritten(self.defined[one], self.starter_stubs)}
 
     def written_code(self, path: str) -> "StudentCode":
         text, starts = self.written[path].text, self.written[path].cells
@@ -150,109 +137,3 @@ def _origin(file: File, starts: tuple[CellStart, ...], text: str, export: Export
 def _check_size(characters: int) -> None:
     if characters > MAX_CODE_BYTES:
         raise Unreadable(f"its code is past the limit of {MAX_CODE_BYTES // MB} MB")
-
-
-def notes_on(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
-    if code.is_notebook:
-        yield from _notes_on_redefinitions(code, stubs)
-    elif stubs and not code.text.strip():  # With no stubs, it stands for written questions.
-        yield f"{code.origin.name} is empty."
-    yield from _notes_on_skipped_code(code, stubs)
-
-
-def _notes_on_redefinitions(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
-    lines: dict[str, list[int]] = {}
-    for name, node in bindings(code.tree):
-        if isinstance(node, Definition):
-            lines.setdefault(name, []).append(node.lineno)
-    for stub in stubs:
-        owner = stub.partition(".")[0]
-        name = owner if len(lines.get(owner, ())) > 1 else stub
-        last = lines.get(name, [])[-2:]
-        # With a check cell between them, they may answer two problems.
-        if len(last) > 1 and not any(last[0] < line < last[1] for line, _ in checks(code.text)):
-            place = code.origin.locate(last[1])
-            yield f"{name} is defined {len(lines[name])} times. {REDEFINED}: {place}."
-
-
-def _notes_on_skipped_code(code: StudentCode, stubs: Sequence[str]) -> Iterator[str]:
-    """Explain a name that the answers need, and that only code which grading skips defines."""
-    defined = bound_names(code.tree)
-    skipped = [(names - defined, place, why) for names, place, why in _skipped_code(code)]
-    needed = _needed_by(stubs, code) if any(names for names, _, _ in skipped) else set()
-    for names, place, why in skipped:
-        if absent := sorted(names & needed):
-            yield (
-                f"{place}, defines {listed(absent)} but was skipped, since it is {why}. "
-                "Move what your answers need into code that is graded."
-            )
-
-
-def _skipped_code(code: StudentCode) -> Iterator[tuple[set[str], str, str]]:
-    """Yield the names that each piece of skipped code binds, its place, and why it is skipped."""
-    for statement in code.tree.body:
-        if body := guarded_by_main(statement):
-            why = "under a main guard, which runs only when the file is the program"
-            yield bound_names(ast.Module(body, [])), code.origin.locate(statement.lineno), why
-    for cell in code.cells or () if code.is_notebook else ():
-        place = f"{code.origin.name}, cell {cell.number}"
-        if is_ungraded(cell):
-            python = "\n".join(as_python(cell.source))
-            yield bound_names(salvage(python)), place, "marked NOT GRADED"
-        elif (not cell.is_code or "%%" in cell.source) and _BINDING.search(cell.source):
-            yield bound_names(salvage(cell.source)), place, "not a Python code cell"
-
-
-def _needed_by(stubs: Sequence[str], code: StudentCode) -> set[str]:
-    """Return the stubs' global names, and all that their definitions use, directly or not."""
-    lines = code.text.split("\n")
-    binding: dict[str, list[range]] = {}
-    for statement in code.tree.body:
-        for name in bound_names(statement):
-            binding.setdefault(name, []).append(line_indices(statement))
-
-    def used_by(name: str) -> Iterator[str]:
-        for span in binding.get(name, ()):
-            yield from global_names("\n".join(lines[span.start : span.stop]))
-
-    return set(reachable((stub.partition(".")[0] for stub in stubs), used_by))
-
-
-def _is_unwritten(statement: ast.stmt, starter_stubs: Collection[str]) -> bool:
-    """Tell whether a definition is as the starter has it, or can never give a result."""
-    if isinstance(statement, ast.Assign | ast.AnnAssign):
-        return isinstance(statement.value, ast.Constant) and statement.value.value is ...
-    if not isinstance(statement, Function):
-        return False
-    return _always_raises(statement) or any(_is_same(statement, stub) for stub in starter_stubs)
-
-
-def stub_sources(starter: str, stubs: Collection[str]) -> list[str]:
-    """Return the source of each stub that can be told from an answer only by comparing them.
-
-    Such a stub raises inside a loop or a branch, or after some given code that may return.
-    """
-    found = (node for name, node in functions(salvage(starter)) if name in stubs)
-    return [ast.unparse(node) for node in found if not _always_raises(node)]
-
-
-def _always_raises(function: Function) -> bool:
-    for statement in function.body:
-        match statement:
-            case ast.Raise(ast.Name(id=name) | ast.Call(ast.Name(id=name))):
-                return name == "NotImplementedError"
-        if any(isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) for n in ast.walk(statement)):
-            break
-    return False
-
-
-def _is_same(function: Function, stub: str) -> bool:
-    try:
-        return f"def {function.name}" in stub and ast.dump(function) == _tree_of(stub)
-    except RecursionError:  # No starter has an expression that long.
-        return False
-
-
-@cache
-def _tree_of(stub: str) -> str:
-    return "".join(ast.dump(function) for _, function in functions(salvage(stub)))

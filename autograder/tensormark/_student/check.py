@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,8 +12,6 @@ from pathlib import Path
 import click
 
 from tensormark._grading.grader import DEVICES, Grader
-from tensormark._intake.containers.junk import is_junk
-from tensormark._intake.names import declares_code
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.assignment import GRADER_FOLDER, Assignment
 from tensormark._model.key import Key, load_release
@@ -25,6 +22,7 @@ from tensormark._student.forecast import forecast
 from tensormark._student.names import problems_meant
 from tensormark._student.pack import pack
 from tensormark._student.update import require_whole, update
+from tensormark._student.watch import saves
 from tensormark._support.errors import CourseError
 from tensormark._support.files import write_atomically
 from tensormark._support.text import listing
@@ -33,7 +31,6 @@ _MOST_NAMED = 20
 _PAGE_PATH = f"{GRADER_FOLDER}/results.html"  # Elsewhere, it would be handed in as a write-up.
 # Under uv, plain `python` would lack the packages.
 _COMMAND = "uv run check.py" if "UV_RUN_RECURSION_DEPTH" in os.environ else "python check.py"
-_POLL_SECONDS = 0.05
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -114,7 +111,7 @@ class _Request:
         # The search for a line to blame takes seconds, and the next save would wait for it.
         quick = replace(self, assignment=replace(self.assignment, find_line=False))
         with quick._grader() as grader, suppress(KeyboardInterrupt):
-            for _ in _saves(self.assignment):
+            for _ in saves(self.assignment):
                 click.secho("Checking ...", dim=True)
                 checked = self._check_folder(grader)
                 click.clear()
@@ -161,38 +158,6 @@ class _Request:
     def _summary(self, checked: Checked, detail: Detail) -> str:
         advice = f"See all with --verbose, or step through with: {_COMMAND} --debug {{}}"
         return summary(checked.report, "verbose" if self.verbose else detail, advice)
-
-
-def _saves(assignment: Assignment) -> Iterator[None]:
-    """Yield at once, and then after each save. One that comes during a check is not missed."""
-    checked, before = None, _stamps(assignment)
-    while True:
-        now = _stamps(assignment)
-        # An editor may save in several steps, so wait until two looks agree.
-        if now == before and now != checked:
-            checked = now
-            yield
-        before = now
-        time.sleep(_POLL_SECONDS)
-
-
-def _stamps(assignment: Assignment) -> dict[str, tuple[int, int]]:
-    """Look only at code, answers and artifacts, since training may write logs all the time."""
-    named = [*assignment.artifacts, *(question.file for question in assignment.questions)]
-    paths = [os.path.join(assignment.folder, name) for name in named]
-    for parent, folders, files in os.walk(assignment.folder):
-        siblings, parent_name = {*folders, *files}, os.path.basename(parent)
-        own = {name for name in siblings if not is_junk(name, parent_name, siblings)}
-        folders[:] = [name for name in folders if name in own and name != GRADER_FOLDER]
-        paths += [
-            os.path.join(parent, name) for name in files if name in own and declares_code(name)
-        ]
-    stamps = {}
-    for path in paths:
-        with suppress(OSError):
-            status = os.stat(path)
-            stamps[path] = status.st_mtime_ns, status.st_size
-    return stamps
 
 
 def main(folder: Path) -> None:

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from tensormark._grading.grader import DEVICES, Grader
+from tensormark._intake.code_notes import REDEFINED
 from tensormark._intake.names import is_named_for
 from tensormark._intake.pipeline import read_submission
-from tensormark._intake.sources import REDEFINED
 from tensormark._model.key import load_release
 from tensormark._render.terminal import Detail, summary
 from tensormark._source.parsing import quietly

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.intake.samples import MLP, notebook, zipped
 from tensormark._intake import limits
-from tensormark._intake.sources import stub_sources
+from tensormark._intake.progress import stub_sources
 
 F = {"work.py": ["f"]}
 OTHER = {"old/work.py": "def f(x):\n    return x\n"}

@@ -11,7 +11,8 @@ from helpers import edit, run, unzip, write_files
 from tensormark._intake.pipeline import read_submission
 from tensormark._model.key import load_release
 from tensormark._model.shipment import SHIPMENT_PATH
-from tensormark._student.forecast import forecast, newer_syntax, version_warnings
+from tensormark._student.forecast import forecast, version_warnings
+from tensormark._student.newer_syntax import newer_syntax
 from tensormark._student.pack import own_files
 from tensormark._worker.loading.repair import repair
 from tensormark_tools._build.packages import platform_fixes

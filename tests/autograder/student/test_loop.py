@@ -10,8 +10,8 @@ import pytest
 from helpers import add_questions, edit, run, unzip, write_files
 from tensormark._model.assignment import Problem
 from tensormark._model.key import load_release
-from tensormark._student.check import _stamps
 from tensormark._student.names import problems_meant
+from tensormark._student.watch import _stamps
 from tensormark._support.errors import CourseError
 from tensormark_tools import Course
 from tensormark_tools._course.scaffold import new_assignment

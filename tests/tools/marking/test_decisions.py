@@ -3,7 +3,7 @@
 import pytest
 
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.grades.adjustments import read_rows
+from tensormark_tools._classroom.grades.adjustments_file import read_rows
 from tensormark_tools._classroom.store.locking import open_class
 from tensormark_tools._marking.decisions import FROM_THE_PAGE, add_row, remove_row
 

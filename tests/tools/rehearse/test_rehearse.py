@@ -11,8 +11,9 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._build.release import make_release, write_release
 from tensormark_tools._course.layout import Layout
 from tensormark_tools._rehearse.measure import PeakUse, run_measured
-from tensormark_tools._rehearse.rehearsal import first_submission, rehearse, upload
+from tensormark_tools._rehearse.rehearsal import rehearse
 from tensormark_tools._rehearse.sizing import choose_sizing
+from tensormark_tools._rehearse.uploads import first_submission, upload
 
 pytestmark = [
     pytest.mark.slow,

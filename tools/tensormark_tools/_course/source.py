@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from tensormark._intake.names import module_of
-from tensormark._intake.sources import stub_sources
+from tensormark._intake.progress import stub_sources
 from tensormark._model.assignment import HIDDEN_FOLDER, Assignment, Limits, Problem
 from tensormark._source.covers import is_covered
 from tensormark._source.definitions import functions

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tensormark._support.errors import CourseError
 from tensormark._support.files import write_atomically
-from tensormark_tools._classroom.grades.adjustments import COLUMNS, find_adjustments, read_rows
+from tensormark_tools._classroom.grades.adjustments_file import COLUMNS, find_adjustments, read_rows
 from tensormark_tools._classroom.grades.rules import ClassPeople
 from tensormark_tools._classroom.people.names import plain
 from tensormark_tools._classroom.people.sheets import Sheet, read_sheet

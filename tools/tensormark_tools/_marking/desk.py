@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.grades.adjustments import COLUMNS
+from tensormark_tools._classroom.grades.adjustments_file import COLUMNS
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade
 from tensormark_tools._classroom.grades.rules import ClassRules, Work

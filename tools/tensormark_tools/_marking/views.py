@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from tensormark._intake.written.answers import Answer
 from tensormark._support.digests import digest
 from tensormark._support.errors import CourseError
-from tensormark_tools._classroom.grades.adjustments import (
+from tensormark_tools._classroom.grades.adjustments_file import (
     ADJUSTMENTS,
     Cells,
     find_adjustments,

@@ -8,10 +8,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +21,12 @@ from tensormark._sandbox.interpreters import make_workspace
 from tensormark._support.errors import CourseError
 from tensormark._support.files import json_bytes, remove_tree
 from tensormark_tools._build.writing import is_current
-from tensormark_tools._course.layout import Layout, write_tree
+from tensormark_tools._course.layout import Layout
 from tensormark_tools._rehearse.measure import PeakUse, run_measured
 from tensormark_tools._rehearse.sizing import MAX_MINUTES, timeout_minutes
+from tensormark_tools._rehearse.uploads import DAMAGED_ZIP, first_submission, upload
 
 _SHOWN_LOG_LINES = 25
-_UPLOAD_BYTES = 100 * 2**20  # What Gradescope is reported to accept.
-_NEVER_UPLOADED = (".git", ".venv", "venv", "__pycache__")
-_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,7 @@ def _unpack(layout: Layout, root: Path) -> tuple[Assignment, Key]:
         shutil.copyfile(root / "source/run_autograder", root / "run_autograder")
         (root / "run_autograder").chmod(0o755)
         assignment, key = load_release(root / "source")
-    except (*_DAMAGED_ZIP, FileNotFoundError, CourseError, TypeError, KeyError) as error:
+    except (*DAMAGED_ZIP, FileNotFoundError, CourseError, TypeError, KeyError) as error:
         raise CourseError(f"{archive} is damaged, or from another version. {remedy}") from error
     if not is_current(layout, archive):
         raise CourseError(f"{archive} is stale: the assignment or tensormark changed. {remedy}")
@@ -143,49 +139,3 @@ def _set_up(root: Path, environment: dict[str, str]) -> str:
 
 def _tail(output: str) -> str:
     return "\n".join(f"  {line}" for line in output.splitlines()[-_SHOWN_LOG_LINES:])
-
-
-def upload(submission: Path, folder: Path) -> None:
-    """Files arrive as plain bytes, and a zip arrives expanded."""
-    folder.mkdir()
-    if submission.is_file() and submission.suffix.lower() == ".zip":
-        try:
-            with zipfile.ZipFile(submission) as opened:
-                _require_small(submission, sum(entry.file_size for entry in opened.infolist()))
-                opened.extractall(folder)
-        except _DAMAGED_ZIP as error:
-            raise CourseError(f"{submission} cannot be unpacked: {error}.") from error
-        return
-    files = _files_in(submission) if submission.is_dir() else {submission.name: submission}
-    _require_small(submission, sum(path.stat().st_size for path in files.values()))
-    write_tree(folder, {name: path.read_bytes() for name, path in files.items()})
-
-
-def _files_in(top: Path) -> dict[str, Path]:
-    paths: list[Path] = []
-    for parent, folders, names in os.walk(top):
-        folders[:] = [name for name in folders if name not in _NEVER_UPLOADED]
-        paths += [Path(parent, name) for name in names]
-    plain = (path for path in paths if path.is_file() and not path.is_symlink())
-    return {path.relative_to(top).as_posix(): path for path in plain}
-
-
-def _require_small(submission: Path, size: int) -> None:
-    if size > _UPLOAD_BYTES:
-        raise CourseError(f"{submission} holds {size / 2**20:.0f} MB; Gradescope takes about 100.")
-
-
-def first_submission(test_points: float, manual_points: float) -> dict[str, Any]:
-    """Return what the grader reads of a first submission's metadata, a day before it is due."""
-    now = datetime.now(timezone(timedelta(hours=-8)))  # Gradescope writes Pacific time.
-    due = {"due_date": (now + timedelta(days=1)).isoformat()}
-    return {
-        "created_at": now.isoformat(),
-        "assignment": {
-            "total_points": str(test_points + manual_points),
-            "outline": [{"type": "ProgrammingQuestion", "weight": str(test_points)}],
-            **due,
-        },
-        "users": [{"email": "student@example.edu", "assignment": due}],
-        "previous_submissions": [],
-    }

@@ -1,4 +1,4 @@
-"""Read adjustments.csv. Whatever would go unread, and a name that fits nobody, is an error."""
+"""Turn the rows of adjustments.csv into rulings. A name that fits nobody is an error."""
 
 from __future__ import annotations
 
@@ -15,19 +15,17 @@ from tensormark._model.rounding import exact, to_cents, total
 from tensormark._support.errors import CourseError
 from tensormark._support.text import listing, points, printable
 from tensormark_tools._classroom.downloads.handins import Person
+from tensormark_tools._classroom.grades.adjustments_file import (
+    ADJUSTMENTS,
+    Cells,
+    read_rows,
+)
 from tensormark_tools._classroom.grades.holds import KINDS
 from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.names import bare_id, plain
-from tensormark_tools._classroom.people.sheets import read_sheet
 from tensormark_tools._classroom.store.folder import ClassFolder
 
-ADJUSTMENTS = "adjustments.csv"
 TOTAL = "total"  # As a problem, it stands for the whole grade.
-COLUMNS = (
-    *("id", "problem", "points", "days_late", "reason", "extension_days", "partner_of", "void"),
-    *("handin", "same_as", "stands", "absent", "name", "email", "notes"),
-)
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _EVERYBODY = ("", "*", "all", "everybody", "everyone")
 _FOR_ONE_STUDENT = ("points", "days_late", "extension_days", "stands")
 _NEWCOMERS = ("partner_of", "handin", "absent")  # These can name somebody who is not yet known.
@@ -36,7 +34,6 @@ _UNKNOWN = (
     "Use an id of grades.csv, or any id, email or name in the --gradebook. If they have handed in "
     f"nothing yet, give them a row of {ADJUSTMENTS} with `absent` set to yes"
 )
-Cells = dict[str, str]  # One row's, by column.
 _Value = TypeVar("_Value")
 _Subject = TypeVar("_Subject")
 
@@ -65,47 +62,6 @@ class Rulings:
     voided: dict[str, str] = field(default_factory=dict)  # The reason, by test id.
     absent: set[str] = field(default_factory=set)  # Staff know that they handed in nothing.
     graded: set[str] = field(default_factory=set)  # Who gets a grade, with a hand-in or without.
-
-
-def find_adjustments(folder: Path) -> Path:
-    """Return the file's path, whether it exists or not."""
-    files = sorted(path for path in folder.glob("*") if path.is_file())
-    near = [one for one in files if "adjust" in one.name.lower() and one.name[0] not in ".~"]
-    path = next((one for one in near if one.name.lower() == ADJUSTMENTS), folder / ADJUSTMENTS)
-    for other in (one for one in near if one != path):
-        suffix = other.suffix.lower()
-        if suffix in (".csv", ".tsv", ".txt", "") or (not path.exists() and suffix != ".bak"):
-            raise CourseError(
-                f"{other} looks like adjustments, but only {ADJUSTMENTS} is read. "
-                "Put its rows there, and move it away."
-            )
-        if suffix in _WORKBOOKS and other.stat().st_mtime > path.stat().st_mtime + 60:
-            raise CourseError(f"{other} is newer than {ADJUSTMENTS}. Save it as that file again.")
-    return path
-
-
-def read_rows(path: Path) -> dict[int, Cells]:
-    """Return each row's cells, by its number in a spreadsheet."""
-    if not path.exists() or not path.read_bytes().strip(b"\xef\xbb\xbf\xff\xfe\0\r\n\t ,;"):
-        return {}
-    sheet = read_sheet(path, f"Its first row should be {','.join(COLUMNS[:5])}")
-    columns: dict[str, int] = {}
-    for index, heading in enumerate(sheet.headings):
-        name = re.sub(r"[ -]", "_", plain(heading))
-        if name in COLUMNS and columns.setdefault(name, index) != index:
-            raise CourseError(f'{path} has two columns called "{name}".')
-        if name not in COLUMNS and sheet.cells(index):
-            raise CourseError(
-                f'{path}: the column "{heading}" would not be read. '
-                f"The columns are {', '.join(COLUMNS)}."
-            )
-    rows = {}
-    for at in range(sheet.header + 1, len(sheet.rows)):
-        cells = dict.fromkeys(COLUMNS, "") | {n: sheet.text(at, c) for n, c in columns.items()}
-        if "reason" in columns:  # It may have several lines.
-            cells["reason"] = sheet.typed(at, columns["reason"]).strip()
-        rows[at + 1] = cells
-    return rows
 
 
 def read_rulings(folder: ClassFolder, directory: Directory, path: Path) -> Rulings:

@@ -8,10 +8,12 @@ from typing import Any
 
 from tensormark._model.report import ProblemResult
 from tensormark._model.rounding import exact, to_cents
-from tensormark._support.text import listing, points
+from tensormark._support.text import points
 from tensormark_tools._classroom.downloads.handins import Person
 from tensormark_tools._classroom.gradebook.worksheet import WorksheetRow
-from tensormark_tools._classroom.grades.adjustments import ADJUSTMENTS, TOTAL, Ruling
+from tensormark_tools._classroom.grades import doubts
+from tensormark_tools._classroom.grades.adjustments import TOTAL, Ruling
+from tensormark_tools._classroom.grades.adjustments_file import ADJUSTMENTS
 from tensormark_tools._classroom.grades.grade import Grade, Part
 from tensormark_tools._classroom.grades.holds import KINDS, Hold
 from tensormark_tools._classroom.grades.lateness import Lateness
@@ -79,15 +81,15 @@ class _Assessment:
             partner=self._directory.people[self._owner] if self._owner != student.id else None,
             remarks=self._remarks,
         )
-        self._check_work(grade)
+        self._holds += doubts.about_the_work(grade, work, rules)
         self._check_added_handin()
         if all(part.id != TOTAL for part in grade.parts) and (ruling := self._ruling(TOTAL)):
             self._holds = []  # Staff have given the whole grade.
             total = self._adjusted(Part(TOTAL, "Total", rules.maximum), ruling, _UNMARKED)
             grade = replace(grade, set_total=total)
-        self._check_person()
+        self._holds += doubts.about_the_person(grade, rules)
         if not self._unsettled(self._holds):
-            self._check_gradebook(grade)
+            self._holds += doubts.about_the_gradebook(grade, rules, self._state)
         return replace(grade, holds=self._unsettled(self._holds), decisions=self._decisions)
 
     def _hold(self, kind: str, reason: str, part: str = "") -> None:
@@ -102,71 +104,6 @@ class _Assessment:
             if all(getattr(seen, one) == getattr(self._now, one) for one in KINDS[kind].about):
                 holds = [one for one in holds if one.kind != kind or part not in ("", one.part)]
         return holds
-
-    # The hand-in, and whose it is
-
-    def _check_work(self, grade: Grade) -> None:
-        rules, handin, record = self._rules, self._work.handin, self._work.record
-        ruling = self._rulings.handins.get(self._work.owner.id)
-        if (ruling.value if ruling else "") != record.added:
-            self._hold("ungraded", "its files have been added or changed since the last run")
-            return  # The other doubts are about files that no longer count.
-        # Other files could only raise a score that the tests left short.
-        is_short = any(part.lost_points and not part.is_set for part in grade.problems)
-        if is_short and record.unread:
-            self._hold("unreadable", record.unread[0])
-        if is_short and record.arrival.doubts:
-            self._hold("unclear", record.arrival.doubts[0])
-        if handin.doubts and not record.added and not grade.partner:
-            self._hold("unclear", handin.doubts[0])
-        if record.replaced:
-            self._hold("tampered", f"it replaced {listing(record.replaced)}")
-        is_priced = rules.folder.terms.late or rules.late_days
-        if grade.lateness.doubt and is_priced and grade.cents_before_penalty:
-            self._hold("late", grade.lateness.doubt)
-        if grade.partner and rules.folder.record(grade.student).work not in ("", record.work):
-            self._hold("unclear", f"is a partner of {grade.partner.id}, but handed in other work")
-
-    def _check_person(self) -> None:
-        id_, rules, directory = self._student.id, self._rules, self._directory
-        term = rules.people.term
-        has_left = term and any(term.accommodation(one).left for one in rules.people.enrolled(id_))
-        if term and id_ not in directory.enrolled and id_ not in rules.people.members:
-            labels = sorted(term.roster.people[one].label for one in directory.rivals.get(id_, ()))
-            reason = f"it could be {' or '.join(labels)}" if labels else "it is not on the roster"
-            if len(labels) == 1:
-                reason = f"another hand-in also fits {labels[0]}"
-            self._hold("unmatched", reason)
-        elif directory.gradebook and id_ not in directory.rows and not has_left:
-            self._hold("unmatched", directory.obstacles.get(id_, "the gradebook has no such row"))
-        for former in rules.folder.download.former:
-            old = former.person.id
-            if id_ in former.successors and old in rules.overrides:
-                reason = f"points were set for {old}, who may be this student under an earlier id"
-                self._hold("changed", reason)
-        problems = {problem.id for problem in rules.folder.assignment.problems}
-        for kind, _, *problem in rules.overrides.get(id_, ()):
-            if kind == "override" and problem[0] not in problems:
-                self._hold("changed", f"its override of {problem[0]} is for a problem that is gone")
-
-    def _check_gradebook(self, grade: Grade) -> None:
-        """An upload must not undo what staff typed on the platform."""
-        id_, target, state = self._student.id, self._rules.target, self._state
-        if target is None or (self._rules.folder.choices.may_replace and id_ not in state.cells):
-            return
-        ours = target.uploaded(grade.cents_so_far)
-        known = {ours, *state.cells.get(id_, ())}
-        if id_ in state.cents:
-            known |= {state.cents[id_], target.uploaded(state.cents[id_])}
-        elif not state.cells.get(id_):
-            known.add(0)  # Platforms give that by themselves for missing work.
-        for row in self._rows:
-            if (theirs := target.cents_in(row)) is not None and theirs not in known:
-                reason = f"it has {points(theirs)}, and the grade here is {points(ours)}"
-                if id_ not in state.cells:
-                    reason += ". Naming the column with --column replaces all such"
-                self._hold("gradebook", reason)
-                return
 
     # What staff saw when they decided
 

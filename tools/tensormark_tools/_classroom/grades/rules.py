@@ -15,9 +15,11 @@ from tensormark._support.errors import CourseError
 from tensormark_tools._classroom.downloads.handins import Attempt, Handin, Person, folder_names
 from tensormark_tools._classroom.gradebook.columns import Target, find_target
 from tensormark_tools._classroom.gradebook.worksheet import read_worksheet
-from tensormark_tools._classroom.grades.adjustments import find_adjustments, read_rulings
+from tensormark_tools._classroom.grades.adjustments import read_rulings
+from tensormark_tools._classroom.grades.adjustments_file import find_adjustments
 from tensormark_tools._classroom.grades.grade import Part
-from tensormark_tools._classroom.grades.lateness import Clock, late_days_for
+from tensormark_tools._classroom.grades.late_days import late_days_for
+from tensormark_tools._classroom.grades.lateness import Clock
 from tensormark_tools._classroom.grades.voiding import without_voided
 from tensormark_tools._classroom.people.directory import Directory
 from tensormark_tools._classroom.people.matching import read_gradebook

@@ -11,13 +11,14 @@ from typing import Literal
 from tensormark._support.errors import CourseError
 from tensormark._support.text import points
 from tensormark_tools._classroom.grades.grade import Grade
-from tensormark_tools._classroom.grades.lateness import LateDays, late_days_for
+from tensormark_tools._classroom.grades.late_days import LateDays, late_days_for
 from tensormark_tools._classroom.grades.rules import ClassPeople, ClassRules
-from tensormark_tools._classroom.outputs.notices import class_notices, listed, summary
+from tensormark_tools._classroom.outputs.notices import class_notices, listed
 from tensormark_tools._classroom.outputs.report import class_report
 from tensormark_tools._classroom.outputs.returning import FEEDBACK_ZIP, write_feedback_zip
 from tensormark_tools._classroom.outputs.standings import standing_of
 from tensormark_tools._classroom.outputs.students import write_students
+from tensormark_tools._classroom.outputs.summary import summary
 from tensormark_tools._classroom.outputs.table import grades_csv
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.outputs.upload import write_upload
