@@ -1,5 +1,7 @@
 """The audit passes a sound assignment, and fails each kind of unsound one."""
 
+import re
+
 import pytest
 
 from helpers import edit, small_course, tensormark, write_files
@@ -51,7 +53,8 @@ def test_a_waiver_excuses_one_mutant(tmp_path):
             expect.like_reference([student.work.scale(x) for x in (-0.5, 0.5)])
     """
     course = small_course(tmp_path, solution, tests)
-    assert failures(course).endswith("loses points: work.scale: x > 0 -> x >= 0 gets full marks.")
+    survivor = re.escape("work.scale: x > 0 -> x >= 0 gets full marks.")
+    assert re.search(rf"Every mutant \(\d+\) loses points: {survivor}\Z", failures(course))
     waiver = (
         'format = 1\n[[waivers]]\nfunction = "work.scale"\nchange = "x > 0 -> x >= 0"\nreason = "0"'
     )

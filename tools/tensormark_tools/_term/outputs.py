@@ -75,7 +75,8 @@ def term_upload(
                 )
             else:
                 cents[rows[0]] = grade.cents
-                known -= {0} if theirs else set()  # From now on, a 0 there is one that was typed.
+                if theirs:  # An upload has replaced the platform's 0, so a later 0 was typed.
+                    known.discard(0)
                 state.cells[grade.student.id] = sorted({*known, ours})
     content, notices = make_upload(target, cents)
     notices += listed("Left as they were typed on the platform", kept)

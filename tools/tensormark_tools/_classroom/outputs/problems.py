@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tensormark._model.report import ProblemResult, Report
 from tensormark._render.shares import Share, shares_of
 from tensormark._support.text import with_lf
 from tensormark_tools._classroom.downloads.handins import Person
-from tensormark_tools._classroom.store.files import stored_files
+from tensormark_tools._classroom.store.files import StoredFiles, stored_files
 from tensormark_tools._classroom.store.folder import ClassFolder
 from tensormark_tools._classroom.store.marks.ledger import LineComment
 
@@ -29,14 +30,21 @@ def code_lines(folder: ClassFolder, owner: Person) -> dict[str, list[str]]:
     return {name: with_lf(text).removesuffix("\n").split("\n") for name, text in code.items()}
 
 
-def excerpt(folder: ClassFolder, owner: Person, comment: LineComment) -> CommentedLine:
+def excerpts(
+    folder: ClassFolder, owner: Person, comments: Sequence[LineComment]
+) -> list[CommentedLine]:
+    code = code_lines(folder, owner) if comments else {}
+    files = stored_files(folder.folder_of(owner)) if code else StoredFiles()
+    return [_excerpt(one, code.get(one.file, []), files) for one in comments]
+
+
+def _excerpt(comment: LineComment, lines: list[str], files: StoredFiles) -> CommentedLine:
     """A comment is never put beside a line other than the one that it was written on."""
-    lines, at = code_lines(folder, owner).get(comment.file, []), comment.number - 1
+    at = comment.number - 1
     if lines[at : at + 1] != [comment.text]:
         return CommentedLine(comment, f"{comment.file}, in an earlier hand-in", [], [])
     before, after = lines[max(at - _LINES_AROUND, 0) : at], lines[at + 1 :][:_LINES_AROUND]
-    place = stored_files(folder.folder_of(owner)).locate(comment.file, comment.number)
-    return CommentedLine(comment, place, before, after)
+    return CommentedLine(comment, files.locate(comment.file, comment.number), before, after)
 
 
 @dataclass(frozen=True)

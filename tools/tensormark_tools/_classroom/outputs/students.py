@@ -12,7 +12,7 @@ from tensormark._support.files import json_bytes
 from tensormark_tools._classroom.grades.assessment import assess
 from tensormark_tools._classroom.grades.grade import Grade, after_penalty
 from tensormark_tools._classroom.grades.rules import ClassRules, Work
-from tensormark_tools._classroom.outputs.problems import excerpt, shown_problems
+from tensormark_tools._classroom.outputs.problems import excerpts, shown_problems
 from tensormark_tools._classroom.outputs.returning import PAGE
 from tensormark_tools._classroom.outputs.tally import Tally
 from tensormark_tools._classroom.store.answers import as_addresses
@@ -116,7 +116,7 @@ def _final_page(grade: Grade, work: Work, rules: ClassRules) -> bytes:
         answers=work.answers,
         rendered=answers,
         comments={part.id: _html(part.comment, {}) for part in grade.by_hand},
-        excerpts=[excerpt(rules.folder, work.owner, one) for one in on_lines],
+        excerpts=excerpts(rules.folder, work.owner, on_lines),
         voided=rules.rulings.voided,
     )
 

@@ -18,10 +18,10 @@ from tensormark._model.jobs import Run
 from tensormark._model.key import Key, load_release
 from tensormark._protocol.guards import Guard
 from tensormark._support.errors import CourseError
-from tensormark._support.files import remove_tree, write_atomically
+from tensormark._support.files import remove_tree
 from tensormark._support.requirements import missing_requirements
 from tensormark._support.text import listing
-from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest
+from tensormark_tools._course.layout import TOOLS_FOLDER, own_digest, write_tree
 
 _IDLE_SECONDS = 60  # A client that was killed cannot dismiss its graders.
 
@@ -87,8 +87,7 @@ def run_files(bundle: WorkerBundle, work: StagedWork) -> Run | Unfit:
     try:
         folder = warm.folder / "submission"
         folder.mkdir()
-        for name, content in work.files.items():
-            write_atomically(folder / name, content)
+        write_tree(folder, work.files)
         run = run_tests(warm.grader, warm.key, replace(work.submission, folder=folder))
         remove_tree(folder)
     except BaseException:
@@ -113,9 +112,7 @@ def _start(bundle: WorkerBundle) -> _WarmGrader:
     with ExitStack() as cleanup:
         folder = Path(tempfile.mkdtemp(prefix="tensormark-", dir=home))
         cleanup.callback(remove_tree, folder)
-        for name, content in bundle.files.items():
-            write_atomically(folder / "release" / name, content)
-        assignment, key = load_release(folder / "release")
+        assignment, key = load_release(write_tree(folder / "release", bundle.files))
         secrets = [home.parent, TOOLS_FOLDER]
         grader = Grader(assignment, bundle.device, secrets=secrets, required=bundle.guards)
         cleanup.callback(grader.close)
